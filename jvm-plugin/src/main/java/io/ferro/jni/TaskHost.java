@@ -1,0 +1,34 @@
+package io.ferro.jni;
+
+/** What an execution asks of the JVM. Every call comes on the thread that opened it. */
+public interface TaskHost {
+  /**
+   * The slot's next piece of input, or null at its end:
+   *
+   * <ul>
+   *   <li>{@code byte[]}: a packed batch. Small ones are joined before they are uploaded.
+   *   <li>{@code Long}: another execution on this thread, whose current batch is taken as it is.
+   *   <li>{@code long[]}: resident shuffle blocks on this executor: the shuffle id, then a map id,
+   *       a first partition and an end partition for each run of blocks.
+   * </ul>
+   */
+  Object next(int slot);
+
+  /** The part of the plan that differs from task to task, as the slot's operator describes it. */
+  byte[] parameters(int slot);
+
+  /**
+   * Hands a byte range of a scan's split back to Spark's reader. {@link #next} then gives that
+   * range's rows, partition columns included, as packed batches until it gives null.
+   */
+  void readWithSpark(int slot, int split, long start, long length, String reason);
+
+  /** Throws if the task has been killed. Called between batches. */
+  void checkInterrupt();
+
+  /** Throws what Spark throws when it evaluates the site's expressions on one packed row. */
+  void raiseForRow(int site, byte[] row);
+
+  /** Throws Spark's error for an integer sum that overflows. */
+  void raiseSumOverflow();
+}

@@ -1,0 +1,1 @@
+//! Compiles kernels for both devices and generates Rust's view of them.

@@ -1,0 +1,1 @@
+//! Join, aggregate, sort, window and partition algorithms.

@@ -1,0 +1,1 @@
+//! Runs a plan: operators, exchange stores and metrics.

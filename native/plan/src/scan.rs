@@ -1,0 +1,52 @@
+//! File scans.
+
+use serde::Deserialize;
+
+use crate::{DataType, Scalar};
+
+/// Gives `columns`, then one column for each of `partition_types`. The slot's parameters are the
+/// task's list of [`FileSplit`]s.
+///
+/// Whatever cannot be read exactly as Spark would, from a missing file to a damaged page, goes back
+/// to Spark's own reader, which supplies the rows or raises its error.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ParquetScan {
+    pub slot: u32,
+    pub columns: Vec<Field>,
+    pub partition_types: Vec<DataType>,
+    pub case_sensitive: bool,
+    /// Whether dates and timestamps need no rebasing in files that do not name a Spark version.
+    pub corrected_calendar: bool,
+    /// All hold for every row that the query wants, so row groups that fail one may be skipped.
+    pub filters: Vec<Predicate>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Field {
+    pub name: String,
+    pub data_type: DataType,
+}
+
+/// The row groups of a local file whose midpoints lie in `start..start + length`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FileSplit {
+    pub path: String,
+    pub start: u64,
+    pub length: u64,
+    pub partition_values: Vec<Scalar>,
+}
+
+/// A test on the scan's `columns`. Values have the column's type and are not null.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Predicate {
+    IsNull(usize),
+    IsNotNull(usize),
+    /// `min <= column <= max`.
+    Between { column: usize, min: Option<Scalar>, max: Option<Scalar> },
+    And(Vec<Predicate>),
+    Or(Vec<Predicate>),
+}

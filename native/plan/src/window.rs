@@ -1,0 +1,44 @@
+//! Window functions.
+
+use serde::Deserialize;
+
+use crate::{Operator, Reduction, SortKey};
+
+/// Appends each function's columns to an input that is sorted by partition, then by `order_by`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Window {
+    pub input: Box<Operator>,
+    pub partition_by: Vec<usize>,
+    pub order_by: Vec<SortKey>,
+    pub functions: Vec<WindowFunction>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum WindowFunction {
+    RowNumber,
+    Rank,
+    DenseRank,
+    PercentRank,
+    CumeDist,
+    Ntile(u32),
+    /// `input` of the row `rows` further on (lead) or back (lag, negative). Outside the partition,
+    /// the current row's `default`.
+    Offset { input: usize, rows: i64, default: usize },
+    Aggregate { reduction: Reduction, lower: Bound, upper: Bound },
+}
+
+/// One end of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bound {
+    Unbounded,
+    /// So many rows from the current one; negative is preceding.
+    Rows(i64),
+    /// The first or last peer of the current row.
+    Peers,
+    /// The first or last row whose one order key is within the current row's value of this column,
+    /// which has the key's type.
+    Value(usize),
+}
