@@ -1,0 +1,4 @@
+fn main() {
+    ferro_build::kernels("common");
+    ferro_build::kernels("device");
+}

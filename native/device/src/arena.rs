@@ -1,0 +1,46 @@
+//! A stream's own supply of device memory.
+
+use std::collections::BTreeMap;
+
+use crate::free_list::Span;
+use crate::pool::ALIGNMENT;
+
+/// Spans that a stream has freed. Its later work comes after its earlier work, so it can reuse them
+/// at once, with no event and no shared lock.
+#[derive(Default)]
+pub struct Arena {
+    by_size: BTreeMap<usize, Vec<usize>>,
+    bytes: usize,
+}
+
+impl Arena {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// A span of `bytes`, or up to a quarter more.
+    pub fn take(&mut self, bytes: usize) -> Option<Span> {
+        let mut fitting = self.by_size.range_mut(bytes..=bytes + bytes / 4);
+        let span = fitting.find_map(|(&bytes, free)| Some(Span { address: free.pop()?, bytes }))?;
+        self.bytes -= span.bytes;
+        Some(span)
+    }
+
+    pub fn give(&mut self, span: Span) {
+        self.by_size.entry(span.bytes).or_default().push(span.address);
+        self.bytes += span.bytes;
+    }
+
+    pub fn drain(&mut self) -> Vec<Span> {
+        let classes = std::mem::take(self).by_size.into_iter();
+        classes
+            .flat_map(|(bytes, free)| free.into_iter().map(move |address| Span { address, bytes }))
+            .collect()
+    }
+}
+
+/// Rounds up to one of 16 sizes for each power of two, which wastes at most a sixteenth.
+pub fn size_class(bytes: usize) -> usize {
+    let bytes = bytes.max(1);
+    bytes.next_multiple_of((1 << bytes.ilog2() >> 4).max(ALIGNMENT))
+}

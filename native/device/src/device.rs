@@ -1,0 +1,169 @@
+//! A device, and what all of its streams share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::{fmt, fs, thread};
+
+use crate::admission::Admission;
+use crate::allocator::Allocator;
+use crate::driver::runtime::Memory;
+use crate::driver::{Driver, Queues};
+use crate::pool::Pool;
+use crate::spill::SpillStore;
+use crate::{Result, Stream};
+
+const MIB: usize = 1 << 20;
+const GIB: usize = 1 << 30;
+const DEVICE_STEP: usize = 4 * GIB;
+const PINNED_STEP: usize = 128 * MIB;
+/// Pinning is slow, so this much is pinned in the background while the application starts.
+const PINNED_AT_START: usize = 2 * GIB;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum DeviceKind {
+    Cuda,
+    #[default]
+    Host,
+    /// For tests: the host, holding work back until something waits for it and poisoning memory
+    /// that is new or freed.
+    DeferredHost,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub kind: DeviceKind,
+    /// One stream for all threads, for comparison.
+    pub legacy_stream: bool,
+    /// `cudaMallocAsync` in place of arenas, for comparison.
+    pub async_allocator: bool,
+    /// By default 90% of the GPU's free memory or, for the host device, 30% of the machine's.
+    pub device_memory: Option<usize>,
+    /// By default an eighth of the machine's memory.
+    pub host_memory: Option<usize>,
+    /// By default the system's temporary folder.
+    pub spill_dirs: Vec<PathBuf>,
+}
+
+pub struct Device {
+    name: String,
+    pub(crate) queues: Queues,
+    pub(crate) allocator: Allocator,
+    pub(crate) pinned: Pool,
+    pub(crate) admission: Admission,
+    pub(crate) spill: SpillStore,
+}
+
+impl Device {
+    pub fn open(options: &Options) -> Result<Arc<Self>> {
+        let machine = machine_memory();
+        let (driver, name, default_memory) = if options.kind == DeviceKind::Cuda {
+            let (driver, gpu) = Driver::open_cuda(options.legacy_stream)?;
+            (driver, format!("cuda ({})", gpu.name), gpu.free_bytes / 10 * 9)
+        } else {
+            (Driver::Host, "host".to_owned(), machine / 10 * 3)
+        };
+        let limit = options.device_memory.unwrap_or(default_memory);
+        let allocator = if options.async_allocator {
+            Allocator::Async { driver, limit, used: AtomicUsize::new(0) }
+        } else {
+            let pool = Box::new(Pool::new(driver, Memory::Device, limit, DEVICE_STEP));
+            Allocator::Arenas { pool, arenas: Default::default() }
+        };
+        let host_limit = options.host_memory.unwrap_or(machine / 8);
+        Ok(Arc::new(Self {
+            name,
+            queues: Queues::new(driver, options.kind == DeviceKind::DeferredHost),
+            allocator,
+            pinned: Pool::new(driver, Memory::Pinned, host_limit, PINNED_STEP),
+            admission: Admission::new(limit),
+            spill: SpillStore::new(options.spill_dirs.clone()),
+        }))
+    }
+
+    /// Starts pinning host memory in the background, ahead of the first scan.
+    pub fn warm_up(self: &Arc<Self>) {
+        if !self.is_gpu() {
+            return;
+        }
+        let steps = PINNED_AT_START.min(self.pinned.limit / 2) / PINNED_STEP;
+        let device = Arc::downgrade(self);
+        thread::spawn(move || {
+            for _ in 0..steps {
+                let Some(device) = device.upgrade() else { return };
+                if !matches!(device.pinned.grow(PINNED_STEP), Ok(true)) {
+                    return;
+                }
+            }
+        });
+    }
+
+    /// Opens a stream for the calling thread.
+    pub fn stream(self: &Arc<Self>) -> Stream {
+        Stream::open(Arc::clone(self))
+    }
+
+    pub fn is_gpu(&self) -> bool {
+        matches!(self.queues.driver, Driver::Cuda { .. })
+    }
+
+    /// The rows that a batch should have: enough to fill a GPU, or few enough for the host's caches.
+    pub fn batch_rows(&self) -> usize {
+        let most = if self.is_gpu() { 8 * MIB } else { 256 << 10 };
+        most.min(self.batch_bytes() / 16)
+    }
+
+    /// The bytes that a batch should have, so that many tasks fit in the pool together.
+    pub fn batch_bytes(&self) -> usize {
+        (self.allocator.limit() / 128).clamp(64 << 10, 512 * MIB)
+    }
+
+    pub fn usage(&self) -> Usage {
+        Usage {
+            device_used: self.allocator.used(),
+            device_limit: self.allocator.limit(),
+            reserved: self.admission.reserved(),
+            host_used: self.pinned.used(),
+            host_limit: self.pinned.limit,
+        }
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (pool, host) = (self.allocator.limit() / MIB, self.pinned.limit / MIB);
+        write!(f, "{}, pool {pool} MiB, host memory {host} MiB", self.name)
+    }
+}
+
+/// Bytes in use, and their limits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Usage {
+    pub device_used: usize,
+    pub device_limit: usize,
+    pub reserved: usize,
+    pub host_used: usize,
+    pub host_limit: usize,
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { device_used, device_limit, reserved, host_used, host_limit } = self;
+        write!(
+            f,
+            "{device_used} of {device_limit} bytes of spark.ferro.memory.device are in use \
+             ({reserved} reserved by tasks), and {host_used} of {host_limit} of \
+             spark.ferro.memory.host"
+        )
+    }
+}
+
+/// Physical memory, or the container's limit if that is lower.
+fn machine_memory() -> usize {
+    // SAFETY: `sysconf` takes no pointer.
+    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
+    ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
+        .iter()
+        .filter_map(|file| fs::read_to_string(file).ok()?.trim().parse().ok())
+        .fold(physical as usize, usize::min)
+}

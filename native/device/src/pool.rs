@@ -1,0 +1,140 @@
+//! A pool of device or pinned memory that all threads share. It grows in large steps, up to a limit.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+
+use crate::Result;
+use crate::driver::runtime::{AllocateArgs, Memory, ReleaseArgs};
+use crate::driver::{Driver, Event};
+use crate::free_list::{FreeList, Span};
+
+/// Every span starts at a multiple of this.
+pub const ALIGNMENT: usize = 256;
+
+pub struct Pool {
+    driver: Driver,
+    memory: Memory,
+    pub limit: usize,
+    step: usize,
+    /// Bytes that the driver has given, or is giving, to this pool.
+    reserved: AtomicUsize,
+    used: AtomicUsize,
+    free: Mutex<FreeList>,
+    /// Freed spans that a stream may touch until their event.
+    cooling: Mutex<Vec<(Event, Vec<Span>)>>,
+}
+
+impl Pool {
+    pub fn new(driver: Driver, memory: Memory, limit: usize, step: usize) -> Self {
+        let limit = limit / ALIGNMENT * ALIGNMENT;
+        let (reserved, used, free, cooling) = Default::default();
+        Self { driver, memory, limit, step, reserved, used, free, cooling }
+    }
+
+    pub fn used(&self) -> usize {
+        self.used.load(Relaxed)
+    }
+
+    /// `bytes` is a multiple of [`ALIGNMENT`]. Gives `None` if the pool is full.
+    pub fn take(&self, bytes: usize) -> Result<Option<Span>> {
+        loop {
+            if let Some(span) = self.free.lock().take(bytes) {
+                self.used.fetch_add(bytes, Relaxed);
+                return Ok(Some(span));
+            }
+            if self.collect_cooled()? || self.grow(bytes)? {
+                continue;
+            }
+            // Idle regions that are each too small may make room for one that is not.
+            if bytes > self.limit || !self.release_idle_regions() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Takes back spans that no stream will touch again.
+    pub fn give(&self, spans: impl IntoIterator<Item = Span>) {
+        let mut free = self.free.lock();
+        for span in spans {
+            free.give(span);
+            self.used.fetch_sub(span.bytes, Relaxed);
+        }
+    }
+
+    /// Takes back spans, for use once `event` is reached.
+    pub fn give_after(&self, event: Event, spans: Vec<Span>) {
+        self.cooling.lock().push((event, spans));
+    }
+
+    /// Takes back the spans whose events were reached, and says whether there were any.
+    pub fn collect_cooled(&self) -> Result<bool> {
+        let mut cooling = self.cooling.lock();
+        let before = cooling.len();
+        for i in (0..before).rev() {
+            if cooling[i].0.is_reached()? {
+                self.give(cooling.swap_remove(i).1);
+            }
+        }
+        Ok(cooling.len() < before)
+    }
+
+    /// Adds a region of at least `bytes`, if the limit and the driver allow.
+    pub fn grow(&self, bytes: usize) -> Result<bool> {
+        let mut size = 0;
+        let claimed = self.reserved.fetch_update(Relaxed, Relaxed, |reserved| {
+            size = self.step.max(bytes).min(self.limit - reserved);
+            (size >= bytes).then_some(reserved + size)
+        });
+        if claimed.is_err() {
+            return Ok(false);
+        }
+        // Another process may have taken part of the GPU, so ask for less before giving up.
+        loop {
+            let region = allocate(self.driver, self.memory, size);
+            if let Ok(Some(region)) = region {
+                self.free.lock().add_region(region);
+                return Ok(true);
+            }
+            if region.is_err() || size == bytes {
+                self.reserved.fetch_sub(size, Relaxed);
+                return region.map(|_| false);
+            }
+            let smaller = (size / 2).next_multiple_of(ALIGNMENT).max(bytes);
+            self.reserved.fetch_sub(size - smaller, Relaxed);
+            size = smaller;
+        }
+    }
+
+    fn release_idle_regions(&self) -> bool {
+        let idle = self.free.lock().take_idle_regions();
+        for &region in &idle {
+            // SAFETY: the region came from `allocate`, and no part of it is in use.
+            let _ = unsafe { self.driver.call(release(self.memory, region)) };
+            self.reserved.fetch_sub(region.bytes, Relaxed);
+        }
+        !idle.is_empty()
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // Each stream holds the device and waits for its work as it closes, so every event is past.
+        let _ = self.collect_cooled();
+        self.release_idle_regions();
+    }
+}
+
+/// Asks the driver for memory. Gives `None` if it has too little.
+pub fn allocate(driver: Driver, memory: Memory, bytes: usize) -> Result<Option<Span>> {
+    let mut address = null_mut();
+    // SAFETY: the call writes only `address`, and before it returns.
+    unsafe { driver.call(AllocateArgs { memory, bytes, address: &mut address })? };
+    Ok((!address.is_null()).then_some(Span { address: address as usize, bytes }))
+}
+
+pub fn release(memory: Memory, span: Span) -> ReleaseArgs {
+    ReleaseArgs { memory, bytes: span.bytes, address: span.address as *mut c_void }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    ferro_build::kernels("expr");
+}
