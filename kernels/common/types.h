@@ -44,3 +44,9 @@ struct TableView {
   const ColumnView* columns;
   int32_t count;
 };
+
+// Working memory for a device-wide algorithm.
+struct Scratch {
+  void* data;
+  size_t bytes;
+};

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs, thread};
 
 /// The JVM fuses no multiply-add, and its integers wrap.
-const HOST_FLAGS: &str = "-x c++ -std=c++20 -O2 -fPIC -ffp-contract=off -fwrapv \
+const HOST_FLAGS: &str = "-x c++ -std=c++20 -O2 -funswitch-loops -fPIC -ffp-contract=off -fwrapv \
     -fno-strict-aliasing -fvisibility=hidden -Wall";
 const CUDA_FLAGS: &str = "-std=c++20 -O3 --fmad=false --extended-lambda --expt-relaxed-constexpr \
     --compress-mode=size -Xcompiler=-fPIC,-fvisibility=hidden";

@@ -1,0 +1,122 @@
+//! The only form in which an operator keeps rows from one batch to the next.
+
+use std::collections::HashMap;
+
+use ferro_device::{Buffer, Result, Spillable, Stream};
+use ferro_plan::DataType;
+
+use crate::kernels::{MoveViewsArgs, MovedHeap};
+use crate::strings::Contiguous;
+use crate::{Batch, Column};
+
+/// A column's heaps are not worth measuring below this much, plus [`HEAP_BYTES_PER_ROW`] a row.
+const SMALL_HEAP_BYTES: usize = 1 << 20;
+const HEAP_BYTES_PER_ROW: usize = 128;
+
+/// A batch that can be spilled, and that any thread can load.
+pub struct Stored {
+    rows: usize,
+    bytes: usize,
+    columns: Vec<StoredColumn>,
+    buffers: Spillable,
+}
+
+/// A column, with positions in the list of stored buffers for its own.
+struct StoredColumn {
+    data_type: DataType,
+    values: usize,
+    valid: Option<usize>,
+    heaps: Vec<usize>,
+}
+
+impl Stored {
+    pub fn new(stream: &Stream, batch: &Batch) -> Result<Self> {
+        let (mut buffers, mut positions) = (Vec::new(), HashMap::new());
+        let mut position = |buffer: &Buffer| {
+            *positions.entry((buffer.ptr::<u8>(), buffer.len())).or_insert_with(|| {
+                buffers.push(buffer.clone());
+                buffers.len() - 1
+            })
+        };
+        let mut columns = Vec::new();
+        for column in batch.columns() {
+            let column = without_waste(stream, column)?;
+            columns.push(StoredColumn {
+                data_type: column.data_type(),
+                values: position(column.values()),
+                valid: column.valid().map(&mut position),
+                heaps: column.heaps().iter().map(&mut position).collect(),
+            });
+        }
+        let buffers = Spillable::new(stream, &buffers)?;
+        Ok(Self { rows: batch.rows(), bytes: batch.bytes(), columns, buffers })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The size of values and validity, without heaps.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn load(&self, stream: &Stream) -> Result<Batch> {
+        let buffers = self.buffers.load(stream, |old, new| self.move_views(stream, old, new))?;
+        Ok(Batch::new(self.rows, self.columns.iter().map(|column| column.of(&buffers)).collect()))
+    }
+
+    /// Loads batches of these types as one.
+    pub fn concat(stream: &Stream, types: &[DataType], batches: Vec<Stored>) -> Result<Batch> {
+        if batches.is_empty() {
+            return Batch::empty(stream, types);
+        }
+        let loaded = batches.into_iter().map(|stored| stored.load(stream));
+        Batch::concat(stream, &loaded.collect::<Result<Vec<_>>>()?)
+    }
+
+    fn move_views(&self, stream: &Stream, old: &[usize], new: &[Buffer]) -> Result<()> {
+        for (index, column) in self.columns.iter().enumerate() {
+            let mended = self.columns[..index].iter().any(|other| other.values == column.values);
+            if column.heaps.is_empty() || mended {
+                continue;
+            }
+            let moved = |&at: &usize| MovedHeap {
+                from: old[at],
+                to: new[at].ptr::<u8>() as usize,
+                bytes: new[at].len(),
+            };
+            let heaps = stream.upload(&column.heaps.iter().map(moved).collect::<Vec<_>>())?;
+            // SAFETY: the views were just restored, so nothing else reads them yet.
+            unsafe {
+                stream.launch(MoveViewsArgs {
+                    strings: column.of(new).out(),
+                    rows: self.rows as i64,
+                    heaps: heaps.ptr(),
+                    heap_count: column.heaps.len() as i32,
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl StoredColumn {
+    fn of(&self, buffers: &[Buffer]) -> Column {
+        let valid = self.valid.map(|at| buffers[at].clone());
+        Column::new(self.data_type, buffers[self.values].clone(), valid)
+            .with_heaps(self.heaps.iter().map(|&at| &buffers[at]))
+    }
+}
+
+/// A few rows that survived a filter or a join would otherwise keep their source's heaps alive.
+fn without_waste(stream: &Stream, column: &Column) -> Result<Column> {
+    let held: usize = column.heaps().iter().map(Buffer::len).sum();
+    if held > SMALL_HEAP_BYTES + HEAP_BYTES_PER_ROW * column.rows() {
+        let text = Contiguous::measure(stream, column)?;
+        if text.bytes < held / 2 {
+            return text.compact(stream);
+        }
+    }
+    Ok(column.clone())
+}

@@ -1,0 +1,67 @@
+//! Between string views and contiguous bytes.
+
+use ferro_device::{Buffer, Result, Stream};
+use ferro_plan::DataType;
+
+use crate::kernels::{CopyStringsArgs, StringSizesArgs, ViewStringsArgs};
+use crate::{Column, prefix_sum};
+
+/// Where a column's strings would lie if they were contiguous.
+pub struct Contiguous<'a> {
+    column: &'a Column,
+    pub offsets: Buffer,
+    pub bytes: usize,
+}
+
+impl<'a> Contiguous<'a> {
+    /// Waits for the total size.
+    pub fn measure(stream: &Stream, column: &'a Column) -> Result<Self> {
+        assert!(column.data_type().is_bytes());
+        let rows = column.rows();
+        let offsets = stream.alloc::<i64>(rows + 1)?;
+        let args = StringSizesArgs { strings: column.view(), rows: rows as i64, sizes: offsets.ptr_mut() };
+        // SAFETY: the column holds strings, and there is room for `rows + 1` sizes.
+        unsafe { stream.launch(args)? };
+        prefix_sum(stream, &offsets)?;
+        Ok(Self { column, bytes: stream.read::<i64>(&offsets, rows)? as usize, offsets })
+    }
+
+    pub fn copy_to(&self, stream: &Stream, bytes: &Buffer) -> Result<()> {
+        assert_eq!(bytes.len(), self.bytes);
+        // SAFETY: the offsets are this column's, and end at the buffer's length.
+        unsafe {
+            stream.launch(CopyStringsArgs {
+                strings: self.column.values().ptr(),
+                rows: self.column.rows() as i64,
+                offsets: self.offsets.ptr(),
+                bytes: bytes.ptr_mut(),
+            })
+        }
+    }
+
+    /// The column, with one new heap that holds just its strings.
+    pub fn compact(&self, stream: &Stream) -> Result<Column> {
+        let heap = stream.alloc::<u8>(self.bytes)?;
+        self.copy_to(stream, &heap)?;
+        let valid = self.column.valid().cloned();
+        // SAFETY: the offsets rise from 0 to the heap's length.
+        unsafe { view_strings(stream, self.column.data_type(), &self.offsets, &heap, valid) }
+    }
+}
+
+/// # Safety
+/// `offsets` must be `i64`s that never fall and stay within `heap`.
+pub unsafe fn view_strings(
+    stream: &Stream,
+    data_type: DataType,
+    offsets: &Buffer,
+    heap: &Buffer,
+    valid: Option<Buffer>,
+) -> Result<Column> {
+    let rows = offsets.len() / size_of::<i64>() - 1;
+    let views = stream.alloc::<u8>(rows * data_type.width())?;
+    let (strings, bytes) = (views.ptr_mut(), heap.ptr());
+    // SAFETY: there is a view for each pair of offsets.
+    unsafe { stream.launch(ViewStringsArgs { strings, rows: rows as i64, offsets: offsets.ptr(), bytes })? };
+    Ok(Column::new(data_type, views, valid).with_heaps([heap]))
+}

@@ -1,0 +1,69 @@
+//! Batches to and from the host, in the packed form. Each way is one copy.
+
+use ferro_device::{Buffer, Error, PinnedBuffer, Result, Stream};
+use ferro_plan::DataType;
+
+use crate::copy::{copy_columns, copy_job};
+use crate::packed::{Layout, Packed, Parts, Shape, join, joined_layout};
+use crate::strings::{Contiguous, view_strings};
+use crate::{Batch, Column, MAX_ROWS};
+
+impl Batch {
+    /// Downloads the batch.
+    pub fn pack(&self, stream: &Stream) -> Result<PinnedBuffer> {
+        let (mut shapes, mut texts) = (Vec::new(), Vec::new());
+        for column in self.columns() {
+            let data_type = column.data_type();
+            let text = data_type.is_bytes().then(|| Contiguous::measure(stream, column)).transpose()?;
+            let text_bytes = text.as_ref().map_or(0, |text| text.bytes);
+            shapes.push(Shape { data_type, nullable: column.valid().is_some(), text_bytes });
+            texts.push(text);
+        }
+        let layout = Layout::new(self.rows(), &shapes);
+        // Zeroed, so that no earlier data leaves the device in the padding.
+        let packed = stream.filled::<u8>(layout.size, 0)?;
+
+        let mut jobs = Vec::new();
+        let mut copy = |data_type, from: &Buffer, to| {
+            let column = |buffer| Column::new(data_type, buffer, None);
+            jobs.push(copy_job(&column(from.clone()), &column(packed.slice(to))));
+        };
+        for ((column, text), parts) in self.columns().iter().zip(&texts).zip(layout.columns.clone()) {
+            if let Some(valid) = column.valid() {
+                copy(DataType::Boolean, valid, parts.valid);
+            }
+            if let Some(text) = text {
+                copy(DataType::Int64, &text.offsets, parts.values);
+                text.copy_to(stream, &packed.slice(parts.bytes))?;
+            } else {
+                copy(parts.data_type, column.values(), parts.values);
+            }
+        }
+        // SAFETY: the layout gave each part its source's length, and all of them are alive.
+        unsafe { copy_columns(stream, &jobs)? };
+        let mut bytes = stream.download_pinned(&packed)?;
+        layout.write_header(&mut bytes);
+        Ok(bytes)
+    }
+
+    /// Uploads one or more pieces of the same types as one batch.
+    pub fn unpack(stream: &Stream, pieces: &[Packed]) -> Result<Self> {
+        let layout = joined_layout(pieces);
+        if layout.rows > MAX_ROWS {
+            return Err(Error::Invalid(format!("a batch cannot have more than {MAX_ROWS} rows")));
+        }
+        let mut bytes = stream.pinned(layout.size)?;
+        join(pieces, &layout, &mut bytes);
+        let packed = stream.upload_pinned(bytes)?;
+        let column = |parts: Parts| {
+            let valid = (!parts.valid.is_empty()).then(|| packed.slice(parts.valid));
+            let values = packed.slice(parts.values);
+            if !parts.data_type.is_bytes() {
+                return Ok(Column::new(parts.data_type, values, valid));
+            }
+            // SAFETY: `join` built the offsets from pieces that `Packed::parse` checked.
+            unsafe { view_strings(stream, parts.data_type, &values, &packed.slice(parts.bytes), valid) }
+        };
+        Ok(Self::new(layout.rows, layout.columns.into_iter().map(column).collect::<Result<_>>()?))
+    }
+}
