@@ -1,0 +1,126 @@
+package io.ferro.expr
+
+import org.apache.spark.sql.types._
+
+import io.ferro.wire.{Message, Types, Unsupported}
+import io.ferro.wire.Message.{record, struct, variant}
+
+/**
+ * A translated expression: `Expr` in `native/plan/src/expr.rs`, which documents each operation.
+ *
+ * @param registers
+ *   the most values that the interpreter holds at once to evaluate it
+ */
+final class Node private (op: Message, args: Seq[Node], val dataType: DataType, val registers: Int) {
+  val depth: Int = 1 + args.foldLeft(0)(_ max _.depth)
+  val message: Message =
+    struct("op" -> op, "args" -> args.map(_.message), "data_type" -> Types.translate(dataType))
+}
+
+/** What becomes of a row for which a function has no result. */
+sealed abstract class OnError(val name: String)
+
+object OnError {
+  case object Raise extends OnError("raise")
+  case object Null extends OnError("null")
+
+  /** What Java's operators do: integers wrap around, and floats divide by zero. */
+  case object Wrap extends OnError("wrap")
+
+  def raiseOrNull(raise: Boolean): OnError = if (raise) Raise else Null
+  def raiseOrWrap(raise: Boolean): OnError = if (raise) Raise else Wrap
+}
+
+object Node {
+
+  /** An operation that holds all its arguments at once. */
+  def apply(op: Message, dataType: DataType, args: Node*): Node = {
+    val registers = args.iterator.zipWithIndex.map { case (arg, held) => held + arg.registers }
+    new Node(op, args, dataType, registers.foldLeft(1)(_ max _))
+  }
+
+  /** An operation that takes its arguments one by one, and keeps `held` values in between. */
+  private def sequential(op: Message, dataType: DataType, held: Int, args: Seq[Node]): Node =
+    new Node(op, args, dataType, held + args.foldLeft(1)(_ max _.registers))
+
+  /** `value` is in Catalyst's internal form. */
+  def literal(value: Any, dataType: DataType): Node =
+    Node(variant("literal", Types.scalar(value, dataType)), dataType)
+
+  def nullOf(dataType: DataType): Node = literal(null, dataType)
+  def boolean(value: Boolean): Node = literal(value, BooleanType)
+  def int(value: Int): Node = literal(value, IntegerType)
+  def long(value: Long): Node = literal(value, LongType)
+  def double(value: Double): Node = literal(value, DoubleType)
+  def bytes(value: Array[Byte]): Node = literal(value, BinaryType)
+
+  /** A small whole number in any numeric type. */
+  def number(value: Int, dataType: DataType): Node = dataType match {
+    case FloatType | DoubleType => literal(value.toDouble, dataType)
+    case _: DecimalType => literal(Decimal(value), dataType)
+    case _ => literal(value, dataType)
+  }
+
+  /** A `Function`. */
+  def call(function: Message, dataType: DataType, onError: OnError = OnError.Raise)(
+      args: Node*): Node =
+    Node(record("call", "function" -> function, "on_error" -> onError.name), dataType, args: _*)
+
+  /** A `TextOp`. */
+  def text(function: Message, dataType: DataType, onError: OnError = OnError.Raise)(
+      args: Node*): Node =
+    Node(record("text", "function" -> function, "on_error" -> onError.name), dataType, args: _*)
+
+  /** Evaluates `value` once. `body` cannot use the variables of an enclosing `let`. */
+  def let(value: Node)(body: Node => Node): Node = bind(value)(body(variable(0, value)))
+
+  def let(first: Node, second: Node)(body: (Node, Node) => Node): Node =
+    bind(first, second)(body(variable(0, first), variable(1, second)))
+
+  private def bind(values: Node*)(body: Node): Node = Node("let", body.dataType, values :+ body: _*)
+  private def variable(index: Int, value: Node) = Node(variant("variable", index), value.dataType)
+
+  def and(args: Node*): Node = sequential("and", BooleanType, 1, args)
+  def or(args: Node*): Node = sequential("or", BooleanType, 1, args)
+  def not(arg: Node): Node = call("not", BooleanType)(arg)
+  def isNull(arg: Node): Node = Node("is_null", BooleanType, arg)
+  def equal(left: Node, right: Node): Node = compare("equal", left, right)
+
+  def compare(comparison: String, left: Node, right: Node): Node = {
+    commonType(Seq(left, right))
+    call(variant("compare", comparison), BooleanType)(left, right)
+  }
+
+  def caseWhen(branches: (Node, Node)*)(otherwise: Node): Node = {
+    val args = branches.flatMap { case (condition, value) => Seq(condition, value) }
+    sequential("case", commonType(otherwise +: branches.map(_._2)), 0, args :+ otherwise)
+  }
+
+  def coalesce(args: Node*): Node = sequential("coalesce", commonType(args), 0, args)
+
+  def fold(function: String, dataType: DataType, args: Seq[Node]): Node =
+    sequential(variant("fold", function), dataType, 1, args)
+
+  def raise(dataType: DataType): Node = Node("raise", dataType)
+
+  /** The same number in another type. Dates, timestamps and intervals count as integers. */
+  def convert(arg: Node, to: DataType, onError: OnError = OnError.Raise): Node =
+    call("convert", to, onError)(arg)
+
+  /** The same integer, or unscaled decimal, read as another type. */
+  def reinterpret(arg: Node, as: DataType, onError: OnError = OnError.Raise): Node =
+    call("reinterpret", as, onError)(arg)
+
+  /** `arg / divisor` for an integer `arg`, rounded to an integer. */
+  def quotient(arg: Node, divisor: Long, rounding: String, to: DataType): Node =
+    call(variant("quotient", rounding), to)(long(divisor), arg)
+
+  /** The one type of values that meet. Spark's analyzer has made them agree. */
+  def commonType(args: Seq[Node]): DataType = {
+    val dataType = args.head.dataType
+    args.map(_.dataType).find(Types.translate(_) != Types.translate(dataType)).foreach { other =>
+      throw Unsupported(s"mixing ${dataType.sql} and ${other.sql} is not supported")
+    }
+    dataType
+  }
+}

@@ -1,0 +1,86 @@
+package io.ferro.expr
+
+import scala.collection.mutable
+
+import org.apache.spark.sql.catalyst.expressions.{And, Expression, Or}
+
+import io.ferro.wire.{Message, Unsupported}
+
+/** Turns Catalyst expressions into the native library's. */
+object Translator {
+  val MaxDepth = 100
+  val MaxSize = 20000
+
+  /** Stays below `kFullRegisters` in `kernels/expr/program.h`, which leaves room for scratch. */
+  val MaxRegisters = 60
+
+  private val families: Seq[Family] = Seq(
+    Basics,
+    Predicates,
+    Conditionals,
+    Arithmetic,
+    MathFunctions,
+    Bits,
+    Casts,
+    Dates,
+    Timestamps,
+    Intervals,
+    TextFunctions)
+
+  private val rules: Map[Class[_], Rule] =
+    families.flatMap(_.rules).map(rule => rule.expression -> rule).toMap
+
+  /** Gives an `Expr`, or throws [[Unsupported]]. Subqueries must already be literals. */
+  def translate(bound: Expression): Message = {
+    checkSize(bound)
+    val result = node(bound)
+    if (result.depth > MaxDepth) throw tooDeep
+    if (result.registers > MaxRegisters) {
+      throw Unsupported(s"an expression holds more than $MaxRegisters values at once")
+    }
+    result.message
+  }
+
+  private[expr] def node(e: Expression): Node = rules.get(e.getClass) match {
+    case Some(rule) => rule.translate(e)
+    case None => throw Unsupported(s"expression ${e.prettyName} is not supported")
+  }
+
+  private def tooDeep = Unsupported(s"an expression is nested more than $MaxDepth deep")
+
+  /** Runs before anything recurses. A chain of ANDs, or of ORs, is one level. */
+  private def checkSize(root: Expression): Unit = {
+    val pending = mutable.Stack(root -> 1)
+    var size = 0
+    while (pending.nonEmpty) {
+      val (e, depth) = pending.pop()
+      size += 1
+      if (depth > MaxDepth) throw tooDeep
+      if (size > MaxSize) throw Unsupported(s"an expression has more than $MaxSize parts")
+      e.children.foreach { child =>
+        pending.push((e, child) match {
+          case (_: And, _: And) | (_: Or, _: Or) => child -> depth
+          case _ => child -> (depth + 1)
+        })
+      }
+    }
+  }
+
+  /** Markdown, with a third-level heading for each family. */
+  def supportTable: String = {
+    def code(name: String) = s"`${name.replace("|", "\\|")}`"
+    val sections = families.map { family =>
+      val shown = family.rules.filter(_.sql.nonEmpty)
+      val rows = shown.map(_.limits).distinct.map { limits =>
+        val names = shown.filter(_.limits == limits).flatMap(_.sql).distinct
+        s"| ${names.map(code).mkString(", ")} | $limits |\n"
+      }
+      s"### ${family.title}\n\n| SQL | Limits |\n|---|---|\n${rows.mkString}"
+    }
+    val sizes = s"An expression may be $MaxDepth levels deep once translated, have $MaxSize " +
+      s"parts, and hold $MaxRegisters values at once (a function holds all its arguments). A " +
+      "chain of `AND` or `OR` and the branches of `CASE` are one level, and a long `IN` list " +
+      "of constants is one part.\n"
+    (sizes +: sections).mkString("\n")
+  }
+}
