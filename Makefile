@@ -1,0 +1,111 @@
+# make demo         build, then run a few TPC-DS queries on plain Spark and on Ferro
+# make jar          dist/ferro-spark4.1.jar for sm_90; RELEASE=1 for sm_75 and later, CUDA=0 for no GPU
+# make test         everything that CI runs; needs no GPU
+# make gpu-bundle   dist/gpu-bundle.tar.xz, for a GPU host with Spark but no compiler or network
+# make lint         check every language's format and lints; make format fixes the format
+# make docs         write the generated pages in docs/
+# make tools        only fetch Spark, nvcc, the linters and the TPC-DS queries into .tools/
+
+.PHONY: demo jar test gpu-bundle lint format docs tools library check-docs test-native \
+        test-integration test-tpcds
+.NOTPARALLEL:
+
+CUDA ?= 1
+RELEASE ?= 0
+
+SPARK_VERSION := 4.1.4
+JAR := dist/ferro-spark4.1.jar
+BIN := .tools/venv/bin
+VENV := .tools/venv/.installed
+QUERIES := .tools/tpcds/queries
+PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+MVN := mvn --batch-mode --quiet --file jvm-plugin/pom.xml
+KERNELS = $(shell find kernels -name '*.h' -o -name '*.cuh' -o -name '*.cu' -o -name '*.cpp')
+GENERATE_DOCS = java -cp '$(JAR):$(PACKAGES)/pyspark/jars/*' io.ferro.GenerateDocs
+
+RELEASE_ARCHS := 75,80,86,89,90,100,120
+export FERRO_CUDA_ARCHS ?= $(if $(filter 1,$(RELEASE)),$(RELEASE_ARCHS),90)
+
+# One set of packages and features for every cargo command, so that nothing is compiled twice.
+CARGO = FERRO_NVCC='$(or $(FERRO_NVCC),$(PACKAGES)/nvidia/cu13/bin/nvcc)' cargo
+CARGO_FLAGS := --release --locked --workspace $(if $(filter 1,$(CUDA)),--features cuda)
+CARGO_TARGETS := --lib
+test test-native gpu-bundle: CARGO_TARGETS := --lib --tests --examples
+
+# The tests use the pinned Spark, whatever else the machine has.
+unexport SPARK_HOME
+
+demo: jar $(QUERIES)
+	$(BIN)/python -m tpcds --scale 1 --queries q3,q7,q15,q19,q26,q27
+
+jar: library
+	@scripts/require jdk maven
+	$(MVN) package
+	mkdir -p dist
+	cp jvm-plugin/target/ferro-spark4.1.jar $(JAR)
+
+library: $(VENV)
+	@scripts/require rust c++
+	$(CARGO) build $(CARGO_FLAGS) $(CARGO_TARGETS)
+
+test: lint test-native check-docs test-integration test-tpcds
+
+test-native: library
+	$(CARGO) test $(CARGO_FLAGS)
+
+test-integration: jar
+	$(BIN)/pytest
+
+test-tpcds: jar $(QUERIES)
+	$(BIN)/python -m tpcds --scale 0.3 --strict --memory 4g --reuse
+
+gpu-bundle: jar $(QUERIES)
+	@scripts/require strip xz
+	$(CARGO) build $(CARGO_FLAGS) $(CARGO_TARGETS) --message-format=json > target/artifacts.json
+	$(BIN)/python scripts/gpu_bundle.py target/artifacts.json dist/gpu-bundle.tar.xz
+
+lint: $(VENV)
+	@scripts/require rust clippy rustfmt c++ jdk maven
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(KERNELS)
+	cargo fmt --all --check
+	$(MVN) spotless:check
+	$(CARGO) clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+
+format: $(VENV)
+	@scripts/require rust rustfmt jdk maven
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(KERNELS)
+	cargo fmt --all
+	$(MVN) spotless:apply
+
+docs: jar
+	$(GENERATE_DOCS) docs
+
+check-docs: jar
+	rm -rf target/docs && mkdir target/docs
+	$(GENERATE_DOCS) target/docs
+	@for page in target/docs/*; do \
+	  diff -u "docs/$${page##*/}" "$$page" || { echo 'docs/ is stale: run `make docs`' >&2; exit 1; }; \
+	done
+
+tools: $(VENV) $(QUERIES)
+
+$(VENV): scripts/requirements.txt
+	@scripts/require python rust c++ jdk maven
+	python3 -m venv .tools/venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+# The query texts are under the TPC's terms, so they are taken from Spark's test resources.
+$(QUERIES):
+	@scripts/require jdk maven
+	$(MVN) org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
+	  -Dartifact=org.apache.spark:spark-sql_2.13:$(SPARK_VERSION):jar:tests \
+	  -DoutputDirectory='$(CURDIR)/$@.draft'
+	cd $@.draft && jar --extract --file spark-sql*.jar tpcds/
+	mv $@.draft/tpcds $@
+	rm -r $@.draft

@@ -1,0 +1,1 @@
+"""Random tables and queries, Ferro against Spark. A difference is shrunk to a small case."""

@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# The GPU bundle's run.sh. It needs SPARK_HOME, python3 with pytest and matplotlib and, on PATH,
+# compute-sanitizer and tpcgen-cli.
+#
+#   run.sh test [PYTEST ARGUMENTS]   native tests, then the SQL cases (or the tests named)
+#   run.sh sanitize [TEST FILTER]    native tests under memcheck and racecheck
+#   run.sh bench [TPCDS ARGUMENTS]   native benchmarks, then TPC-DS if there are arguments
+#   run.sh tpcds [ARGUMENTS]         TPC-DS alone
+#   run.sh differential [ARGUMENTS]  random queries, Ferro against Spark
+#
+# Logs go to LOG_DIR (default: logs). TIME_LIMIT (default: 480 seconds) bounds each native test run.
+set -uo pipefail
+shopt -s nullglob
+cd "$(dirname "$0")" || exit
+
+export FERRO_TEST_DEVICE=${FERRO_TEST_DEVICE:-cuda}
+export PYTHONPATH=.:integration-tests${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
+logs=${LOG_DIR:-logs}
+jobs_started=()
+
+# Starts a command in the background. It prints a line when it ends, and its log's end if it fails.
+start() {
+  local name=$1 log=$logs/$1.log
+  shift
+  mkdir -p "$logs"
+  (
+    began=$SECONDS
+    timeout "${TIME_LIMIT:-480}" "$@" >"$log" 2>&1
+    status=$?
+    if [ $status = 0 ]; then
+      echo "ok     $name, $((SECONDS - began)) s: $(grep -Eo '[0-9]+ passed' "$log" | tail -n 1)"
+    else
+      printf 'FAILED %s, status %s (124 is the time limit)\n%s\n' "$name" $status "$(tail -n 40 "$log")"
+    fi
+    exit $status
+  ) &
+  jobs_started+=($!)
+}
+
+finish() {
+  local failed=0 job
+  for job in "${jobs_started[@]}"; do wait "$job" || failed=$((failed + 1)); done
+  echo "$((${#jobs_started[@]} - failed)) passed, $failed failed"
+  [ $failed = 0 ] && [ ${#jobs_started[@]} -gt 0 ]
+}
+
+tpcds() { python3 -m tpcds --ferro-conf "spark.ferro.device=$FERRO_TEST_DEVICE" "$@"; }
+
+command=${1:-}
+shift
+case $command in
+  test)
+    for binary in tests/*; do start "${binary##*/}" "$binary"; done
+    finish
+    native=$?
+    python3 -m pytest -q "${@:-integration-tests/test_cases.py}" && exit $native
+    ;;
+  sanitize)
+    command -v compute-sanitizer >/dev/null || { echo "compute-sanitizer is not on PATH" >&2; exit 2; }
+    for tool in memcheck racecheck; do
+      for binary in tests/*; do
+        # Some binaries never call CUDA, which the sanitizer would count as an error.
+        start "$tool-${binary##*/}" compute-sanitizer --tool $tool --error-exitcode 1 \
+          --require-cuda-init no "$binary" "$@"
+      done
+    done
+    finish
+    ;;
+  bench)
+    for binary in benchmarks/*; do
+      echo "== ${binary##*/}"
+      "$binary" || exit
+    done
+    [ $# = 0 ] || tpcds "$@"
+    ;;
+  tpcds) tpcds "$@" ;;
+  differential) python3 -m differential "$@" ;;
+  *)
+    sed -n '2,/^set /s/^# \?//p' "${0##*/}" >&2
+    exit 2
+    ;;
+esac

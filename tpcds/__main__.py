@@ -1,0 +1,138 @@
+"""Runs TPC-DS on plain Spark and then on Ferro, and checks Ferro's answers against Spark's."""
+
+import argparse
+import os
+import sys
+import time
+from pathlib import Path
+
+from testkit import ROOT, session
+from testkit.outcome import Failure
+from tpcds import data, engine, queries, report
+from tpcds.saved import SavedRuns
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m tpcds", description=__doc__)
+    add = parser.add_argument
+    add("--scale", type=float, default=1, help="the scale factor (default: 1)")
+    add("--queries", default="all", help="such as q3,q14a,q20-q29, or fifth (q5, q10, ... q95)")
+    add("--strict", action="store_true", help="fail a query that is not wholly in Ferro")
+    add("--partitioned", action="store_true", help="partition facts by date; compare files read")
+    add("--reuse", action="store_true", help="take Spark's answers and times from earlier runs")
+    add("--spark-only", action="store_true", help="only save Spark's answers, for --reuse")
+    for option, engines in (("--conf", "both engines"), ("--ferro-conf", "Ferro only")):
+        add(option, action="append", default=[], metavar="KEY=VALUE", help=f"for {engines}")
+    add("--cores", type=int, default=len(os.sched_getaffinity(0)), help="(default: all)")
+    add("--memory", default=f"{_memory_gib() // 2}g", help="Java heap (default: half the memory)")
+    add("--jar", type=Path, default=session.JAR)
+    add("--data", type=Path, help="the tables, generated if absent (default: .tools/tpcds/sfN)")
+    add("--query-dir", type=Path, default=ROOT / ".tools" / "tpcds" / "queries")
+    add("--out", type=Path, help="for the results (default: a new folder in dist/tpcds)")
+    args = parser.parse_args()
+    if not args.scale > 0 or args.cores < 1:
+        parser.error("--scale and --cores must be positive")
+    args.data = (args.data or ROOT / ".tools" / "tpcds" / f"sf{args.scale:g}").resolve()
+    args.out = args.out or ROOT / "dist" / "tpcds" / f"{time.strftime('%F-%H%M%S')}-{os.getpid()}"
+    return args
+
+
+def _memory_gib() -> int:
+    size = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    limit = Path("/sys/fs/cgroup/memory.max")
+    if limit.exists() and limit.read_text().strip().isdigit():
+        size = min(size, int(limit.read_text()))
+    return max(2, size >> 30)
+
+
+def spark_settings(args: argparse.Namespace) -> dict[str, str]:
+    return {
+        "spark.master": f"local[{args.cores}]",
+        "spark.driver.memory": args.memory,
+        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m",
+        # Spark's default of 200 would only slow it down on one machine.
+        "spark.sql.shuffle.partitions": str(args.cores * (2 if args.scale < 100 else 8)),
+        # Lists local folders in the driver, and not with a task for each.
+        "spark.sql.sources.parallelPartitionDiscovery.threshold": "100000",
+        **dict(map(session.parse_setting, args.conf)),
+    }
+
+
+def ferro_settings(args: argparse.Namespace) -> dict[str, str]:
+    return {
+        **spark_settings(args),
+        **session.plugin(args.jar.resolve()),
+        "spark.ferro.strict": str(args.strict).lower(),
+        **dict(map(session.parse_setting, args.ferro_conf)),
+    }
+
+
+def prepare_tables(args: argparse.Namespace) -> dict[str, Path]:
+    data.create_once(args.data, lambda folder: data.generate(args.scale, folder))
+    if not args.partitioned:
+        return data.tables(args.data)
+
+    def partition(folder: Path) -> None:
+        with engine.started(spark_settings(args)) as spark:
+            spark.call(data.partition_by_date, args.data, folder)
+
+    by_date = Path(f"{args.data}-by-date")
+    data.create_once(by_date, partition)
+    return data.tables(args.data) | data.tables(by_date)
+
+
+def run_on_spark(
+    args: argparse.Namespace, tables: dict[str, Path], texts: dict[str, str]
+) -> dict[str, engine.Run]:
+    written = {str(path): path.stat().st_mtime_ns for path in tables.values()}
+    saved = SavedRuns(Path(f"{args.data}-answers"), [written, spark_settings(args)])
+    runs = {name: run for name, sql in texts.items() if args.reuse and (run := saved.load(sql))}
+    if runs:
+        print(f"Reusing {len(runs)} of Spark's answers and times", flush=True)
+    if missing := [name for name in texts if name not in runs]:
+        with engine.started(spark_settings(args)) as spark:
+            spark.call(engine.register, tables)
+            for number, name in enumerate(missing, 1):
+                runs[name] = run = spark.call(engine.run_query, texts[name])
+                if isinstance(run.outcome, Failure):
+                    raise engine.EngineError(f"{name} fails on plain Spark: {run.outcome}")
+                saved.save(texts[name], run)
+                took = f"{run.outcome.seconds:.2f} s, {len(run.outcome.rows)} rows"
+                print(f"Spark {number}/{len(missing)}: {name}, {took}", flush=True)
+    return runs
+
+
+def benchmark(args: argparse.Namespace) -> int:
+    texts = queries.load(args.query_dir, queries.select(args.queries))
+    settings = {} if args.spark_only else ferro_settings(args)
+    tables = prepare_tables(args)
+    expected = run_on_spark(args, tables, texts)
+    if args.spark_only:
+        return 0
+
+    results = []
+    with engine.started(settings) as ferro:
+        device = ferro.call(session.device)
+        ferro.call(engine.register, tables)
+        print(f"\nFerro runs on: {device}\n\n{report.HEADER}", flush=True)
+        for name, sql in texts.items():
+            run = ferro.call(engine.run_query, sql)
+            result = report.judge(
+                name, expected[name], run, strict=args.strict, count_files=args.partitioned
+            )
+            results.append(result)
+            print(report.table_row(result), flush=True)
+            if result.problem:
+                print(result.problem, flush=True)
+
+    whole = report.Report(args.scale, device, spark_settings(args), settings, results)
+    whole.write(args.out)
+    print(f"\nTable, JSON and chart: {args.out}\n{whole.summary()}")
+    return 1 if whole.failures else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(benchmark(parse_arguments()))
+    except (ValueError, FileNotFoundError, engine.EngineError) as error:
+        sys.exit(f"tpcds: {error}")
