@@ -1,0 +1,104 @@
+// Casts to string.
+#pragma once
+
+#include "expr/text/float_digits.cuh"
+#include "expr/text/writer.cuh"
+#include "expr/zone.cuh"
+
+namespace FERRO_NAMESPACE::text {
+
+// `value` is below 10^38. Zero has one digit.
+FERRO_NOINLINE int count_digits(uint128_t value) {
+  int count = 1;
+  for (uint128_t limit = 10; value >= limit; limit *= 10) ++count;
+  return count;
+}
+
+FERRO_INLINE void put_number(Writer& out, uint64_t value, int least_digits = 1) {
+  out.put_digits(value, greater(count_digits(value), least_digits));
+}
+
+FERRO_INLINE void put_exponent(Writer& out, int exponent) {
+  out.put('E');
+  if (exponent < 0) out.put('-');
+  put_number(out, greater(exponent, -exponent));
+}
+
+// An integer has scale 0. Unless `plain`, a value below 10^-6 gets an exponent, as in Java's
+// `BigDecimal.toString`.
+FERRO_NOINLINE Bytes format_decimal(int128_t unscaled, int scale, bool plain, TextHeap& heap) {
+  const uint128_t magnitude = unscaled < 0 ? -unscaled : unscaled;
+  const int count = count_digits(magnitude);
+  const int exponent = count - 1 - scale;
+  return build(heap, [&](Writer& out) {
+    if (unscaled < 0) out.put('-');
+    if (plain || exponent >= -6) return out.put_digits(magnitude, greater(count, scale + 1), scale);
+    out.put_digits(magnitude, count, count - 1);
+    put_exponent(out, exponent);
+  });
+}
+
+FERRO_NOINLINE Bytes format_word(const char* word, TextHeap& heap) {
+  return build(heap, [&](Writer& out) { out.put_word(word); });
+}
+
+// Java's layout: always a digit after the point, and an exponent outside 10^-3 to 10^7.
+FERRO_NOINLINE Bytes format_digits(bool negative, DecimalDigits number, TextHeap& heap) {
+  const int count = count_digits(number.digits);
+  const int exponent = count - 1 + number.exponent;
+  const bool plain = exponent >= -3 && exponent < 7;
+  int scale = plain ? -number.exponent : count - 1;
+  int width = count;
+  for (; scale < 1; ++scale, ++width) number.digits *= 10;
+  return build(heap, [&](Writer& out) {
+    if (negative) out.put('-');
+    out.put_digits(number.digits, greater(width, scale + 1), scale);
+    if (!plain) put_exponent(out, exponent);
+  });
+}
+
+template <class Float>
+FERRO_INLINE Bytes format_float(Float value, TextHeap& heap) {
+  if (value != value) return format_word("NaN", heap);
+  const bool negative = bit_cast<int64_t>(static_cast<double>(value)) < 0;
+  if (value - value != 0) return format_word(negative ? "-Infinity" : "Infinity", heap);
+  return format_digits(negative, java_digits(value), heap);
+}
+
+FERRO_NOINLINE void put_date(Writer& out, int64_t days) {
+  const CivilDate date = civil_from_days(days);
+  if (date.year < 0 || date.year > 9999) out.put(date.year < 0 ? '-' : '+');
+  put_number(out, greater(date.year, -date.year), 4);
+  out.put('-');
+  out.put_digits(date.month, 2);
+  out.put('-');
+  out.put_digits(date.day, 2);
+}
+
+// Two digits, and a fraction without trailing zeros. `micros` is below a minute.
+FERRO_NOINLINE void put_seconds(Writer& out, int32_t micros) {
+  int scale = 6;
+  for (; scale > 0 && micros % 10 == 0; --scale) micros /= 10;
+  out.put_digits(micros, 2 + scale, scale);
+}
+
+FERRO_NOINLINE Bytes format_date(int32_t days, TextHeap& heap) {
+  return build(heap, [&](Writer& out) { put_date(out, days); });
+}
+
+// `offset` is the zone's, in seconds.
+FERRO_NOINLINE Bytes format_timestamp(int64_t micros, int32_t offset, TextHeap& heap) {
+  const int64_t seconds = floor_div(micros, kMicrosPerSecond) + offset;
+  const int32_t of_day = floor_mod(seconds, kSecondsPerDay);
+  return build(heap, [&](Writer& out) {
+    put_date(out, floor_div(seconds, kSecondsPerDay));
+    out.put(' ');
+    out.put_digits(of_day / 3600, 2);
+    out.put(':');
+    out.put_digits(of_day / 60 % 60, 2);
+    out.put(':');
+    put_seconds(out, of_day % 60 * kMicrosPerSecond + floor_mod(micros, kMicrosPerSecond));
+  });
+}
+
+}  // namespace FERRO_NAMESPACE::text

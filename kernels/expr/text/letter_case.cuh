@@ -1,0 +1,89 @@
+// upper, lower and initcap, with ICU's full mappings.
+#pragma once
+
+#include "expr/text/code_point_table.cuh"
+#include "expr/text/writer.cuh"
+
+namespace FERRO_NAMESPACE::text {
+
+// A code point and the one to three that it becomes, filled up with zeros.
+using CaseMap = CodePointTable<4>;
+// The code points at which membership changes.
+using CodePointSet = CodePointTable<1>;
+
+constexpr int32_t kCapitalSigma = 0x3a3;
+constexpr int32_t kFinalSigma = 0x3c2;
+
+FERRO_NOINLINE void put_mapped(Writer& out, int32_t code_point, CaseMap map) {
+  const int32_t* row = map.floor_row(code_point);
+  if (row == nullptr || row[0] != code_point) return out.put_code_point(code_point);
+  for (int i = 1; i < 4 && row[i] != 0; ++i) out.put_code_point(row[i]);
+}
+
+FERRO_INLINE bool is_ascii(Bytes text) {
+  uint8_t bits = 0;
+  for (int64_t i = 0; i < text.size; ++i) bits |= text.data[i];
+  return bits < 0x80;
+}
+
+template <class Map>
+FERRO_INLINE Bytes map_bytes(Bytes text, TextHeap& heap, Map map) {
+  uint8_t* result = heap.allocate(text.size);
+  if (result == nullptr) return {};
+  for (int64_t i = 0; i < text.size; ++i) result[i] = map(i);
+  return {result, text.size};
+}
+
+// `tables` holds the map to upper case.
+FERRO_NOINLINE Bytes upper(Bytes text, Bytes tables, TextHeap& heap) {
+  if (is_ascii(text)) {
+    return map_bytes(text, heap, [&](int64_t i) { return ascii_upper(text.data[i]); });
+  }
+  const CaseMap map = CodePointTables(tables).take<4>();
+  return build(heap, [&](Writer& out) {
+    for (int64_t at = 0; at < text.size;) {
+      put_mapped(out, next_code_point(text, at, Repair::Spark), map);
+    }
+  });
+}
+
+// Lower case, but for the first character and those after a space if `capitalize`. `tables` holds
+// the map to lower case, the sets Cased and Case_Ignorable, and if need be the map to title case.
+FERRO_NOINLINE Bytes lower(Bytes text, Bytes tables, bool capitalize, TextHeap& heap) {
+  const auto takes_capital = [&](int64_t at) {
+    return capitalize && (at == 0 || text.data[at - 1] == ' ');
+  };
+  if (is_ascii(text)) {
+    return map_bytes(text, heap, [&](int64_t i) {
+      return takes_capital(i) ? ascii_upper(text.data[i]) : ascii_lower(text.data[i]);
+    });
+  }
+  CodePointTables reader(tables);
+  const CaseMap to_lower = reader.take<4>();
+  const CodePointSet cased = reader.take<1>();
+  const CodePointSet ignorable = reader.take<1>();
+  const CaseMap to_title = capitalize ? reader.take<4>() : to_lower;
+
+  const auto letter_follows = [&](int64_t at) {
+    while (at < text.size) {
+      const int32_t code_point = next_code_point(text, at, Repair::Spark);
+      if (ignorable.rank(code_point) % 2 == 0) return cased.rank(code_point) % 2 == 1;
+    }
+    return false;
+  };
+  return build(heap, [&](Writer& out) {
+    bool after_letter = false;
+    for (int64_t at = 0; at < text.size;) {
+      const bool capital = takes_capital(at);
+      const int32_t code_point = next_code_point(text, at, Repair::Spark);
+      if (code_point == kCapitalSigma && !capital && after_letter && !letter_follows(at)) {
+        out.put_code_point(kFinalSigma);
+      } else {
+        put_mapped(out, code_point, capital ? to_title : to_lower);
+      }
+      if (ignorable.rank(code_point) % 2 == 0) after_letter = cased.rank(code_point) % 2 == 1;
+    }
+  });
+}
+
+}  // namespace FERRO_NAMESPACE::text
