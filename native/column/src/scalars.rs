@@ -24,7 +24,7 @@ impl Column {
     pub fn from_scalars(stream: &Stream, data_type: DataType, values: &[Scalar]) -> Result<Self> {
         let text: Vec<u8> = values.iter().flat_map(bytes_of).copied().collect();
         let heap = data_type.is_bytes().then(|| stream.upload(&text)).transpose()?;
-        let (mut data, mut start) = (Vec::new(), 0);
+        let (mut data, mut start) = (Vec::<u8>::new(), 0);
         for value in values {
             let end = start + bytes_of(value).len();
             let view = heap.as_ref().map(|heap| heap.slice(start..end));
