@@ -68,10 +68,9 @@ def start(settings: Settings) -> SparkSession:
         "spark.sql.warehouse.dir": warehouse,
     }
     _keep_times_as_numbers()
-    try:
-        return SparkSession.builder.config(map={**defaults, **settings}).getOrCreate()
-    finally:
-        _keep_java_exceptions()
+    spark = SparkSession.builder.config(map={**defaults, **settings}).getOrCreate()
+    _keep_java_exceptions()
+    return spark
 
 
 def fork(spark: SparkSession) -> SparkSession:

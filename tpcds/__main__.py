@@ -8,6 +8,7 @@ from pathlib import Path
 
 from testkit import ROOT, session
 from testkit.outcome import Failure
+from testkit.process import SparkError, spark_process
 from tpcds import data, engine, queries, report
 from tpcds.saved import SavedRuns
 
@@ -73,7 +74,7 @@ def prepare_tables(args: argparse.Namespace) -> dict[str, Path]:
         return data.tables(args.data)
 
     def partition(folder: Path) -> None:
-        with engine.started(spark_settings(args)) as spark:
+        with spark_process(spark_settings(args)) as spark:
             spark.call(data.partition_by_date, args.data, folder)
 
     by_date = Path(f"{args.data}-by-date")
@@ -90,12 +91,12 @@ def run_on_spark(
     if runs:
         print(f"Reusing {len(runs)} of Spark's answers and times", flush=True)
     if missing := [name for name in texts if name not in runs]:
-        with engine.started(spark_settings(args)) as spark:
+        with spark_process(spark_settings(args)) as spark:
             spark.call(engine.register, tables)
             for number, name in enumerate(missing, 1):
                 runs[name] = run = spark.call(engine.run_query, texts[name])
                 if isinstance(run.outcome, Failure):
-                    raise engine.EngineError(f"{name} fails on plain Spark: {run.outcome}")
+                    raise SparkError(f"{name} fails on plain Spark: {run.outcome}")
                 saved.save(texts[name], run)
                 took = f"{run.outcome.seconds:.2f} s, {len(run.outcome.rows)} rows"
                 print(f"Spark {number}/{len(missing)}: {name}, {took}", flush=True)
@@ -111,7 +112,7 @@ def benchmark(args: argparse.Namespace) -> int:
         return 0
 
     results = []
-    with engine.started(settings) as ferro:
+    with spark_process(settings) as ferro:
         device = ferro.call(session.device)
         ferro.call(engine.register, tables)
         print(f"\nFerro runs on: {device}\n\n{report.HEADER}", flush=True)
@@ -134,5 +135,5 @@ def benchmark(args: argparse.Namespace) -> int:
 if __name__ == "__main__":
     try:
         sys.exit(benchmark(parse_arguments()))
-    except (ValueError, FileNotFoundError, engine.EngineError) as error:
+    except (ValueError, FileNotFoundError, SparkError) as error:
         sys.exit(f"tpcds: {error}")

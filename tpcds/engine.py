@@ -1,23 +1,13 @@
-"""Runs queries on one engine, in a JVM of its own: a used one would favour the second engine."""
+"""What runs inside an engine's own JVM. A used JVM would favour whichever engine came second."""
 
-import multiprocessing
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
 
-from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
-from testkit import outcome, plan, session
+from testkit import outcome, plan
 from testkit.outcome import Failure, Outcome
 from tpcds import queries
-
-T = TypeVar("T")
-
-_spark: SparkSession  # set in the engine's process only
 
 
 @dataclass(frozen=True)
@@ -26,24 +16,6 @@ class Run:
     ordered: bool = False
     files_read: int = 0
     on_spark: list[str] = field(default_factory=list)  # operators that Ferro did not run
-
-
-class Engine:
-    def __init__(self, process: ProcessPoolExecutor) -> None:
-        self._process = process
-
-    def call(self, function: Callable[..., T], *arguments: Any) -> T:
-        """Calls `function(spark, *arguments)` in the engine's process."""
-        result: T = self._process.submit(_with_spark, function, *arguments).result()
-        return result
-
-
-@contextmanager
-def started(settings: session.Settings) -> Iterator[Engine]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        process.submit(_start, settings).result()
-        yield Engine(process)
-        process.submit(_with_spark, _stop).result()
 
 
 def register(spark: SparkSession, tables: dict[str, Path]) -> None:
@@ -57,33 +29,9 @@ def run_query(spark: SparkSession, sql: str) -> Run:
     if isinstance(result, Failure):
         return Run(result)
     executed = result.plan()
-    answer = replace(result, frame=None)
-    ordered = with_ties_broken is not None
-    return Run(answer, ordered, plan.files_read(spark, executed), executed.on_spark())
-
-
-class EngineError(Exception):
-    """A Java exception as text, since py4j's own cannot leave its process."""
-
-
-@contextmanager
-def _java_errors_as_text() -> Iterator[None]:
-    try:
-        yield
-    except Py4JJavaError as error:
-        raise EngineError(error.java_exception.toString()) from None
-
-
-def _start(settings: session.Settings) -> None:
-    global _spark
-    with _java_errors_as_text():
-        _spark = session.start(settings)
-
-
-def _stop(spark: SparkSession) -> None:
-    spark.stop()
-
-
-def _with_spark(function: Callable[..., T], *arguments: Any) -> T:
-    with _java_errors_as_text():
-        return function(_spark, *arguments)
+    return Run(
+        outcome=replace(result, frame=None),
+        ordered=with_ties_broken is not None,
+        files_read=plan.files_read(spark, executed),
+        on_spark=executed.on_spark(),
+    )

@@ -1,0 +1,53 @@
+"""Assertions that the tests share."""
+
+from testkit import outcome, session
+from testkit.outcome import Answer, Failure
+
+AQE_ON_AND_OFF = [{"spark.sql.adaptive.enabled": value} for value in ("true", "false")]
+NO_BROADCAST = {"spark.sql.autoBroadcastJoinThreshold": "-1"}
+
+
+def on_spark(integer):
+    """The same integer, from an expression that Ferro leaves to Spark."""
+    return f"try_cast(format_string('%s', {integer}) AS BIGINT)"
+
+
+def assert_same(expected, got, ordered=False):
+    difference = outcome.difference(expected, got, ordered)
+    assert difference is None, difference
+
+
+class Checker:
+    """Runs a query on both engines and asserts that they agree."""
+
+    def __init__(self, spark):
+        self.spark = spark
+
+    def in_ferro(self, sql, settings=None, ordered=False):
+        """Asserts too that all of the query ran in Ferro. Returns Ferro's plan."""
+        plan = self._answers(sql, settings, ordered, outcome.STRICT)
+        assert plan.find("Gpu.*") and not plan.on_spark(), plan
+        return plan
+
+    def mixed(self, sql, settings=None, ordered=False):
+        """Lets Ferro fall back. Returns its plan."""
+        return self._answers(sql, settings, ordered, outcome.FERRO)
+
+    def raises(self, condition, sql, settings=None):
+        """Asserts that both raise the same error, with Ferro in strict mode."""
+        with session.configured(self.spark, {**session.ONE_SCAN_TASK, **(settings or {})}):
+            expected = outcome.run(self.spark, sql, outcome.SPARK)
+            assert isinstance(expected, Failure), expected
+            assert (expected.condition or "").startswith(condition), expected
+            assert_same(expected, outcome.run(self.spark, sql, outcome.STRICT))
+
+    def spark_plan(self, sql, settings=None):
+        return outcome.run(self.spark, sql, {**(settings or {}), **outcome.SPARK}).plan()
+
+    def _answers(self, sql, settings, ordered, mode):
+        with session.configured(self.spark, settings or {}):
+            expected = outcome.run(self.spark, sql, outcome.SPARK)
+            assert isinstance(expected, Answer), expected
+            got = outcome.run(self.spark, sql, mode)
+        assert_same(expected, got, ordered)
+        return got.plan()

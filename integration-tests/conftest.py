@@ -1,0 +1,27 @@
+import pytest
+
+from checks import AQE_ON_AND_OFF, Checker
+from sample_tables import TABLES
+from testkit import session
+
+
+@pytest.fixture(scope="session")
+def spark():
+    spark = session.start({**session.TINY_DATA, **session.plugin()})
+    yield spark
+    spark.stop()
+
+
+@pytest.fixture(scope="session")
+def check(spark, tmp_path_factory):
+    """A checker whose session has the sample tables."""
+    own = session.fork(spark)
+    own.conf.set("spark.ferro.enabled", "false")  # so that plain Spark writes the tests' files
+    for name, sql in TABLES.items():
+        session.create_table(own, name, sql, tmp_path_factory.mktemp(name))
+    return Checker(own)
+
+
+@pytest.fixture(params=AQE_ON_AND_OFF, ids=["aqe", "no_aqe"])
+def aqe(request):
+    return request.param

@@ -1,0 +1,84 @@
+"""Settings that are read at start. Each test here costs a JVM."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from checks import NO_BROADCAST, Checker
+from sample_tables import TABLES
+from testkit import session
+from testkit.process import SparkError, spark_process
+
+GOOD = {
+    "spark.ferro.device": "auto",
+    "spark.ferro.streams": "per-thread",
+    "spark.ferro.memory.allocator": "arena",
+    "spark.ferro.memory.device": "1g",
+    "spark.ferro.memory.host": "512m",
+    "spark.ferro.shuffle": "auto",
+}
+
+
+def settings(**others):
+    return {**session.TINY_DATA, **session.plugin(), **others}
+
+
+def test_a_start_that_cannot_work_says_why(monkeypatch):
+    monkeypatch.setitem(os.environ, "CUDA_VISIBLE_DEVICES", "")
+    with spark_process() as process:
+        for key in GOOD:
+            with pytest.raises(SparkError) as error:
+                process.start(settings(**{**GOOD, key: "plenty"}))
+            assert key in str(error.value) and "plenty" in str(error.value)
+
+        with pytest.raises(SparkError, match=r"(?i)driver|no .*(GPU|device)|without CUDA"):
+            process.start(settings(**{**GOOD, "spark.ferro.device": "cuda"}))
+
+        process.start(settings(**GOOD))
+        assert "host" in process.call(session.device).lower()
+
+
+def check_shuffles(spark, folder: Path):
+    for name, sql in TABLES.items():
+        session.create_table(spark, name, sql, folder)
+    check = Checker(spark)
+    check.in_ferro("SELECT /*+ REPARTITION(5, a_string) */ * FROM every_type")
+    check.in_ferro("SELECT label, id FROM facts ORDER BY label, id", ordered=True)
+    join = "SELECT name, max(label), sum(price) FROM facts f JOIN dims d ON skewed = d.k GROUP BY 1"
+    check.in_ferro(join)
+    check.in_ferro(join, {**NO_BROADCAST, "spark.sql.adaptive.enabled": "false"})
+    check.in_ferro(join, {**NO_BROADCAST, "spark.sql.adaptive.autoBroadcastJoinThreshold": "20k"})
+    check.in_ferro(
+        join,
+        {
+            **NO_BROADCAST,
+            "spark.sql.adaptive.forceOptimizeSkewedJoin": "true",
+            "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes": "1k",
+            "spark.sql.adaptive.advisoryPartitionSizeInBytes": "4k",
+        },
+    )
+    assert check.mixed("SELECT k, size(collect_list(n)) FROM facts GROUP BY k").find("Exchange")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {
+            "spark.ferro.shuffle": "files",
+            "spark.ferro.streams": "legacy",
+            "spark.ferro.memory.allocator": "async",
+        },
+        {
+            "spark.ferro.shuffle": "resident",
+            "spark.master": "local-cluster[2,1,1024]",
+            "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+            "spark.scheduler.minRegisteredResourcesRatio": "1",
+            "spark.cores.max": "2",
+        },
+    ],
+    ids=["files", "resident_on_two_executors"],
+)
+def test_shuffle_modes(options, tmp_path):
+    with spark_process(settings(**options)) as process:
+        process.call(check_shuffles, tmp_path)
