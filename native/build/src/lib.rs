@@ -30,7 +30,8 @@ pub fn kernels(folder: &str) {
     fs::write(out.join(format!("{folder}.rs")), rust).expect("OUT_DIR is writable");
 
     let sources = files(&root.join(folder), "cu");
-    if !sources.is_empty() {
+    // Clippy links nothing, and has an `OUT_DIR` of its own where all would be compiled again.
+    if !sources.is_empty() && env::var_os("CLIPPY_ARGS").is_none() {
         compile::library(&format!("ferro_{folder}_kernels"), &root, &sources, &out);
     }
 }
