@@ -1,1 +1,7 @@
 //! File readers.
+
+mod parquet;
+mod readers;
+mod staged;
+
+pub use parquet::{ParquetReader, Scanned, Tuning};

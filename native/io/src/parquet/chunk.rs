@@ -1,0 +1,259 @@
+//! A reader thread's job: read one column of one row group, list its pages, and decompress those
+//! that the device would be slow at.
+
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+
+use ferro_device::{Buffer, Device, Result, Stream};
+
+use super::codec::Codec;
+use super::file::ParquetFile;
+use super::header::{Layout, StoredPage};
+use super::kernels::{Conversion, Encoding, Levels, PAGE_PADDING};
+use super::refusal::{Readable, damaged_unless, unsupported};
+use super::schema::Leaf;
+use super::split::{Binding, max_group_bytes};
+use super::thrift::Input;
+use super::{Tuning, prefixes};
+use crate::staged::Staged;
+
+/// A dictionary is decoded in pieces of this many entries, a warp to a piece.
+const PIECE_ENTRIES: usize = 4096;
+/// How far a footer may understate a chunk's uncompressed size.
+const SLACK_BYTES: usize = 1 << 20;
+
+pub struct HostChunk {
+    /// Pages as they are stored, then those that were expanded here. They go end to end.
+    parts: [(Staged, Range<usize>); 2],
+    contents: Contents,
+}
+
+pub struct Chunk {
+    pub bytes: Buffer,
+    pub contents: Contents,
+}
+
+pub struct Contents {
+    pub conversion: Conversion,
+    pub nullable: bool,
+    pub dictionary: Option<Dictionary>,
+    pub pages: Vec<PageInfo>,
+    /// How many more bytes the pages take than the footer says.
+    pub growth: usize,
+}
+
+pub struct Dictionary {
+    pub page: PageInfo,
+    /// Where in the uncompressed page each piece starts, and the entries that it holds.
+    pub pieces: Vec<(usize, Range<usize>)>,
+}
+
+pub struct PageInfo {
+    pub layout: Layout,
+    /// Where the page is in the chunk's buffer.
+    pub bytes: Range<usize>,
+    /// Whether what follows `layout.levels_size` is still compressed.
+    pub snappy: bool,
+    /// Counted from the start of the row group.
+    pub first_row: usize,
+}
+
+/// What the reader thread does with a page.
+enum Treatment {
+    Keep,
+    Decompress,
+    Replace(Vec<u8>),
+}
+
+impl HostChunk {
+    pub fn read(
+        device: &Arc<Device>,
+        tuning: Tuning,
+        file: &ParquetFile,
+        group: usize,
+        Binding { leaf, conversion }: Binding,
+    ) -> Readable<Self> {
+        let group = &file.footer.row_groups[group];
+        let (info, leaf) = (&group.chunks[leaf], &file.footer.schema.leaves[leaf]);
+        let mut codec = Codec::new(info.codec)?;
+        let mut stored = Staged::new(device, info.stored_bytes);
+        file.file.read_exact_at(&mut stored, info.start)?;
+        let mut pages = list_pages(&stored, leaf, group.rows)?;
+        let total_size = |pages: &[StoredPage]| pages.iter().map(|page| page.layout.size).sum();
+        let claimed: usize = total_size(&pages);
+        damaged_unless(claimed <= info.uncompressed_bytes + SLACK_BYTES, "a page is too large")?;
+
+        let mut room = max_group_bytes(device);
+        let mut treatments = Vec::with_capacity(pages.len());
+        let (mut kept, mut expanded_size) = (None::<Range<usize>>, 0);
+        for page in &mut pages {
+            page.compressed &= !matches!(codec, Codec::Uncompressed);
+            let whole = page.compressed || page.body.len() == page.layout.size;
+            damaged_unless(whole, "a page's sizes disagree")?;
+            let treatment = if page.has_prefixes {
+                let plain = make_plain(page, &mut codec, &conversion, room)?;
+                (page.layout.size, room) = (plain.len(), room.saturating_sub(plain.len()));
+                Treatment::Replace(plain)
+            } else if !page.compressed
+                || matches!(codec, Codec::Snappy) && tuning.suits_device(page)
+            {
+                Treatment::Keep
+            } else {
+                Treatment::Decompress
+            };
+            if matches!(treatment, Treatment::Keep) {
+                let place = place_in(&stored, page.body);
+                kept = Some(kept.map_or(place.start, |kept| kept.start)..place.end);
+            } else {
+                expanded_size += page.layout.size;
+            }
+            treatments.push(treatment);
+        }
+
+        let kept = kept.unwrap_or_default();
+        let mut expanded = Staged::new(device, expanded_size);
+        let mut contents = Contents {
+            conversion,
+            nullable: leaf.optional && info.statistics.nulls != Some(0),
+            dictionary: None,
+            pages: Vec::with_capacity(pages.len()),
+            growth: total_size(&pages).saturating_sub(info.uncompressed_bytes),
+        };
+        let mut filled = 0;
+        for (page, treatment) in pages.iter().zip(treatments) {
+            if let Treatment::Keep = treatment {
+                let start = place_in(&stored, page.body).start - kept.start;
+                contents.add(
+                    page,
+                    start..start + page.body.len(),
+                    (!page.compressed).then_some(page.body),
+                )?;
+                continue;
+            }
+            let to = &mut expanded[filled..][..page.layout.size];
+            match treatment {
+                Treatment::Replace(plain) => to.copy_from_slice(&plain),
+                _ => decompress(page, &mut codec, to)?,
+            }
+            let start = kept.len() + filled;
+            contents.add(page, start..start + to.len(), Some(to))?;
+            filled += to.len();
+        }
+        // Empty parts give their pinned memory back now.
+        let stored = if kept.is_empty() { Staged::new(device, 0) } else { stored };
+        let kept = if kept.is_empty() { 0..0 } else { kept };
+        Ok(Self { parts: [(stored, kept), (expanded, 0..expanded_size)], contents })
+    }
+
+    /// Copies the chunk to the device, without waiting.
+    pub fn upload(self, stream: &Stream) -> Result<Chunk> {
+        let size: usize = self.parts.iter().map(|(_, range)| range.len()).sum();
+        let bytes = stream.alloc::<u8>(size + PAGE_PADDING as usize)?;
+        let mut at = 0;
+        for (part, range) in self.parts {
+            let to = bytes.slice(at..at + range.len());
+            part.upload(stream, range, &to)?;
+            at += to.len();
+        }
+        Ok(Chunk { bytes, contents: self.contents })
+    }
+}
+
+impl Contents {
+    /// `clear` is the uncompressed page, unless the device is to decompress it.
+    fn add(
+        &mut self,
+        page: &StoredPage,
+        bytes: Range<usize>,
+        clear: Option<&[u8]>,
+    ) -> Readable<()> {
+        let first_row = self.pages.last().map_or(0, |last| last.first_row + last.layout.rows);
+        let info = PageInfo { layout: page.layout, bytes, snappy: clear.is_none(), first_row };
+        if page.is_dictionary {
+            let pieces = dictionary_pieces(page.layout, self.conversion.size as usize, clear)?;
+            self.dictionary = Some(Dictionary { page: info, pieces });
+        } else {
+            let decodable =
+                page.layout.encoding != Encoding::Dictionary || self.dictionary.is_some();
+            damaged_unless(decodable, "a dictionary is missing")?;
+            self.pages.push(info);
+        }
+        Ok(())
+    }
+}
+
+/// Like Spark, this stops at the page that completes the rows.
+fn list_pages<'a>(chunk: &'a [u8], leaf: &Leaf, rows: usize) -> Readable<Vec<StoredPage<'a>>> {
+    let (mut input, mut pages, mut seen) = (Input(chunk), Vec::new(), 0);
+    while seen < rows {
+        let Some(page) = StoredPage::parse(&mut input, leaf)? else { continue };
+        if !page.is_dictionary {
+            seen += page.layout.rows;
+        } else if !pages.is_empty() {
+            return unsupported("a dictionary is not the first page of its chunk");
+        }
+        pages.push(page);
+    }
+    damaged_unless(seen == rows, "its row counts disagree")?;
+    Ok(pages)
+}
+
+fn place_in(whole: &[u8], part: &[u8]) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+fn decompress(page: &StoredPage, codec: &mut Codec, to: &mut [u8]) -> Readable<()> {
+    if !page.compressed {
+        to.copy_from_slice(page.body);
+        return Ok(());
+    }
+    let (levels, values) = page.body.split_at(page.layout.levels_size);
+    to[..levels.len()].copy_from_slice(levels);
+    codec.decompress(values, &mut to[levels.len()..])
+}
+
+/// The page's levels, and then its DELTA_BYTE_ARRAY values in the plain encoding.
+fn make_plain(
+    page: &StoredPage,
+    codec: &mut Codec,
+    conversion: &Conversion,
+    max_bytes: usize,
+) -> Readable<Vec<u8>> {
+    let mut clear = vec![0; page.layout.size];
+    decompress(page, codec, &mut clear)?;
+    let mut values = Input(&clear);
+    match page.layout.levels {
+        Levels::Prefixed => values.prefixed()?,
+        _ => values.take(page.layout.levels_size)?,
+    };
+    let mut plain = clear[..clear.len() - values.0.len()].to_vec();
+    prefixes::expand(values.0, page.layout.rows, conversion.size as usize, &mut plain, max_bytes)?;
+    Ok(plain)
+}
+
+/// Byte arrays can be divided only if the uncompressed page is at hand to walk through.
+fn dictionary_pieces(
+    layout: Layout,
+    entry_size: usize,
+    clear: Option<&[u8]>,
+) -> Readable<Vec<(usize, Range<usize>)>> {
+    let least_size = if entry_size == 0 { 4 } else { entry_size };
+    damaged_unless(layout.rows * least_size <= layout.size, "a dictionary is cut short")?;
+    let starts = (0..layout.rows).step_by(PIECE_ENTRIES);
+    let pieces = starts.map(|start| start..layout.rows.min(start + PIECE_ENTRIES));
+    match clear {
+        _ if entry_size > 0 => Ok(pieces.map(|piece| (piece.start * entry_size, piece)).collect()),
+        None => Ok(vec![(0, 0..layout.rows)]),
+        Some(clear) => {
+            let mut input = Input(clear);
+            let locate = |piece: Range<usize>| {
+                let offset = clear.len() - input.0.len();
+                piece.clone().try_for_each(|_| input.prefixed().map(drop))?;
+                Ok((offset, piece))
+            };
+            pieces.map(locate).collect()
+        }
+    }
+}

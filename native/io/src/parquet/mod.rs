@@ -1,0 +1,31 @@
+//! The Parquet scan, which decodes on the device.
+//!
+//! Reader threads plan each [`split`] from its [`footer`], and read each [`chunk`] [`ahead`] of the
+//! task. The task's [`reader`] copies chunks to the device, where a [`load`] of row groups is decoded
+//! by a few [`launch`]es. Whatever might come out differently from Spark is a [`refusal`].
+
+mod ahead;
+mod chunk;
+mod codec;
+mod conversion;
+mod file;
+mod footer;
+mod header;
+mod launch;
+mod load;
+mod prefixes;
+mod reader;
+mod refusal;
+mod schema;
+mod split;
+mod statistics;
+mod thrift;
+mod tuning;
+
+mod kernels {
+    use ferro_device::abi::*;
+    include!(concat!(env!("OUT_DIR"), "/parquet.rs"));
+}
+
+pub use reader::{ParquetReader, Scanned};
+pub use tuning::Tuning;

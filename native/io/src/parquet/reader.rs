@@ -1,0 +1,189 @@
+//! The task thread's side of a scan.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use ferro_column::Batch;
+use ferro_device::{Error, Result, Stream};
+use ferro_plan::{FileSplit, ParquetScan, Predicate};
+
+use super::Tuning;
+use super::ahead::{Position, ReadAhead, Reading, Task};
+use super::chunk::Chunk;
+use super::kernels::Fault;
+use super::load::{Group, Load};
+use super::refusal::{Readable, Refusal};
+use super::split::Size;
+
+/// The most row groups that one batch joins.
+const MAX_JOINED: usize = 1024;
+
+pub enum Scanned {
+    Batch(Batch),
+    /// Spark's own reader must supply the rest of a split, or raise its error. Of the row groups
+    /// that the query wants, `start..start + length` selects exactly those not yet returned.
+    ForSpark {
+        split: usize,
+        start: u64,
+        length: u64,
+        reason: String,
+    },
+}
+
+/// Reads splits in order.
+pub struct ParquetReader {
+    stream: Stream,
+    task: Arc<Task>,
+    ahead: ReadAhead,
+    load: Option<Load>,
+    /// These come after the load's rows.
+    for_spark: VecDeque<(Position, String)>,
+    failed: bool,
+}
+
+impl ParquetReader {
+    pub fn new(stream: &Stream, scan: &ParquetScan, splits: Vec<FileSplit>) -> Result<Self> {
+        Self::tuned(stream, scan, splits, Tuning::for_device(stream.device()))
+    }
+
+    pub fn tuned(
+        stream: &Stream,
+        scan: &ParquetScan,
+        splits: Vec<FileSplit>,
+        tuning: Tuning,
+    ) -> Result<Self> {
+        if splits.iter().any(|split| split.partition_values.len() != scan.partition_types.len()) {
+            return Err(Error::Invalid("a split's partition values do not match the scan".into()));
+        }
+        if !scan.filters.iter().all(|filter| stays_within(filter, scan.columns.len())) {
+            return Err(Error::Invalid("a scan's filter names a column that it lacks".into()));
+        }
+        let device = Arc::clone(stream.device());
+        let task = Arc::new(Task { device, scan: scan.clone(), splits, tuning });
+        Ok(Self {
+            stream: stream.clone(),
+            ahead: ReadAhead::new(Arc::clone(&task)),
+            task,
+            load: None,
+            for_spark: VecDeque::new(),
+            failed: false,
+        })
+    }
+
+    /// Fails only if the device does or memory runs out, and then for good, since rows were lost.
+    #[expect(clippy::should_implement_trait, reason = "`Result<Option<_>>` suits `?` better")]
+    pub fn next(&mut self) -> Result<Option<Scanned>> {
+        if self.failed {
+            return Err(Error::Invalid("a Parquet scan cannot go on after an error".into()));
+        }
+        self.advance().inspect_err(|_| self.failed = true)
+    }
+
+    fn advance(&mut self) -> Result<Option<Scanned>> {
+        loop {
+            if let Some(load) = &mut self.load
+                && let Some(batch) = load.next()?
+            {
+                return Ok(Some(Scanned::Batch(batch)));
+            }
+            self.load = None;
+            if let Some((Position { split, resume }, reason)) = self.for_spark.pop_front() {
+                let whole = &self.task.splits[split];
+                let length = whole.length - (resume - whole.start);
+                return Ok(Some(Scanned::ForSpark { split, start: resume, length, reason }));
+            }
+            self.load_more()?;
+            if self.load.is_none() && self.for_spark.is_empty() {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn load_more(&mut self) -> Result<()> {
+        let (mut groups, mut taken) = (Vec::new(), Size::default());
+        while groups.len() < MAX_JOINED
+            && let Some(reading) = self.ahead.next_to_join(taken)
+        {
+            let (position, size, first_row) = (reading.position, reading.size, taken.rows);
+            match self.upload(reading)? {
+                Ok(chunks) => {
+                    taken = taken + size;
+                    taken.decoded +=
+                        chunks.iter().flatten().map(|c| c.contents.growth).sum::<usize>();
+                    groups.push(Group { position, rows: first_row..taken.rows, chunks });
+                }
+                Err(refusal) => {
+                    self.hand_over(position, self.reason(position, &refusal));
+                    break;
+                }
+            }
+        }
+        if groups.is_empty() {
+            return Ok(());
+        }
+
+        let mut load = Load::new(&self.stream, &self.task, groups, taken)?;
+        let Some((group, fault)) = load.verify()? else {
+            self.load = Some(load);
+            return Ok(());
+        };
+        // The row groups that shared the batch go too.
+        let reason = self.reason(group.position, &fault.into());
+        for group in load.groups.iter().rev() {
+            self.hand_over(group.position, reason.clone());
+        }
+        Ok(())
+    }
+
+    /// Each chunk is copied while reader threads are at work on the next.
+    fn upload(&self, reading: Reading) -> Result<Readable<Vec<Option<Chunk>>>> {
+        let mut chunks = Vec::new();
+        let pending = match reading.chunks {
+            Ok(pending) => pending,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        for chunk in pending {
+            match chunk.map(|chunk| chunk.wait()).transpose() {
+                Ok(chunk) => {
+                    chunks.push(chunk.map(|chunk| chunk.upload(&self.stream)).transpose()?)
+                }
+                Err(refusal) => return Ok(Err(refusal)),
+            }
+        }
+        Ok(Ok(chunks))
+    }
+
+    /// Leaves a split to Spark from `position` on, which is before all that is already left to it.
+    fn hand_over(&mut self, position: Position, reason: String) {
+        self.ahead.abandon(position.split);
+        self.for_spark.retain(|(later, _)| later.split != position.split);
+        self.for_spark.push_front((position, reason));
+    }
+
+    fn reason(&self, position: Position, refusal: &Refusal) -> String {
+        format!("Ferro cannot read {}: {refusal}", self.task.splits[position.split].path)
+    }
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::BadSnappy => Self::Damaged("a page does not decompress"),
+            Fault::BadEncoding => Self::Damaged("a page does not decode"),
+            Fault::OutOfBounds => Self::Unsupported(
+                "a value needs calendar rebasing, or does not fit its column's type".into(),
+            ),
+        }
+    }
+}
+
+fn stays_within(predicate: &Predicate, columns: usize) -> bool {
+    match predicate {
+        Predicate::IsNull(column)
+        | Predicate::IsNotNull(column)
+        | Predicate::Between { column, .. } => *column < columns,
+        Predicate::And(parts) | Predicate::Or(parts) => {
+            parts.iter().all(|part| stays_within(part, columns))
+        }
+    }
+}
