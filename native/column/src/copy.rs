@@ -53,14 +53,25 @@ impl Indices {
         Self { buffer: self.buffer.slice(bytes), ..*self }
     }
 
-    pub fn to_column(&self) -> Column {
-        Column::new(DataType::Int32, self.buffer.clone(), None)
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
+    pub fn source_rows(&self) -> usize {
+        self.source_rows
+    }
+
+    /// # Safety
+    /// No index may be -1.
+    pub unsafe fn without_nulls(self) -> Self {
+        Self { has_nulls: false, ..self }
     }
 
     /// The indices at the positions that `picks` names.
     pub fn gather(&self, stream: &Stream, picks: &Indices) -> Result<Self> {
         assert!(!picks.has_nulls);
-        Ok(Self { buffer: self.to_column().gather(stream, picks)?.values().clone(), ..*self })
+        let column = Column::new(DataType::Int32, self.buffer.clone(), None);
+        Ok(Self { buffer: column.gather(stream, picks)?.values().clone(), ..*self })
     }
 }
 

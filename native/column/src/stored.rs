@@ -12,6 +12,7 @@ use crate::{Batch, Column};
 /// A column's heaps are not worth measuring below this much, plus [`HEAP_BYTES_PER_ROW`] a row.
 const SMALL_HEAP_BYTES: usize = 1 << 20;
 const HEAP_BYTES_PER_ROW: usize = 128;
+const TYPICAL_TEXT_BYTES: usize = 16;
 
 /// A batch that can be spilled, and that any thread can load.
 pub struct Stored {
@@ -38,9 +39,10 @@ impl Stored {
                 buffers.len() - 1
             })
         };
-        let mut columns = Vec::new();
+        let (mut columns, mut bytes) = (Vec::new(), batch.bytes());
         for column in batch.columns() {
-            let column = without_waste(stream, column)?;
+            let (column, text_bytes) = without_waste(stream, column)?;
+            bytes += text_bytes;
             columns.push(StoredColumn {
                 data_type: column.data_type(),
                 values: position(column.values()),
@@ -49,14 +51,14 @@ impl Stored {
             });
         }
         let buffers = Spillable::new(stream, &buffers)?;
-        Ok(Self { rows: batch.rows(), bytes: batch.bytes(), columns, buffers })
+        Ok(Self { rows: batch.rows(), bytes, columns, buffers })
     }
 
     pub fn rows(&self) -> usize {
         self.rows
     }
 
-    /// The size of values and validity, without heaps.
+    /// The size of the rows. That of their text is a guess, unless it may be large.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
@@ -110,13 +112,12 @@ impl StoredColumn {
 }
 
 /// A few rows that survived a filter or a join would otherwise keep their source's heaps alive.
-fn without_waste(stream: &Stream, column: &Column) -> Result<Column> {
+/// Also gives the size of the text.
+fn without_waste(stream: &Stream, column: &Column) -> Result<(Column, usize)> {
     let held: usize = column.heaps().iter().map(Buffer::len).sum();
-    if held > SMALL_HEAP_BYTES + HEAP_BYTES_PER_ROW * column.rows() {
-        let text = Contiguous::measure(stream, column)?;
-        if text.bytes < held / 2 {
-            return text.compact(stream);
-        }
+    if held <= SMALL_HEAP_BYTES + HEAP_BYTES_PER_ROW * column.rows() {
+        return Ok((column.clone(), held.min(TYPICAL_TEXT_BYTES * column.rows())));
     }
-    Ok(column.clone())
+    let text = Contiguous::measure(stream, column)?;
+    Ok((if text.bytes < held / 2 { text.compact(stream)? } else { column.clone() }, text.bytes))
 }

@@ -1,0 +1,53 @@
+#include "compute/partition.h"
+
+#include "compute/rows.cuh"
+
+namespace FERRO_NAMESPACE {
+
+FERRO_INLINE int32_t spark_hash(const ColumnView& column, int64_t row, int32_t seed) {
+  using namespace murmur3;
+  switch (column.storage) {
+    case Storage::Int64:
+      return of_long(value_at<int64_t>(column, row), seed);
+    case Storage::Int128: {
+      uint8_t buffer[16];
+      return of_bytes(hashed_bytes(value_at<int128_t>(column, row), buffer), seed);
+    }
+    case Storage::Float32:
+      return of_int(hashed_bits(value_at<float>(column, row)), seed);
+    case Storage::Float64:
+      return of_long(hashed_bits(value_at<double>(column, row)), seed);
+    case Storage::Bytes:
+      return of_bytes(value_at<Bytes>(column, row), seed);
+    default:
+      return of_int(integer_at(column, row), seed);
+  }
+}
+
+FERRO_LAUNCHER(hash_partition, HashPartitionArgs) {
+  return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
+    int32_t hash = 42;
+    for (int32_t c = 0; c < args.keys.count; ++c) {
+      const ColumnView key = args.keys.columns[c];
+      if (is_valid(key, row)) hash = spark_hash(key, row, hash);
+    }
+    const int32_t remainder = hash % args.partitions;
+    args.ids[row] = remainder < 0 ? remainder + args.partitions : remainder;
+  });
+}
+
+FERRO_LAUNCHER(range_partition, RangePartitionArgs) {
+  return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
+    args.ids[row] = partition_point(0, args.bound_count, [&](int32_t bound) {
+      return compare_rows(args.bounds, bound, args.keys, row, args.directions) < 0;
+    });
+  });
+}
+
+FERRO_LAUNCHER(round_robin, RoundRobinArgs) {
+  return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
+    args.ids[row] = (args.first + row) % args.partitions;
+  });
+}
+
+}  // namespace FERRO_NAMESPACE

@@ -1,0 +1,40 @@
+//! Which rows of a join have found a partner.
+
+use ferro_column::{Column, Indices};
+use ferro_device::{Buffer, Result, Stream};
+use ferro_plan::DataType;
+
+use crate::kernels::{MarkArgs, NegateArgs};
+
+pub struct Marks(Buffer);
+
+impl Marks {
+    pub fn none(stream: &Stream, rows: usize) -> Result<Self> {
+        Ok(Self(stream.filled::<u8>(rows, 0)?))
+    }
+
+    pub fn mark(&mut self, stream: &Stream, rows: &Indices) -> Result<()> {
+        assert_eq!(rows.source_rows(), self.0.len());
+        let args = MarkArgs { indices: rows.ptr(), count: rows.len() as i32, flags: self.0.ptr_mut() };
+        // SAFETY: the indices were just checked to be rows of these flags.
+        unsafe { stream.launch(args) }
+    }
+
+    pub fn into_column(self) -> Column {
+        Column::new(DataType::Boolean, self.0, None)
+    }
+}
+
+/// The opposite of a boolean column without nulls.
+pub fn negate(stream: &Stream, flags: &Column) -> Result<Column> {
+    let negated = Column::alloc(stream, DataType::Boolean, flags.rows(), false)?;
+    // SAFETY: both columns have at least a byte for each row.
+    unsafe {
+        stream.launch(NegateArgs {
+            flags: flags.values().ptr(),
+            count: flags.rows() as i32,
+            negated: negated.values().ptr_mut(),
+        })?;
+    }
+    Ok(negated)
+}

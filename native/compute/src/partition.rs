@@ -1,0 +1,98 @@
+//! Splitting a batch among a shuffle's partitions.
+
+use std::ops::Range;
+
+use ferro_column::{Batch, Indices, Table};
+use ferro_device::{Buffer, Result, Stream};
+use ferro_plan::SortKey;
+
+use crate::kernels::{HashPartitionArgs, RangePartitionArgs, RoundRobinArgs};
+use crate::sort::{Members, directions, key_table};
+
+pub struct Partitioner {
+    partitions: usize,
+    rule: Rule,
+}
+
+enum Rule {
+    Hash,
+    Range { order: Vec<SortKey>, bounds: Table, directions: Buffer },
+    RoundRobin { next: usize },
+}
+
+/// Rows in the order of their partitions. Within one, they keep their order.
+pub struct Partitioned {
+    pub batch: Batch,
+    /// Where each partition starts, and where the last ends.
+    pub offsets: Vec<usize>,
+}
+
+impl Partitioned {
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        self.offsets.windows(2).map(|pair| pair[0]..pair[1])
+    }
+}
+
+impl Partitioner {
+    pub fn hash(partitions: usize) -> Self {
+        Self { partitions, rule: Rule::Hash }
+    }
+
+    /// `bounds` has the keys' columns, is sorted by `order` and has fewer rows than partitions.
+    pub fn range(stream: &Stream, partitions: usize, bounds: &Batch, order: &[SortKey]) -> Result<Self> {
+        assert!(bounds.rows() < partitions);
+        let (bounds, directions) = (key_table(stream, bounds, order)?, directions(stream, order)?);
+        Ok(Self { partitions, rule: Rule::Range { order: order.to_vec(), bounds, directions } })
+    }
+
+    pub fn round_robin(partitions: usize, first: usize) -> Self {
+        Self { partitions, rule: Rule::RoundRobin { next: first % partitions } }
+    }
+
+    pub fn partitions(&self) -> usize {
+        self.partitions
+    }
+
+    /// `keys` has a row for each of the batch's.
+    pub fn split(&mut self, stream: &Stream, batch: &Batch, keys: &Batch) -> Result<Partitioned> {
+        if self.partitions == 1 {
+            return Ok(Partitioned { batch: batch.clone(), offsets: vec![0, batch.rows()] });
+        }
+        let members = Members::new(stream, &self.assign(stream, keys)?)?;
+        let batch = batch.gather(stream, &members.order)?;
+        let offsets = stream.download::<u32>(&members.offsets)?;
+        Ok(Partitioned { batch, offsets: offsets.into_iter().map(|at| at as usize).collect() })
+    }
+
+    fn assign(&mut self, stream: &Stream, keys: &Batch) -> Result<Indices> {
+        let buffer = stream.alloc::<i32>(keys.rows())?;
+        let (rows, partitions, ids) = (keys.rows() as i32, self.partitions as i32, buffer.ptr_mut());
+        // SAFETY: each kernel writes, for each row, an id below `partitions`. Bounds and keys have
+        // the same types, with a direction for each.
+        unsafe {
+            match &mut self.rule {
+                Rule::Hash => {
+                    let keys = keys.table(stream)?;
+                    stream.launch(HashPartitionArgs { keys: keys.view(), rows, partitions, ids })?;
+                }
+                Rule::Range { order, bounds, directions } => {
+                    let keys = key_table(stream, keys, order)?;
+                    assert_eq!(keys.batch().types(), bounds.batch().types());
+                    stream.launch(RangePartitionArgs {
+                        keys: keys.view(),
+                        rows,
+                        bounds: bounds.view(),
+                        bound_count: bounds.batch().rows() as i32,
+                        directions: directions.ptr(),
+                        ids,
+                    })?;
+                }
+                Rule::RoundRobin { next } => {
+                    stream.launch(RoundRobinArgs { rows, first: *next as i32, partitions, ids })?;
+                    *next = (*next + keys.rows()) % self.partitions;
+                }
+            }
+            Ok(Indices::new(buffer, self.partitions))
+        }
+    }
+}
