@@ -9,6 +9,7 @@ mod expr;
 mod operator;
 mod reduction;
 mod scan;
+mod text;
 mod types;
 mod window;
 
@@ -17,14 +18,17 @@ pub use expr::*;
 pub use operator::*;
 pub use reduction::*;
 pub use scan::*;
+pub use text::*;
 pub use types::*;
 pub use window::*;
+
+pub use serde::de::DeserializeOwned as Message;
 
 /// How deep maps and lists may nest. The plugin's limits on plans and expressions stay below it.
 const MAX_NESTING: usize = 512;
 
 /// Decodes a message from the JVM. The error says what did not fit the schema.
-pub fn decode<T: serde::de::DeserializeOwned>(message: &[u8]) -> Result<T, String> {
+pub fn decode<T: Message>(message: &[u8]) -> Result<T, String> {
     ciborium::de::from_reader_with_recursion_limit(message, MAX_NESTING)
         .map_err(|error| format!("malformed {}: {error}", std::any::type_name::<T>()))
 }

@@ -1,0 +1,162 @@
+// The instructions that move values, jump, or have their own rules for null.
+#pragma once
+
+#include "common/values.cuh"
+#include "expr/hashes.cuh"
+#include "expr/tile.cuh"
+
+namespace FERRO_NAMESPACE {
+
+// Calls `body` with a value of the C++ type that a storage stands for.
+template <class Body>
+FERRO_INLINE void with_stored_type(Storage storage, Body body) {
+  switch (storage) {
+    case Storage::Int8:
+      return body(int8_t{});
+    case Storage::Int16:
+      return body(int16_t{});
+    case Storage::Int32:
+      return body(int32_t{});
+    case Storage::Int64:
+      return body(int64_t{});
+    case Storage::Float32:
+      return body(float{});
+    case Storage::Float64:
+      return body(double{});
+    default:
+      return body(int128_t{});
+  }
+}
+
+FERRO_INLINE void load_column(Tile& tile, const ColumnView column) {
+  const int64_t first = tile.first_row();
+  with_stored_type(column.storage, [&](auto type) {
+    tile.compute([&](int row) {
+      Result result = value_at<decltype(type)>(column, first + row);
+      result.outcome = is_valid(column, first + row) ? Outcome::Valid : Outcome::Null;
+      return result;
+    });
+  });
+}
+
+FERRO_INLINE void store_column(Tile& tile, const ColumnView view) {
+  const ColumnOut column{const_cast<void*>(view.values), const_cast<uint8_t*>(view.valid),
+                         view.storage};
+  const int64_t first = tile.first_row();
+  const Operand from = tile.operand(0);
+  with_stored_type(column.storage, [&](auto type) {
+    using T = decltype(type);
+    tile.each([&](int row) {
+      if constexpr (std::is_floating_point_v<T>) {
+        store<T>(column, first + row, from[row].real);
+      } else {
+        store<T>(column, first + row, from[row].integer);
+      }
+      if (column.valid != nullptr) column.valid[first + row] = from.is_valid(row);
+    });
+  });
+}
+
+// One step of AND, for which false is `decisive`, or of OR.
+FERRO_INLINE void connect(Tile& tile, bool decisive) {
+  const Operand left = tile.operand(0), right = tile.operand(1);
+  tile.jump_if([&](int row) {
+    const bool known = right.is_valid(row);
+    const bool decided = known & (right[row].int32() == decisive);
+    tile.set(row, Result(decided == decisive).value, decided | (known & left.is_valid(row)));
+    return decided;
+  });
+}
+
+// Among equals, the first stays.
+template <class Compare>
+FERRO_INLINE void keep_extreme(Tile& tile, Compare compare) {
+  const Operand best = tile.operand(0), next = tile.operand(1);
+  const int sign = tile.instruction().parameter;
+  tile.each([&](int row) {
+    const bool better =
+        next.is_valid(row) && (!best.is_valid(row) || compare(next[row], best[row]) == sign);
+    if (better) tile.set(row, next[row], true);
+  });
+}
+
+template <class Hash>
+FERRO_INLINE void mix_hash(Tile& tile) {
+  const Operand seed = tile.operand(0), next = tile.operand(1);
+  const auto storage = static_cast<Storage>(tile.instruction().parameter);
+  tile.compute([&](int row) {
+    const int64_t hash = seed[row].int64();
+    return next.is_valid(row) ? hash_value<Hash>(next[row], storage, hash) : hash;
+  });
+}
+
+struct IntegerOrder {
+  FERRO_INLINE int operator()(const Value& a, const Value& b) const {
+    return three_way(a.integer, b.integer);
+  }
+};
+
+struct FloatOrder {
+  FERRO_INLINE int operator()(const Value& a, const Value& b) const {
+    return compare_floats(a.real, b.real);
+  }
+};
+
+struct BytesOrder {
+  FERRO_INLINE int operator()(const Value& a, const Value& b) const {
+    return compare_bytes(a.bytes, b.bytes);
+  }
+};
+
+FERRO_INLINE void run_control(Tile& tile, const ColumnView* columns) {
+  const Instruction& instruction = tile.instruction();
+  const bool negated = instruction.negated;
+  // The first operand, for the instructions that have one.
+  const Operand a = tile.operand_count() > 0 ? tile.operand(0) : Operand{};
+  switch (instruction.opcode) {
+    case Opcode::Load:
+      return load_column(tile, columns[instruction.parameter]);
+    case Opcode::ColumnIsNull: {
+      const ColumnView column = columns[instruction.parameter];
+      const int64_t first = tile.first_row();
+      return tile.compute([&](int row) { return is_valid(column, first + row) == negated; });
+    }
+    case Opcode::Store:
+      return store_column(tile, columns[instruction.parameter]);
+    case Opcode::Move:
+      return tile.each([&](int row) { tile.set(row, a[row], a.is_valid(row)); });
+    case Opcode::Null:
+      return tile.compute([](int) { return Result::null(); });
+    case Opcode::Fail:
+      return tile.compute([](int) { return Result::failure(); });
+    case Opcode::IsNull:
+      return tile.compute([&](int row) { return a.is_valid(row) == negated; });
+    case Opcode::Jump:
+      return tile.jump_if([](int) { return true; });
+    case Opcode::JumpUnlessTrue:
+      return tile.jump_if([&](int row) { return !(a.is_valid(row) & (a[row].int32() != 0)); });
+    case Opcode::JumpIfValid:
+      return tile.jump_if([&](int row) { return a.is_valid(row); });
+    case Opcode::JumpIfNull:
+      return tile.jump_if([&](int row) {
+        if (a.is_valid(row)) return false;
+        tile.set(row, Result::null().value, false);
+        return true;
+      });
+    case Opcode::And:
+    case Opcode::Or:
+      return connect(tile, instruction.opcode == Opcode::Or);
+    case Opcode::ExtremeInteger:
+      return keep_extreme(tile, IntegerOrder{});
+    case Opcode::ExtremeFloat:
+      return keep_extreme(tile, FloatOrder{});
+    case Opcode::ExtremeBytes:
+      return keep_extreme(tile, BytesOrder{});
+    case Opcode::Murmur3:
+      return mix_hash<Murmur3>(tile);
+    default:
+      return mix_hash<XxHash64>(tile);
+  }
+}
+
+}  // namespace FERRO_NAMESPACE

@@ -1,0 +1,60 @@
+// The interpreter. Compiling a kernel for each query would take longer than most queries run.
+
+#include "expr/datetime.cuh"
+#include "expr/decimals.cuh"
+#include "expr/light.cuh"
+#include "expr/math.cuh"
+#include "expr/text/dispatch.cuh"
+
+namespace FERRO_NAMESPACE {
+
+FERRO_INLINE Result call_heavy(Opcode opcode, const Call& call, TextHeap& heap) {
+  if (opcode != Opcode::TextWithNulls) {
+    for (int i = 0; i < call.count; ++i) {
+      if (call.is_null(i)) return Result::null();
+    }
+  }
+  if (opcode >= Opcode::Text) return call_text(static_cast<TextOpcode>(call.parameter), call, heap);
+  if (opcode >= Opcode::DatePart) return call_datetime(opcode, call);
+  if (opcode == Opcode::Math) return call_math(call);
+  if (opcode >= Opcode::FloatRemainder) return call_float_remainder(opcode, call);
+  return call_decimal(opcode, call);
+}
+
+FERRO_INLINE void run_heavy(Tile& tile, const EvaluateArgs& args) {
+  tile.compute([&](int row) {
+    TextHeap heap{args.text, args.text_capacity, args.report ? &args.report->text_used : nullptr};
+    const Result result = call_heavy(tile.instruction().opcode, tile.call(row), heap);
+    if (!heap.full) return result;
+    tile.abandon(row);
+    return Result::null();
+  });
+}
+
+template <bool kLight>
+int interpret(const EvaluateArgs& args, void* stream) {
+  const int64_t tiles = (args.rows + kTileRows - 1) / kTileRows;
+  return for_each(stream, tiles, [=] FERRO_DEVICE(int64_t index) {
+    constexpr int kCells = (kLight ? kLightRegisters : kFullRegisters) * kTileRows;
+    Value values[kCells];
+    uint8_t valid[kCells];
+    Tile tile(args, index * kTileRows, values, valid);
+    while (tile.advance()) {
+      const Opcode opcode = tile.instruction().opcode;
+      if (opcode < Opcode::Not) {
+        run_control(tile, args.columns);
+      } else if (kLight || opcode < Opcode::WideAdd) {
+        run_light(tile);
+      } else if constexpr (!kLight) {
+        run_heavy(tile, args);
+      }
+    }
+  });
+}
+
+// The host has nothing to gain from a second copy of the interpreter.
+FERRO_LAUNCHER(evaluate, EvaluateArgs) {
+  return args.light ? interpret<kOnGpu>(args, stream) : interpret<false>(args, stream);
+}
+
+}  // namespace FERRO_NAMESPACE

@@ -1,0 +1,199 @@
+// The bytecode that `native/expr` compiles expressions to, and the launcher that runs it.
+#pragma once
+
+#include "common/types.h"
+
+// A register holds a value or null. Every integer, date, timestamp, unscaled decimal and boolean is
+// a 128-bit integer there, and every float a double. So integer operations do not overflow: `Check`
+// or `Wrap` follows where a result may not fit its type.
+//
+// Comments give the operands, and after a semicolon the instruction's `parameter`.
+enum class Opcode : uint8_t {
+  // Columns and control. These see null operands.
+  Load,            // ; column
+  ColumnIsNull,    // ; column
+  Store,           // value; column
+  Move,            // value
+  Null,            //
+  Fail,            //
+  IsNull,          // value
+  Jump,            //
+  JumpUnlessTrue,  // condition
+  JumpIfValid,     // value
+  JumpIfNull,      // value. A row that jumps has a null result.
+  And,             // left, right. Jumps if the result is false.
+  Or,              // left, right. Jumps if the result is true.
+
+  // Folds. A null `next` leaves the accumulator as it is.
+  ExtremeInteger,  // accumulator, next; 1 for the greater and -1 for the lesser
+  ExtremeFloat,    //
+  ExtremeBytes,    //
+  Murmur3,         // accumulator, next; its Storage
+  XxHash64,        //
+
+  // From here on, a null operand gives null.
+  Not,              // value
+  CompareIntegers,  // left, right; the sum of kLess, kEqual and kGreater for which it holds
+  CompareFloats,    //
+  CompareBytes,     //
+  InIntegers,       // value, ascending constants
+  InFloats,         //
+  InBytes,          // value, constants that ascend by size and then by content
+  Add,              // left, right
+  Subtract,         //
+  Multiply,         //
+  Quotient,         // dividend, divisor; Rounding. These three fail on zero.
+  Remainder,        // dividend, divisor
+  Pmod,             // dividend, divisor; the bits in which Java adds the divisor
+  Abs,              // value
+  Check,            // value, lowest, highest. Fails outside them.
+  Wrap,             // value; bits to keep, at most 64
+  BitAnd,           // left, right
+  BitOr,            //
+  BitXor,           //
+  BitCount,         // value
+  ShiftLeft,        // value, distance; the value's bits
+  ShiftRight,       //
+  ShiftUnsigned,    //
+  FloatAdd,         // left, right
+  FloatSubtract,    //
+  FloatMultiply,    //
+  FloatDivide,      // dividend, divisor; whether zero fails
+  FloatAbs,         // value
+  RoundToFloat32,   // value
+  IntegerToFloat,   // a value of at most 64 bits; the Storage to round to
+  FloatToInteger,   // value, lowest, highest; whether it fails outside them, or saturates
+  SubstringOfText,  // text, position, length
+  SubstringOfBytes,  //
+  MightContain,      // a serialized bloom filter, value
+
+  // The rest is only in the full kernel. First decimals, with 256-bit intermediates. `up` and
+  // `down` are the exponents of powers of ten. A result beyond 128 bits fails.
+  WideAdd,         // left, right, left's up, right's up, down
+  WideMultiply,    // left, right, down
+  WideQuotient,    // dividend, divisor, dividend's up, divisor's up; Rounding
+  WideRemainder,   // dividend, divisor, dividend's up, divisor's up; whether it is pmod
+  KeepDigits,      // value, significant digits
+  DecimalToFloat,  // value, scale; the Storage to round to
+  FloatToDecimal,  // value, scale
+  RoundFloat,      // value, scale, the Storage to round to; Rounding
+
+  // Functions of doubles.
+  FloatRemainder,  // dividend, divisor. Both fail on zero.
+  FloatPmod,       // dividend, divisor; the Storage in which Java adds the divisor
+  Math,            // one or two values; MathOpcode
+
+  // Dates and times, as `Function` in `native/plan/src/expr.rs` describes them.
+  DatePart,  // date; DateOpcode
+  MakeDate,
+  AddMonths,
+  ToLocal,
+  ToUtc,
+  StartOfDay,
+  AddInterval,
+  AddDayTime,
+  TruncateTime,
+  MonthsUntil,
+  MonthsBetween,
+
+  Text,           // any operands; TextOpcode
+  TextWithNulls,  // The same, but it sees null operands.
+};
+
+constexpr int32_t kLess = 1;
+constexpr int32_t kEqual = 2;
+constexpr int32_t kGreater = 4;
+
+enum class Rounding : uint8_t { Down, HalfUp, HalfEven, Floor, Ceiling };
+
+enum class MathOpcode : uint8_t {
+  Floor,
+  Ceiling,
+  Rint,
+  Signum,
+  Sqrt,
+  Cbrt,
+  Pow,
+  Hypot,
+  Exp,
+  Expm1,
+  Log,
+  Log10,
+  Log1p,
+  LogBase,
+  Sin,
+  Cos,
+  Tan,
+  Asin,
+  Acos,
+  Atan,
+  Atan2,
+  Sinh,
+  Cosh,
+  Tanh,
+};
+
+enum class DateOpcode : uint8_t {
+  Year,
+  Quarter,
+  Month,
+  Day,
+  DayOfYear,
+  Week,
+  YearOfWeek,
+  StartOfYear,
+  StartOfQuarter,
+  StartOfMonth,
+  EndOfMonth,
+};
+
+// As `skip`: a failure is an error, and ends the row.
+constexpr int32_t kRaise = -1;
+
+struct alignas(16) Instruction {
+  Opcode opcode;
+  uint8_t result;
+  // The register that becomes null if the instruction fails.
+  uint8_t caught;
+  // Gives the opposite answer. Only for predicates of one value, such as `IsNull`.
+  bool negated;
+  int32_t parameter;
+  // How many of the following instructions a row skips if it jumps or fails.
+  int32_t skip;
+  // Where in the program's `operands` this instruction's are: their count, and then each.
+  int32_t operands;
+};
+
+// The light kernel has few registers and no heavy functions, so it needs little local memory.
+constexpr int32_t kLightRegisters = 16;
+constexpr int32_t kFullRegisters = 64;
+
+struct Program {
+  const Instruction* code;
+  int32_t length;
+  // A register's number, or the complement of a constant's.
+  const int32_t* operands;
+  // The bits of a `Value` each. No constant is null, and each string starts at a multiple of 16.
+  const __int128* constants;
+};
+
+struct Report {
+  // The first row that raised. Starts as the number of rows.
+  int64_t failed_row;
+  // Starts as zero. If it ends above `text_capacity`, all results are void.
+  int64_t text_used;
+};
+
+// Runs a program on each row. The results of a row that raises are left unwritten.
+struct EvaluateArgs {
+  Program program;
+  bool light;
+  int64_t rows;
+  // What `Load` reads and `Store` writes.
+  const ColumnView* columns;
+  // May be null if the program neither raises nor allocates text.
+  Report* report;
+  uint8_t* text;
+  int64_t text_capacity;
+};
+FERRO_LAUNCHER(evaluate, EvaluateArgs);

@@ -1,0 +1,35 @@
+//! What the compiler must know of each text function. `kernels/expr/text/dispatch.cuh` runs them.
+
+use ferro_plan::TextOp;
+
+use crate::kernels::TextOpcode;
+use crate::signature::{Nulls, Signature};
+
+/// Makes text of a bounded size.
+const FORMATS: Signature = Signature { allocates: true, ..Signature::TOTAL };
+/// Makes text that can outgrow a Java array, which fails in Spark too.
+const GROWS: Signature = Signature { fails: true, ..FORMATS };
+
+pub fn signature(function: TextOp) -> (TextOpcode, Signature) {
+    macro_rules! table {
+        ($($($name:ident)|+ => $signature:expr,)+) => {
+            match function {
+                $($(TextOp::$name => (TextOpcode::$name, $signature),)+)+
+            }
+        };
+    }
+    table! {
+        OctetLength | Length | Ascii | Locate => Signature::TOTAL,
+        StartsWith | EndsWith | Contains | Like => Signature::TOTAL,
+        Retype | Trim | TrimLeft | TrimRight => Signature::TOTAL,
+        CheckedLike | FitVarchar | SubstringIndex => Signature::FAILS,
+        Reverse | Chr | HexOfInteger => FORMATS,
+        Concat | Upper | Lower | InitCap | PadLeft | PadRight | PadChar => GROWS,
+        Repeat | Replace | Translate | HexOfBytes => GROWS,
+        ConcatWs => Signature { nulls: Nulls::Pass, ..GROWS },
+        FormatDecimal | FormatFloat32 | FormatFloat64 => FORMATS,
+        FormatDate | FormatTimestamp | FormatYearMonth | FormatDayTime => FORMATS,
+        ParseBoolean | ParseInteger | ParseDecimal | ParseFloat32 | ParseFloat64 => Signature::FAILS,
+        ParseDate | ParseTimestamp | ParseTimestampNtz => Signature::FAILS,
+    }
+}
