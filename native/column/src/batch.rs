@@ -54,7 +54,10 @@ impl Batch {
 
     pub fn slice(&self, rows: Range<usize>) -> Self {
         assert!(rows.end <= self.rows);
-        Self::new(rows.len(), self.columns.iter().map(|column| column.slice(rows.clone())).collect())
+        Self::new(
+            rows.len(),
+            self.columns.iter().map(|column| column.slice(rows.clone())).collect(),
+        )
     }
 
     pub fn project(&self, columns: impl IntoIterator<Item = usize>) -> Self {

@@ -24,7 +24,12 @@ impl Column {
     }
 
     /// A column for a kernel to fill, through [`Self::out`].
-    pub fn alloc(stream: &Stream, data_type: DataType, rows: usize, nullable: bool) -> Result<Self> {
+    pub fn alloc(
+        stream: &Stream,
+        data_type: DataType,
+        rows: usize,
+        nullable: bool,
+    ) -> Result<Self> {
         let values = stream.alloc::<u8>(rows * data_type.width())?;
         let valid = nullable.then(|| stream.alloc::<u8>(rows)).transpose()?;
         Ok(Self::new(data_type, values, valid))
@@ -80,7 +85,8 @@ impl Column {
     pub fn slice(&self, rows: Range<usize>) -> Self {
         let width = self.data_type.width();
         let values = self.values.slice(rows.start * width..rows.end * width);
-        Self::new(self.data_type, values, self.valid().map(|valid| valid.slice(rows))).with_heaps_of(self)
+        Self::new(self.data_type, values, self.valid().map(|valid| valid.slice(rows)))
+            .with_heaps_of(self)
     }
 
     pub fn view(&self) -> ColumnView {

@@ -77,11 +77,19 @@ impl Indices {
 
 impl Column {
     /// `first`, `first + step` and so on, as `Int32` or `Int64`.
-    pub fn sequence(stream: &Stream, data_type: DataType, first: i64, step: i64, rows: usize) -> Result<Self> {
+    pub fn sequence(
+        stream: &Stream,
+        data_type: DataType,
+        first: i64,
+        step: i64,
+        rows: usize,
+    ) -> Result<Self> {
         assert!(matches!(data_type, DataType::Int32 | DataType::Int64));
         let column = Self::alloc(stream, data_type, rows, false)?;
         // SAFETY: the column has `rows` values of a storage that the kernel knows.
-        unsafe { stream.launch(SequenceArgs { to: column.out(), rows: rows as i64, first, step })? };
+        unsafe {
+            stream.launch(SequenceArgs { to: column.out(), rows: rows as i64, first, step })?
+        };
         Ok(column)
     }
 
@@ -104,7 +112,8 @@ impl Batch {
         }
         if rows > 0 && !jobs.is_empty() {
             let (count, jobs) = (jobs.len() as i32, stream.upload(&jobs)?);
-            let args = GatherArgs { jobs: jobs.ptr(), count, indices: indices.ptr(), rows: rows as i64 };
+            let args =
+                GatherArgs { jobs: jobs.ptr(), count, indices: indices.ptr(), rows: rows as i64 };
             // SAFETY: each `to` has a row for each index, and the indices are rows of this batch.
             unsafe { stream.launch(args)? };
         }
@@ -118,7 +127,9 @@ impl Batch {
         }
         let rows = batches.iter().map(Batch::rows).sum();
         if rows > MAX_ROWS {
-            return Err(Error::Invalid(format!("one task cannot hold {rows} rows at once, only {MAX_ROWS}")));
+            return Err(Error::Invalid(format!(
+                "one task cannot hold {rows} rows at once, only {MAX_ROWS}"
+            )));
         }
         let (mut columns, mut jobs) = (Vec::new(), Vec::new());
         for (index, data_type) in batches[0].types().into_iter().enumerate() {

@@ -68,8 +68,10 @@ impl Layout {
     }
 
     pub fn write_header(&self, to: &mut [u8]) {
-        let starts = self.columns.iter().flat_map(|at| [at.valid.start, at.values.start, at.bytes.start]);
-        for (index, value) in [self.rows, self.columns.len()].into_iter().chain(starts).enumerate() {
+        let starts =
+            self.columns.iter().flat_map(|at| [at.valid.start, at.values.start, at.bytes.start]);
+        for (index, value) in [self.rows, self.columns.len()].into_iter().chain(starts).enumerate()
+        {
             set_word(to, index, value);
         }
     }
@@ -115,6 +117,11 @@ impl<'a> Packed<'a> {
         Ok(Self { data, layout: Layout { rows, columns, size: data.len() }, rows: 0..rows })
     }
 
+    /// The rows that a header states, before anything is checked.
+    pub fn claimed_rows(data: &[u8]) -> usize {
+        if data.len() < WORD { 0 } else { word(data, 0) }
+    }
+
     pub fn rows(&self) -> usize {
         self.rows.len()
     }
@@ -157,7 +164,8 @@ impl<'a> Packed<'a> {
     }
 
     fn text(&self, parts: &Parts, rows: Range<usize>) -> &'a [u8] {
-        &self.data[parts.bytes.start..][self.offset(parts, rows.start)..self.offset(parts, rows.end)]
+        &self.data[parts.bytes.start..]
+            [self.offset(parts, rows.start)..self.offset(parts, rows.end)]
     }
 }
 

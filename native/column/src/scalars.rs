@@ -9,10 +9,16 @@ use crate::{Batch, Column};
 
 impl Column {
     /// `rows` copies of one value.
-    pub fn repeat(stream: &Stream, data_type: DataType, value: &Scalar, rows: usize) -> Result<Self> {
+    pub fn repeat(
+        stream: &Stream,
+        data_type: DataType,
+        value: &Scalar,
+        rows: usize,
+    ) -> Result<Self> {
         let values = stream.alloc::<u8>(rows * data_type.width())?;
         let valid = (*value == Scalar::Null).then(|| stream.filled::<u8>(rows, 0)).transpose()?;
-        let heap = if let Scalar::Bytes(bytes) = value { Some(stream.upload(bytes)?) } else { None };
+        let heap =
+            if let Scalar::Bytes(bytes) = value { Some(stream.upload(bytes)?) } else { None };
         let column = Self::new(data_type, values, valid).with_heaps(&heap);
         let value = bits(data_type, value, heap.as_ref());
         // SAFETY: the column has `rows` values.
@@ -58,7 +64,8 @@ impl Batch {
     pub fn to_rows(&self, stream: &Stream) -> Result<Vec<Vec<Scalar>>> {
         let bytes = self.pack(stream)?;
         let packed = Packed::parse(&bytes, &self.types())?;
-        let row = |row| (0..self.columns().len()).map(|column| packed.scalar(column, row)).collect();
+        let row =
+            |row| (0..self.columns().len()).map(|column| packed.scalar(column, row)).collect();
         Ok((0..self.rows()).map(row).collect())
     }
 }
@@ -72,7 +79,9 @@ fn bits(data_type: DataType, value: &Scalar, text: Option<&Buffer>) -> i128 {
     match (value, text) {
         (Scalar::Null, _) => 0,
         (Scalar::Bytes(_), Some(text)) => (text.len() as i128) << 64 | text.ptr::<u8>() as i128,
-        (Scalar::Float(value), _) if data_type == DataType::Float32 => (*value as f32).to_bits().into(),
+        (Scalar::Float(value), _) if data_type == DataType::Float32 => {
+            (*value as f32).to_bits().into()
+        }
         (Scalar::Float(value), _) if data_type == DataType::Float64 => value.to_bits().into(),
         (Scalar::Int(value), _) if !data_type.is_bytes() && !data_type.is_float() => *value,
         _ => panic!("{value:?} is not a {data_type:?}"),

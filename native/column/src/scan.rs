@@ -23,7 +23,9 @@ pub fn prefix_sum(stream: &Stream, values: &Buffer) -> Result<()> {
     let count = values.len() / size_of::<i64>();
     let (scratch, _memory) = scratch(stream, scan_scratch_bytes(count))?;
     // SAFETY: `count` is the buffer's own length.
-    unsafe { stream.launch(PrefixSumArgs { values: values.ptr_mut(), count: count as i32, scratch }) }
+    unsafe {
+        stream.launch(PrefixSumArgs { values: values.ptr_mut(), count: count as i32, scratch })
+    }
 }
 
 impl Indices {

@@ -19,7 +19,8 @@ impl<'a> Contiguous<'a> {
         assert!(column.data_type().is_bytes());
         let rows = column.rows();
         let offsets = stream.alloc::<i64>(rows + 1)?;
-        let args = StringSizesArgs { strings: column.view(), rows: rows as i64, sizes: offsets.ptr_mut() };
+        let args =
+            StringSizesArgs { strings: column.view(), rows: rows as i64, sizes: offsets.ptr_mut() };
         // SAFETY: the column holds strings, and there is room for `rows + 1` sizes.
         unsafe { stream.launch(args)? };
         prefix_sum(stream, &offsets)?;
@@ -62,6 +63,13 @@ pub unsafe fn view_strings(
     let views = stream.alloc::<u8>(rows * data_type.width())?;
     let (strings, bytes) = (views.ptr_mut(), heap.ptr());
     // SAFETY: there is a view for each pair of offsets.
-    unsafe { stream.launch(ViewStringsArgs { strings, rows: rows as i64, offsets: offsets.ptr(), bytes })? };
+    unsafe {
+        stream.launch(ViewStringsArgs {
+            strings,
+            rows: rows as i64,
+            offsets: offsets.ptr(),
+            bytes,
+        })?
+    };
     Ok(Column::new(data_type, views, valid).with_heaps([heap]))
 }

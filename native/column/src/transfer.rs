@@ -14,7 +14,8 @@ impl Batch {
         let (mut shapes, mut texts) = (Vec::new(), Vec::new());
         for column in self.columns() {
             let data_type = column.data_type();
-            let text = data_type.is_bytes().then(|| Contiguous::measure(stream, column)).transpose()?;
+            let text =
+                data_type.is_bytes().then(|| Contiguous::measure(stream, column)).transpose()?;
             let text_bytes = text.as_ref().map_or(0, |text| text.bytes);
             shapes.push(Shape { data_type, nullable: column.valid().is_some(), text_bytes });
             texts.push(text);
@@ -28,7 +29,8 @@ impl Batch {
             let column = |buffer| Column::new(data_type, buffer, None);
             jobs.push(copy_job(&column(from.clone()), &column(packed.slice(to))));
         };
-        for ((column, text), parts) in self.columns().iter().zip(&texts).zip(layout.columns.clone()) {
+        for ((column, text), parts) in self.columns().iter().zip(&texts).zip(layout.columns.clone())
+        {
             if let Some(valid) = column.valid() {
                 copy(DataType::Boolean, valid, parts.valid);
             }
@@ -62,7 +64,9 @@ impl Batch {
                 return Ok(Column::new(parts.data_type, values, valid));
             }
             // SAFETY: `join` built the offsets from pieces that `Packed::parse` checked.
-            unsafe { view_strings(stream, parts.data_type, &values, &packed.slice(parts.bytes), valid) }
+            unsafe {
+                view_strings(stream, parts.data_type, &values, &packed.slice(parts.bytes), valid)
+            }
         };
         Ok(Self::new(layout.rows, layout.columns.into_iter().map(column).collect::<Result<_>>()?))
     }

@@ -24,7 +24,8 @@ pub struct Aggregation {
 
 impl Aggregation {
     pub fn new(input: &[DataType], keys: &[usize], reductions: &[Reduction]) -> Self {
-        let with_width = |reduction: &Reduction| (*reduction, reduce::state_columns(reduction, input));
+        let with_width =
+            |reduction: &Reduction| (*reduction, reduce::state_columns(reduction, input));
         Self { keys: keys.to_vec(), reductions: reductions.iter().map(with_width).collect() }
     }
 
@@ -56,7 +57,13 @@ impl Aggregation {
         self.reductions.iter().map(|(_, width)| columns.by_ref().take(*width).collect()).collect()
     }
 
-    fn reduce(&self, stream: &Stream, groups: Groups, phase: Phase, inputs: Vec<Vec<Column>>) -> Result<Batch> {
+    fn reduce(
+        &self,
+        stream: &Stream,
+        groups: Groups,
+        phase: Phase,
+        inputs: Vec<Vec<Column>>,
+    ) -> Result<Batch> {
         let mut states = vec![Vec::new(); inputs.len()];
         let mut foldings = Vec::new();
         for (index, ((reduction, _), inputs)) in self.reductions.iter().zip(inputs).enumerate() {
@@ -64,11 +71,14 @@ impl Aggregation {
                 Reduction::BloomFilter { words, hashes, .. } if self.keys.is_empty() => {
                     states[index].push(bloom_filter(stream, &inputs[0], words, hashes)?);
                 }
-                _ => foldings.push((index, Folding::new(stream, reduction, phase, inputs, groups.count())?)),
+                _ => foldings
+                    .push((index, Folding::new(stream, reduction, phase, inputs, groups.count())?)),
             }
         }
         let (in_order, atomic): (Vec<_>, Vec<_>) = (foldings.iter().map(|(_, folding)| folding))
-            .partition(|folding| matches!(folding.reducer.fold, Fold::Moments | Fold::MergeMoments));
+            .partition(|folding| {
+                matches!(folding.reducer.fold, Fold::Moments | Fold::MergeMoments)
+            });
         reduce_atomically(stream, &groups, &atomic)?;
         reduce_in_order(stream, &groups, &in_order)?;
         for (index, folding) in foldings {
@@ -95,7 +105,9 @@ fn reduce_atomically(stream: &Stream, groups: &Groups, foldings: &[&Folding]) ->
     }
     let worthwhile = if stream.device().is_gpu() { SPREAD.min(rows / 16) / count } else { 1 };
     let copies = 1 << worthwhile.clamp(1, MOST_COPIES).ilog2();
-    let words = |folding: &Folding| if matches!(folding.reducer.fold, Fold::ExactSum | Fold::FloatSum) { 4 } else { 1 };
+    let words = |folding: &Folding| {
+        if matches!(folding.reducer.fold, Fold::ExactSum | Fold::FloatSum) { 4 } else { 1 }
+    };
     let all_words: usize = foldings.iter().map(|folding| words(folding)).sum();
     let partials = stream.filled::<u64>(all_words * count * copies, 0)?;
 

@@ -23,7 +23,8 @@ impl SlotTable {
         let rows = keys.rows();
         let most_direct = (DIRECT_SLOTS_PER_ROW * rows).max(SMALL_DIRECT_SLOTS.min(rows << 12));
         let range = integer_range(stream, keys)?;
-        let (base, count) = match range.map(|(least, most)| (least, most.abs_diff(least) as usize)) {
+        let (base, count) = match range.map(|(least, most)| (least, most.abs_diff(least) as usize))
+        {
             Some((least, span)) if span < most_direct.min(1 << 30) => (Some(least), span + 2),
             _ => (None, (2 * rows).next_power_of_two()),
         };
@@ -90,7 +91,8 @@ impl Groups {
             })?;
             Indices::new(ids, first_rows.len())
         };
-        let keys = if first_rows.len() == rows { keys.clone() } else { keys.gather(stream, &first_rows)? };
+        let keys =
+            if first_rows.len() == rows { keys.clone() } else { keys.gather(stream, &first_rows)? };
         Ok((Self { ids, keys }, table))
     }
 

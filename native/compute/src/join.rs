@@ -25,7 +25,12 @@ impl JoinTable {
         let (groups, slots) = Groups::find(stream, keys)?;
         let repeats = groups.count() < keys.rows();
         let members = repeats.then(|| Members::new(stream, &groups.ids)).transpose()?;
-        Ok(Self { slots, group_keys: groups.keys.table(stream)?, group_of_row: groups.ids, members })
+        Ok(Self {
+            slots,
+            group_keys: groups.keys.table(stream)?,
+            group_of_row: groups.ids,
+            members,
+        })
     }
 
     pub fn group_of_row(&self) -> &Indices {
@@ -44,7 +49,9 @@ impl JoinTable {
     }
 
     pub fn probe(&self, stream: &Stream, keys: &Batch) -> Result<Matches> {
-        let storages = |batch: &Batch| -> Vec<_> { batch.columns().iter().map(|key| key.view().storage).collect() };
+        let storages = |batch: &Batch| -> Vec<_> {
+            batch.columns().iter().map(|key| key.view().storage).collect()
+        };
         assert_eq!(storages(keys), storages(self.group_keys.batch()));
         let (rows, key_table) = (keys.rows(), keys.table(stream)?);
         let ids = stream.alloc::<i32>(rows)?;
@@ -73,10 +80,16 @@ impl JoinTable {
             let found = (!pad).then(|| Indices::select(stream, &matches.found)).transpose()?;
             let (probe, build) = match found {
                 // SAFETY: only rows that found a group are kept.
-                Some(found) => (found.clone(), unsafe { groups.gather(stream, &found)?.without_nulls() }),
+                Some(found) => {
+                    (found.clone(), unsafe { groups.gather(stream, &found)?.without_nulls() })
+                }
                 None => (Indices::every(stream, 1, groups.len())?, groups),
             };
-            return Ok(Pairs { next: 0, total: probe.len(), source: PairSource::Listed { probe, build } });
+            return Ok(Pairs {
+                next: 0,
+                total: probe.len(),
+                source: PairSource::Listed { probe, build },
+            });
         };
         let rows = groups.len();
         let starts = stream.alloc::<i64>(rows + 1)?;

@@ -15,7 +15,8 @@ impl Marks {
 
     pub fn mark(&mut self, stream: &Stream, rows: &Indices) -> Result<()> {
         assert_eq!(rows.source_rows(), self.0.len());
-        let args = MarkArgs { indices: rows.ptr(), count: rows.len() as i32, flags: self.0.ptr_mut() };
+        let args =
+            MarkArgs { indices: rows.ptr(), count: rows.len() as i32, flags: self.0.ptr_mut() };
         // SAFETY: the indices were just checked to be rows of these flags.
         unsafe { stream.launch(args) }
     }

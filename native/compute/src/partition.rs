@@ -39,7 +39,12 @@ impl Partitioner {
     }
 
     /// `bounds` has the keys' columns, is sorted by `order` and has fewer rows than partitions.
-    pub fn range(stream: &Stream, partitions: usize, bounds: &Batch, order: &[SortKey]) -> Result<Self> {
+    pub fn range(
+        stream: &Stream,
+        partitions: usize,
+        bounds: &Batch,
+        order: &[SortKey],
+    ) -> Result<Self> {
         assert!(bounds.rows() < partitions);
         let (bounds, directions) = (key_table(stream, bounds, order)?, directions(stream, order)?);
         Ok(Self { partitions, rule: Rule::Range { order: order.to_vec(), bounds, directions } })
@@ -66,14 +71,20 @@ impl Partitioner {
 
     fn assign(&mut self, stream: &Stream, keys: &Batch) -> Result<Indices> {
         let buffer = stream.alloc::<i32>(keys.rows())?;
-        let (rows, partitions, ids) = (keys.rows() as i32, self.partitions as i32, buffer.ptr_mut());
+        let (rows, partitions, ids) =
+            (keys.rows() as i32, self.partitions as i32, buffer.ptr_mut());
         // SAFETY: each kernel writes, for each row, an id below `partitions`. Bounds and keys have
         // the same types, with a direction for each.
         unsafe {
             match &mut self.rule {
                 Rule::Hash => {
                     let keys = keys.table(stream)?;
-                    stream.launch(HashPartitionArgs { keys: keys.view(), rows, partitions, ids })?;
+                    stream.launch(HashPartitionArgs {
+                        keys: keys.view(),
+                        rows,
+                        partitions,
+                        ids,
+                    })?;
                 }
                 Rule::Range { order, bounds, directions } => {
                     let keys = key_table(stream, keys, order)?;

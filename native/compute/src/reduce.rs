@@ -20,8 +20,10 @@ use crate::kernels::{Fold, NarrowSumsArgs, Reducer};
 
 const EXACT_TOTAL: DataType = DataType::Decimal { precision: 38, scale: 0 };
 /// Stands for no column. As the first input, it makes every row valid.
-pub const NO_COLUMN: ColumnView = ColumnView { values: null(), valid: null(), storage: Storage::Int8 };
-const NO_OUTPUT: ColumnOut = ColumnOut { values: null_mut(), valid: null_mut(), storage: Storage::Int8 };
+pub const NO_COLUMN: ColumnView =
+    ColumnView { values: null(), valid: null(), storage: Storage::Int8 };
+const NO_OUTPUT: ColumnOut =
+    ColumnOut { values: null_mut(), valid: null_mut(), storage: Storage::Int8 };
 
 /// The types of the columns that a reduction gives.
 pub fn result_types(reduction: &Reduction, input: &[DataType]) -> Vec<DataType> {
@@ -78,16 +80,26 @@ pub struct Folding {
 
 impl Folding {
     /// Allocates `results` rows of output.
-    pub fn new(stream: &Stream, reduction: &Reduction, phase: Phase, inputs: Vec<Column>, results: usize) -> Result<Self> {
+    pub fn new(
+        stream: &Stream,
+        reduction: &Reduction,
+        phase: Phase,
+        inputs: Vec<Column>,
+        results: usize,
+    ) -> Result<Self> {
         let alloc = |data_type, nullable| Column::alloc(stream, data_type, results, nullable);
         let mut views = [NO_COLUMN; 3];
         views.iter_mut().zip(&inputs).for_each(|(view, column)| *view = column.view());
         let all_doubles = inputs.iter().all(|column| column.data_type() == DataType::Float64);
         let merging = phase == Phase::Merge;
         let (fold, outputs) = match *reduction {
-            Reduction::Count { .. } if merging => (Fold::SumCounts, vec![alloc(DataType::Int64, false)?]),
+            Reduction::Count { .. } if merging => {
+                (Fold::SumCounts, vec![alloc(DataType::Int64, false)?])
+            }
             Reduction::Count { .. } => (Fold::Count, vec![alloc(DataType::Int64, false)?]),
-            Reduction::Sum { .. } if all_doubles => (Fold::FloatSum, vec![alloc(DataType::Float64, true)?]),
+            Reduction::Sum { .. } if all_doubles => {
+                (Fold::FloatSum, vec![alloc(DataType::Float64, true)?])
+            }
             Reduction::Sum { .. } => {
                 let input = inputs[0].data_type();
                 assert!(!input.is_float() && !input.is_bytes(), "cannot sum a {input:?}");
@@ -108,7 +120,8 @@ impl Folding {
             }
             Reduction::Moments { .. } | Reduction::MergeMoments { .. } => {
                 assert!(all_doubles, "moments are of doubles");
-                let outputs = (0..3).map(|_| alloc(DataType::Float64, false)).collect::<Result<_>>()?;
+                let outputs =
+                    (0..3).map(|_| alloc(DataType::Float64, false)).collect::<Result<_>>()?;
                 (if inputs.len() == 1 { Fold::Moments } else { Fold::MergeMoments }, outputs)
             }
             Reduction::BloomFilter { .. } => {
@@ -142,13 +155,21 @@ pub fn finish(stream: &Stream, reduction: &Reduction, state: Vec<Column>) -> Res
             vec![narrow(stream, &state, result, overflow)?]
         }
         Reduction::BloomFilter { null_if_empty: false, .. } => {
-            vec![Column::new(DataType::Binary, state[0].values().clone(), None).with_heaps_of(&state[0])]
+            vec![
+                Column::new(DataType::Binary, state[0].values().clone(), None)
+                    .with_heaps_of(&state[0]),
+            ]
         }
         _ => state,
     })
 }
 
-fn narrow(stream: &Stream, total: &[Column], result: DataType, overflow: Overflow) -> Result<Column> {
+fn narrow(
+    stream: &Stream,
+    total: &[Column],
+    result: DataType,
+    overflow: Overflow,
+) -> Result<Column> {
     let (least, most) = match result {
         DataType::Int64 => (i64::MIN.into(), i64::MAX.into()),
         DataType::Decimal { precision, .. } => {

@@ -10,7 +10,12 @@ use crate::kernels::{Direction, MembersView, SortByIdArgs, SortItem, SortRowsArg
 const SORT_OVERHEAD_BYTES: usize = 256 << 10;
 
 /// Sorts stably, and keeps the first `limit` rows if that is given.
-pub fn sort(stream: &Stream, batch: &Batch, keys: &[SortKey], limit: Option<usize>) -> Result<Batch> {
+pub fn sort(
+    stream: &Stream,
+    batch: &Batch,
+    keys: &[SortKey],
+    limit: Option<usize>,
+) -> Result<Batch> {
     let rows = batch.rows();
     let kept = 0..limit.unwrap_or(rows).min(rows);
     if keys.is_empty() || rows <= 1 {

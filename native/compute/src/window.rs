@@ -31,7 +31,11 @@ pub fn window(
 ) -> Result<Batch> {
     let partitions = run_starts(stream, &batch.project(partition_by.iter().copied()))?;
     let peer_keys = partition_by.iter().copied().chain(order_by.iter().map(|key| key.column));
-    let peers = if order_by.is_empty() { partitions.clone() } else { run_starts(stream, &batch.project(peer_keys))? };
+    let peers = if order_by.is_empty() {
+        partitions.clone()
+    } else {
+        run_starts(stream, &batch.project(peer_keys))?
+    };
     let window = Window { stream, batch, order_by, partitions, peers };
     let mut output = batch.clone();
     for function in functions {
@@ -67,22 +71,39 @@ impl Window<'_> {
             WindowFunction::PercentRank => (Ranking::PercentRank, 1),
             WindowFunction::CumeDist => (Ranking::CumeDist, 1),
             WindowFunction::Ntile(buckets) => (Ranking::Ntile, buckets as i32),
-            WindowFunction::Offset { input, rows, default } => return self.shift(input, rows, default),
+            WindowFunction::Offset { input, rows, default } => {
+                return self.shift(input, rows, default);
+            }
             WindowFunction::Aggregate { reduction, lower, upper } => {
                 return self.aggregate(&reduction, lower, upper);
             }
         };
         assert!(buckets > 0);
-        let out = Column::alloc(self.stream, window_types(function, &[])[0], self.batch.rows(), false)?;
+        let out =
+            Column::alloc(self.stream, window_types(function, &[])[0], self.batch.rows(), false)?;
         // SAFETY: the output has a value of the ranking's type for each row.
-        unsafe { self.stream.launch(RankArgs { window: self.view(), ranking, buckets, out: out.out() })? };
+        unsafe {
+            self.stream.launch(RankArgs {
+                window: self.view(),
+                ranking,
+                buckets,
+                out: out.out(),
+            })?
+        };
         Ok(vec![out])
     }
 
     fn shift(&self, input: usize, distance: i64, default: usize) -> Result<Vec<Column>> {
-        let choices = Batch::concat(self.stream, &[input, default].map(|column| self.batch.project([column])))?;
+        let choices = Batch::concat(
+            self.stream,
+            &[input, default].map(|column| self.batch.project([column])),
+        )?;
         let indices = self.stream.alloc::<i32>(self.batch.rows())?;
-        let args = ShiftRowsArgs { window: self.view(), distance: clamp(distance), indices: indices.ptr_mut() };
+        let args = ShiftRowsArgs {
+            window: self.view(),
+            distance: clamp(distance),
+            indices: indices.ptr_mut(),
+        };
         // SAFETY: the kernel writes, for each row, an index below twice the rows.
         let indices = unsafe {
             self.stream.launch(args)?;
@@ -104,7 +125,8 @@ impl Window<'_> {
             stream.launch(FindFramesArgs {
                 window: self.view(),
                 key: key.map_or(NO_COLUMN, |key| self.batch.column(key.column).view()),
-                direction: key.map_or(Direction { descending: false, nulls_first: true }, direction),
+                direction: key
+                    .map_or(Direction { descending: false, nulls_first: true }, direction),
                 lower: self.edge(lower),
                 upper: self.edge(upper),
                 begins: begins.ptr_mut(),
@@ -130,7 +152,10 @@ impl Window<'_> {
             Bound::Rows(distance) => Edge { distance: clamp(distance), ..edge(EdgeKind::Rows) },
             Bound::Value(column) => {
                 let value = self.batch.column(column).view();
-                assert_eq!(value.storage, self.batch.column(self.order_by[0].column).view().storage);
+                assert_eq!(
+                    value.storage,
+                    self.batch.column(self.order_by[0].column).view().storage
+                );
                 Edge { value, ..edge(EdgeKind::Value) }
             }
         }

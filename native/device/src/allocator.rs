@@ -66,8 +66,11 @@ impl Allocator {
                 let unit = if matches!(driver, Driver::Host) { ALIGNMENT } else { 16 };
                 let bytes = bytes.max(1).next_multiple_of(unit);
                 let fits = used.fetch_add(bytes, Relaxed) + bytes <= *limit;
-                let span =
-                    if fits { pool::allocate(*driver, Memory::StreamOrdered, bytes) } else { Ok(None) };
+                let span = if fits {
+                    pool::allocate(*driver, Memory::StreamOrdered, bytes)
+                } else {
+                    Ok(None)
+                };
                 if !matches!(span, Ok(Some(_))) {
                     used.fetch_sub(bytes, Relaxed);
                 }

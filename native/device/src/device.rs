@@ -161,7 +161,8 @@ impl fmt::Display for Usage {
 /// Physical memory, or the container's limit if that is lower.
 fn machine_memory() -> usize {
     // SAFETY: `sysconf` takes no pointer.
-    let physical = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
+    let physical =
+        unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) };
     ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
         .iter()
         .filter_map(|file| fs::read_to_string(file).ok()?.trim().parse().ok())

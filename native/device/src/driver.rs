@@ -14,12 +14,15 @@ pub mod runtime {
     use crate::abi::*;
     include!(concat!(env!("OUT_DIR"), "/device.rs"));
 }
-use runtime::{DescribeErrorArgs, DeviceInfo, EventArgs, EventStep, OpenDeviceArgs, SynchronizeArgs};
+use runtime::{
+    DescribeErrorArgs, DeviceInfo, EventArgs, EventStep, OpenDeviceArgs, SynchronizeArgs,
+};
 
 /// CUDA's fixed stream handles.
 const LEGACY_STREAM: usize = 1;
 const PER_THREAD_STREAM: usize = 2;
 
+const OUT_OF_MEMORY: i32 = 2;
 const STUB_DRIVER: i32 = 34;
 const INSUFFICIENT_DRIVER: i32 = 35;
 const NO_DEVICE: i32 = 100;
@@ -46,11 +49,14 @@ impl Driver {
         let missing = match opened {
             Ok(()) => return Ok((driver, Gpu { name: name.into(), free_bytes: info.free_bytes })),
             Err(Error::Cuda { code: STUB_DRIVER | INSUFFICIENT_DRIVER, .. }) => {
-                "the NVIDIA driver (libcuda.so.1, release 580 or later) is missing or too old".into()
+                "the NVIDIA driver (libcuda.so.1, release 580 or later) is missing or too old"
+                    .into()
             }
             Err(Error::Cuda { code: NO_DEVICE, .. }) => {
                 "the NVIDIA driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES".into()
             }
+            // A GPU that is there but full must not pass for no GPU.
+            Err(full @ Error::Cuda { code: OUT_OF_MEMORY, .. }) => return Err(full),
             Err(Error::Cuda { text, .. }) if info.capability == 0 => text,
             Err(Error::Cuda { text, .. }) => format!("{name} (sm_{}): {text}", info.capability),
             Err(other) => return Err(other),

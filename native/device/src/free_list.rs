@@ -58,8 +58,9 @@ impl FreeList {
     /// Removes and returns the regions that are wholly free.
     pub fn take_idle_regions(&mut self) -> Vec<Span> {
         let regions = self.regions.iter().map(|(&address, &bytes)| Span { address, bytes });
-        let idle: Vec<_> =
-            regions.filter(|span| self.by_address.get(&span.address) == Some(&span.bytes)).collect();
+        let idle: Vec<_> = regions
+            .filter(|span| self.by_address.get(&span.address) == Some(&span.bytes))
+            .collect();
         for &region in &idle {
             self.regions.remove(&region.address);
             self.remove(region);

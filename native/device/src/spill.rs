@@ -136,7 +136,12 @@ impl SpillStore {
     }
 
     /// Uses host memory while half of it stays free for staging, and a file after that.
-    fn copy_out(&self, stream: &Stream, id: u64, buffers: &[SharedBuffer]) -> Result<Vec<SpilledBuffer>> {
+    fn copy_out(
+        &self,
+        stream: &Stream,
+        id: u64,
+        buffers: &[SharedBuffer],
+    ) -> Result<Vec<SpilledBuffer>> {
         let bytes: usize = buffers.iter().map(|buffer| buffer.len).sum();
         let pinned = &stream.device().pinned;
         let on_stream: Vec<_> = buffers.iter().map(|buffer| buffer.on(stream)).collect();
@@ -150,6 +155,8 @@ impl SpillStore {
         };
         stream.count(|counters| counters.spilled += bytes);
         let spilled = buffers.iter().zip(copies);
-        Ok(spilled.map(|(buffer, copy)| SpilledBuffer { old_address: buffer.address, copy }).collect())
+        Ok(spilled
+            .map(|(buffer, copy)| SpilledBuffer { old_address: buffer.address, copy })
+            .collect())
     }
 }

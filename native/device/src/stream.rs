@@ -135,7 +135,12 @@ impl Stream {
 
     /// Copies a range of `from` over all of `to`, without waiting. The stream keeps `from` until its
     /// next sync.
-    pub fn upload_into(&self, to: &Buffer, from: &Arc<PinnedBuffer>, range: Range<usize>) -> Result<()> {
+    pub fn upload_into(
+        &self,
+        to: &Buffer,
+        from: &Arc<PinnedBuffer>,
+        range: Range<usize>,
+    ) -> Result<()> {
         let bytes = &from[range];
         assert_eq!(bytes.len(), to.len());
         self.keep_until_done(Arc::clone(from));

@@ -12,7 +12,11 @@ use crate::{Device, DeviceKind, Options, Stream};
 pub fn options() -> Options {
     let is = |variable, value| env::var(variable).is_ok_and(|actual| actual == value);
     Options {
-        kind: if is("FERRO_TEST_DEVICE", "cuda") { DeviceKind::Cuda } else { DeviceKind::DeferredHost },
+        kind: if is("FERRO_TEST_DEVICE", "cuda") {
+            DeviceKind::Cuda
+        } else {
+            DeviceKind::DeferredHost
+        },
         async_allocator: is("FERRO_TEST_ALLOCATOR", "async"),
         device_memory: Some(1 << 30),
         host_memory: Some(512 << 20),

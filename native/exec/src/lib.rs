@@ -1,1 +1,38 @@
-//! Runs a plan: operators, exchange stores and metrics.
+//! Runs a plan.
+//!
+//! An executor has one [`Engine`]. A task opens an [`Execution`] on it: a tree of operators that
+//! pull batches from their inputs, with a [`Host`] for what only the JVM can supply.
+
+mod broadcast;
+mod context;
+mod error;
+mod evaluate;
+mod execution;
+mod host;
+mod metrics;
+mod operators;
+mod shuffle;
+mod source;
+
+use std::sync::Arc;
+
+use ferro_device::Device;
+
+pub use error::{Error, Result};
+pub use execution::Execution;
+pub use host::{Host, Piece};
+pub use metrics::Metrics;
+pub use shuffle::{BlockRun, ShuffleStore};
+
+/// What the tasks of an executor share.
+pub struct Engine {
+    pub device: Arc<Device>,
+    pub shuffles: ShuffleStore,
+    pub broadcasts: broadcast::BroadcastStore,
+}
+
+impl Engine {
+    pub fn new(device: Arc<Device>) -> Self {
+        Self { device, shuffles: Default::default(), broadcasts: Default::default() }
+    }
+}

@@ -1,0 +1,36 @@
+//! What an execution asks of the JVM. `TaskHost.java` is the other side.
+
+use ferro_column::Batch;
+
+use crate::{BlockRun, Result};
+
+pub trait Host {
+    /// The slot's next piece of input.
+    fn next(&self, slot: u32) -> Result<Option<Piece>>;
+
+    /// The message with the part of the plan that differs from task to task.
+    fn parameters(&self, slot: u32) -> Result<Vec<u8>>;
+
+    /// Has Spark read part of a split. Its rows then come from [`Self::next`].
+    fn read_with_spark(
+        &self,
+        slot: u32,
+        split: usize,
+        start: u64,
+        length: u64,
+        reason: &str,
+    ) -> Result<()>;
+
+    /// Fails if the task has been killed.
+    fn check_interrupt(&self) -> Result<()>;
+}
+
+pub enum Piece {
+    Packed(Vec<u8>),
+    /// Another execution's output, which never left the device.
+    Batch(Batch),
+    Resident {
+        shuffle: i32,
+        runs: Vec<BlockRun>,
+    },
+}

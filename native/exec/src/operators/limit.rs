@@ -1,0 +1,39 @@
+//! Offset and limit.
+
+use std::rc::Rc;
+
+use ferro_column::Batch;
+
+use crate::Result;
+use crate::context::Context;
+use crate::source::{Operator, Source};
+
+pub fn open(context: &Rc<Context>, input: Source, offset: usize, limit: Option<usize>) -> Source {
+    let types = input.types().to_vec();
+    Source::new(
+        context,
+        types,
+        Limit { input, to_skip: offset, to_keep: limit.unwrap_or(usize::MAX) },
+    )
+}
+
+struct Limit {
+    input: Source,
+    to_skip: usize,
+    to_keep: usize,
+}
+
+impl Operator for Limit {
+    fn next(&mut self, _: &Context) -> Result<Option<Batch>> {
+        if self.to_keep == 0 {
+            return Ok(None);
+        }
+        Ok(self.input.next()?.map(|batch| {
+            let skipped = self.to_skip.min(batch.rows());
+            let kept = self.to_keep.min(batch.rows() - skipped);
+            self.to_skip -= skipped;
+            self.to_keep -= kept;
+            batch.slice(skipped..skipped + kept)
+        }))
+    }
+}

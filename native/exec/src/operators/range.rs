@@ -1,0 +1,28 @@
+//! An arithmetic sequence.
+
+use std::rc::Rc;
+
+use ferro_column::{Batch, Column};
+use ferro_plan::{DataType, RangeSlice};
+
+use crate::Result;
+use crate::context::Context;
+use crate::source::{Operator, Source};
+
+pub fn open(context: &Rc<Context>, slot: u32) -> Result<Source> {
+    Ok(Source::new(context, vec![DataType::Int64], context.parameters::<RangeSlice>(slot)?))
+}
+
+impl Operator for RangeSlice {
+    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
+        let rows = context.batch_rows(size_of::<i64>()).min(self.rows as usize);
+        if rows == 0 {
+            return Ok(None);
+        }
+        let column =
+            Column::sequence(&context.stream, DataType::Int64, self.first, self.step, rows)?;
+        self.first = self.first.wrapping_add(self.step.wrapping_mul(rows as i64));
+        self.rows -= rows as u64;
+        Ok(Some(Batch::new(rows, vec![column])))
+    }
+}

@@ -1,0 +1,129 @@
+//! Calls to a Java `TaskHost`.
+
+use std::rc::Rc;
+
+use ferro_exec::{BlockRun, Error, Host, Piece, Result};
+use jni::objects::{GlobalRef, JByteArray, JLongArray, JObject, JValue};
+use jni::{JNIEnv, JavaVM};
+
+use crate::executions;
+
+#[derive(Clone)]
+pub struct JavaHost {
+    vm: Rc<JavaVM>,
+    object: GlobalRef,
+}
+
+/// What `TaskHost.next` returned.
+enum Returned {
+    Piece(Option<Piece>),
+    Execution(i64),
+}
+
+impl JavaHost {
+    pub fn new(env: &JNIEnv, object: &JObject) -> jni::errors::Result<Self> {
+        Ok(Self { vm: Rc::new(env.get_java_vm()?), object: env.new_global_ref(object)? })
+    }
+
+    /// Has the JVM throw Spark's own exception, if the error is one of Spark's.
+    pub fn raise(&self, error: &Error) {
+        let _thrown = self.call(|env| {
+            match error {
+                Error::Row { site, row } => {
+                    let row = env.byte_array_from_slice(row)?;
+                    env.call_method(
+                        &self.object,
+                        "raiseForRow",
+                        "(I[B)V",
+                        &[int(*site), (&row).into()],
+                    )?;
+                }
+                Error::Device(ferro_device::Error::SumOverflow) => {
+                    env.call_method(&self.object, "raiseSumOverflow", "()V", &[])?;
+                }
+                _ => {}
+            }
+            Ok(())
+        });
+    }
+
+    /// One native call may make many of these, so each frees its local references.
+    fn call<T>(&self, body: impl FnOnce(&mut JNIEnv) -> jni::errors::Result<T>) -> Result<T> {
+        self.vm.get_env().and_then(|mut env| env.with_local_frame(8, body)).map_err(|error| {
+            match error {
+                jni::errors::Error::JavaException => Error::Host,
+                other => Error::Request(other.to_string()),
+            }
+        })
+    }
+}
+
+impl Host for JavaHost {
+    fn next(&self, slot: u32) -> Result<Option<Piece>> {
+        let returned = self.call(|env| {
+            let value = env
+                .call_method(&self.object, "next", "(I)Ljava/lang/Object;", &[int(slot)])?
+                .l()?;
+            Ok(if value.is_null() {
+                Returned::Piece(None)
+            } else if env.is_instance_of(&value, "[B")? {
+                Returned::Piece(Some(Piece::Packed(
+                    env.convert_byte_array(JByteArray::from(value))?,
+                )))
+            } else if env.is_instance_of(&value, "[J")? {
+                Returned::Piece(Some(resident_blocks(env, &value.into())?))
+            } else {
+                Returned::Execution(env.call_method(&value, "longValue", "()J", &[])?.j()?)
+            })
+        })?;
+        match returned {
+            Returned::Piece(piece) => Ok(piece),
+            Returned::Execution(handle) => executions::with(handle, |execution| {
+                Ok(Some(Piece::Batch(execution.current()?.clone())))
+            }),
+        }
+    }
+
+    fn parameters(&self, slot: u32) -> Result<Vec<u8>> {
+        self.call(|env| {
+            let message =
+                env.call_method(&self.object, "parameters", "(I)[B", &[int(slot)])?.l()?;
+            env.convert_byte_array(JByteArray::from(message))
+        })
+    }
+
+    fn read_with_spark(
+        &self,
+        slot: u32,
+        split: usize,
+        start: u64,
+        length: u64,
+        reason: &str,
+    ) -> Result<()> {
+        self.call(|env| {
+            let reason = env.new_string(reason)?;
+            let (start, length) = (JValue::Long(start as i64), JValue::Long(length as i64));
+            let arguments = [int(slot), int(split as u32), start, length, (&reason).into()];
+            env.call_method(&self.object, "readWithSpark", "(IIJJLjava/lang/String;)V", &arguments)
+                .map(drop)
+        })
+    }
+
+    fn check_interrupt(&self) -> Result<()> {
+        self.call(|env| env.call_method(&self.object, "checkInterrupt", "()V", &[]).map(drop))
+    }
+}
+
+fn int(value: u32) -> JValue<'static, 'static> {
+    JValue::Int(value as i32)
+}
+
+fn resident_blocks(env: &JNIEnv, array: &JLongArray) -> jni::errors::Result<Piece> {
+    let mut values = vec![0; env.get_array_length(array)? as usize];
+    env.get_long_array_region(array, 0, &mut values)?;
+    let run = |run: &[i64]| BlockRun { map: run[0], partitions: run[1] as usize..run[2] as usize };
+    Ok(Piece::Resident {
+        shuffle: values[0] as i32,
+        runs: values[1..].chunks(3).map(run).collect(),
+    })
+}
