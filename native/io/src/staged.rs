@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
-use ferro_device::{Buffer, Device, PinnedBuffer, Result, Stream};
+use ferro_device::{Buffer, Device, PinnedBuffer, Result, Stream, Usage};
 
 /// Pageable bytes pass through pinned memory in pieces of at most this size.
 const PIECE_BYTES: usize = 1 << 20;
@@ -18,10 +18,10 @@ pub enum Staged {
 impl Staged {
     /// Room for `len` bytes, with arbitrary contents.
     pub fn new(device: &Arc<Device>, len: usize) -> Self {
-        let usage = device.usage();
         // Reading ahead leaves a quarter of the pool to the tasks themselves.
+        let has_room = |usage: Usage| usage.host_used + len <= usage.host_limit / 4 * 3;
         if len > 0
-            && usage.host_used + len <= usage.host_limit / 4 * 3
+            && has_room(device.usage())
             && let Ok(Some(pinned)) = device.try_pinned(len)
         {
             return Self::Pinned(pinned);

@@ -25,7 +25,7 @@ const SLACK_BYTES: usize = 1 << 20;
 
 pub struct HostChunk {
     /// Pages as they are stored, then those that were expanded here. They go end to end.
-    parts: [(Staged, Range<usize>); 2],
+    parts: Vec<(Staged, Range<usize>)>,
     contents: Contents,
 }
 
@@ -66,6 +66,29 @@ enum Treatment {
     Replace(Vec<u8>),
 }
 
+impl Treatment {
+    /// Brings `page` up to date. Replacements take their size from `room`.
+    fn choose(
+        page: &mut StoredPage,
+        codec: &mut Codec,
+        tuning: Tuning,
+        conversion: &Conversion,
+        room: &mut usize,
+    ) -> Readable<Self> {
+        page.compressed &= !matches!(codec, Codec::Uncompressed);
+        let sound = page.compressed || page.body.len() == page.layout.size;
+        damaged_unless(sound, "a page's sizes disagree")?;
+        if page.has_prefixes {
+            let plain = make_plain(page, codec, conversion, *room)?;
+            page.layout.size = plain.len();
+            *room = room.saturating_sub(plain.len());
+            return Ok(Self::Replace(plain));
+        }
+        let for_device = matches!(codec, Codec::Snappy) && tuning.suits_device(page);
+        Ok(if page.compressed && !for_device { Self::Decompress } else { Self::Keep })
+    }
+}
+
 impl HostChunk {
     pub fn read(
         device: &Arc<Device>,
@@ -80,39 +103,23 @@ impl HostChunk {
         let mut stored = Staged::new(device, info.stored_bytes);
         file.file.read_exact_at(&mut stored, info.start)?;
         let mut pages = list_pages(&stored, leaf, group.rows)?;
-        let total_size = |pages: &[StoredPage]| pages.iter().map(|page| page.layout.size).sum();
-        let claimed: usize = total_size(&pages);
-        damaged_unless(claimed <= info.uncompressed_bytes + SLACK_BYTES, "a page is too large")?;
+        let sound = total_size(&pages) <= info.uncompressed_bytes + SLACK_BYTES;
+        damaged_unless(sound, "a page is too large")?;
 
         let mut room = max_group_bytes(device);
-        let mut treatments = Vec::with_capacity(pages.len());
+        let choose = |page| Treatment::choose(page, &mut codec, tuning, &conversion, &mut room);
+        let treatments = pages.iter_mut().map(choose).collect::<Readable<Vec<_>>>()?;
         let (mut kept, mut expanded_size) = (None::<Range<usize>>, 0);
-        for page in &mut pages {
-            page.compressed &= !matches!(codec, Codec::Uncompressed);
-            let whole = page.compressed || page.body.len() == page.layout.size;
-            damaged_unless(whole, "a page's sizes disagree")?;
-            let treatment = if page.has_prefixes {
-                let plain = make_plain(page, &mut codec, &conversion, room)?;
-                (page.layout.size, room) = (plain.len(), room.saturating_sub(plain.len()));
-                Treatment::Replace(plain)
-            } else if !page.compressed
-                || matches!(codec, Codec::Snappy) && tuning.suits_device(page)
-            {
-                Treatment::Keep
-            } else {
-                Treatment::Decompress
-            };
-            if matches!(treatment, Treatment::Keep) {
+        for (page, treatment) in pages.iter().zip(&treatments) {
+            if let Treatment::Keep = treatment {
                 let place = place_in(&stored, page.body);
                 kept = Some(kept.map_or(place.start, |kept| kept.start)..place.end);
             } else {
                 expanded_size += page.layout.size;
             }
-            treatments.push(treatment);
         }
-
         let kept = kept.unwrap_or_default();
-        let mut expanded = Staged::new(device, expanded_size);
+
         let mut contents = Contents {
             conversion,
             nullable: leaf.optional && info.statistics.nulls != Some(0),
@@ -120,15 +127,11 @@ impl HostChunk {
             pages: Vec::with_capacity(pages.len()),
             growth: total_size(&pages).saturating_sub(info.uncompressed_bytes),
         };
-        let mut filled = 0;
+        let (mut expanded, mut filled) = (Staged::new(device, expanded_size), 0);
         for (page, treatment) in pages.iter().zip(treatments) {
             if let Treatment::Keep = treatment {
                 let start = place_in(&stored, page.body).start - kept.start;
-                contents.add(
-                    page,
-                    start..start + page.body.len(),
-                    (!page.compressed).then_some(page.body),
-                )?;
+                contents.add(page, start, page.body, page.compressed)?;
                 continue;
             }
             let to = &mut expanded[filled..][..page.layout.size];
@@ -136,14 +139,12 @@ impl HostChunk {
                 Treatment::Replace(plain) => to.copy_from_slice(&plain),
                 _ => decompress(page, &mut codec, to)?,
             }
-            let start = kept.len() + filled;
-            contents.add(page, start..start + to.len(), Some(to))?;
+            contents.add(page, kept.len() + filled, to, false)?;
             filled += to.len();
         }
-        // Empty parts give their pinned memory back now.
-        let stored = if kept.is_empty() { Staged::new(device, 0) } else { stored };
-        let kept = if kept.is_empty() { 0..0 } else { kept };
-        Ok(Self { parts: [(stored, kept), (expanded, 0..expanded_size)], contents })
+        let parts = [(stored, kept), (expanded, 0..filled)];
+        let parts = parts.into_iter().filter(|(_, range)| !range.is_empty()).collect();
+        Ok(Self { parts, contents })
     }
 
     /// Copies the chunk to the device, without waiting.
@@ -161,16 +162,13 @@ impl HostChunk {
 }
 
 impl Contents {
-    /// `clear` is the uncompressed page, unless the device is to decompress it.
-    fn add(
-        &mut self,
-        page: &StoredPage,
-        bytes: Range<usize>,
-        clear: Option<&[u8]>,
-    ) -> Readable<()> {
+    /// `bytes` will be at `start` in the chunk's buffer.
+    fn add(&mut self, page: &StoredPage, start: usize, bytes: &[u8], snappy: bool) -> Readable<()> {
         let first_row = self.pages.last().map_or(0, |last| last.first_row + last.layout.rows);
-        let info = PageInfo { layout: page.layout, bytes, snappy: clear.is_none(), first_row };
+        let info =
+            PageInfo { layout: page.layout, bytes: start..start + bytes.len(), snappy, first_row };
         if page.is_dictionary {
+            let clear = (!snappy).then_some(bytes);
             let pieces = dictionary_pieces(page.layout, self.conversion.size as usize, clear)?;
             self.dictionary = Some(Dictionary { page: info, pieces });
         } else {
@@ -197,6 +195,10 @@ fn list_pages<'a>(chunk: &'a [u8], leaf: &Leaf, rows: usize) -> Readable<Vec<Sto
     }
     damaged_unless(seen == rows, "its row counts disagree")?;
     Ok(pages)
+}
+
+fn total_size(pages: &[StoredPage]) -> usize {
+    pages.iter().map(|page| page.layout.size).sum()
 }
 
 fn place_in(whole: &[u8], part: &[u8]) -> Range<usize> {

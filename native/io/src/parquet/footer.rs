@@ -11,6 +11,9 @@ const MAX_FOOTER_BYTES: u64 = 32 << 20;
 /// The footer's size and the magic number.
 const TAIL_BYTES: u64 = 8;
 
+const TYPE_ORDER: i64 = 1;
+const IEEE_754_TOTAL_ORDER: i64 = 2;
+
 #[derive(Default)]
 pub struct Footer {
     pub schema: Schema,
@@ -88,7 +91,12 @@ impl Footer {
                     Ok(())
                 }),
                 5 => value.items(|item| footer.parse_property(item)),
-                7 => value.items(|item| item.variant().map(|id| footer.type_ordered.push(id == 1))),
+                7 => value.items(|order| {
+                    footer
+                        .type_ordered
+                        .push(matches!(order.variant()?, TYPE_ORDER | IEEE_754_TOTAL_ORDER));
+                    Ok(())
+                }),
                 8 => unsupported("it is encrypted"),
                 _ => value.skip(),
             }

@@ -133,10 +133,11 @@ impl Element {
             Ok(())
         })?;
         damaged_unless(kind.is_none() || required(repetition)? <= 2, "a repetition is unknown")?;
-        // Where the two kinds of annotation disagree, parquet-java believes the older.
-        let annotation = match converted {
-            Some(converted) => converted_type(converted, precision, scale),
-            None => logical.unwrap_or_default(),
+        // Where the two annotations name different types, parquet-java believes the older.
+        let annotation = match (converted, logical) {
+            (Some(5), Some(decimal @ Annotation::Decimal { .. })) => decimal,
+            (Some(converted), _) => converted_type(converted, precision, scale),
+            (None, _) => logical.unwrap_or_default(),
         };
         Ok(Self {
             name: required(name)?,

@@ -1,6 +1,6 @@
 //! Thrift's compact protocol, in which footers and page headers are written. The `parquet` crate
-//! keeps its page header parser private. This one allocates nothing and limits nesting, so no input
-//! can abort the process.
+//! keeps its page header parser private, and refuses some footers that Spark reads. This parser
+//! allocates nothing and limits nesting, so no input can abort the process.
 
 use super::refusal::{Readable, Refusal, damaged_unless};
 

@@ -1,0 +1,110 @@
+//! Running scans and looking at what they give.
+
+use std::path::Path;
+
+use ferro_device::{Device, Options, Stream, testing};
+use ferro_io::{ParquetReader, Scanned, Tuning};
+use ferro_plan::{Field, FileSplit, ParquetScan, Scalar};
+
+use crate::files::TestColumn;
+
+pub const SNAPPY_ON_DEVICE: Tuning = Tuning { device_snappy_cost: usize::MAX };
+pub const SNAPPY_ON_READERS: Tuning = Tuning { device_snappy_cost: 0 };
+
+#[derive(Default)]
+pub struct Outcome {
+    pub columns: Vec<Vec<Scalar>>,
+    pub batch_rows: Vec<usize>,
+    /// What was left to Spark, each with the reason and the number of rows before it.
+    pub for_spark: Vec<(FileSplit, String, usize)>,
+}
+
+impl Outcome {
+    pub fn rows(&self) -> usize {
+        self.batch_rows.iter().sum()
+    }
+
+    #[track_caller]
+    pub fn assert_is(&self, columns: &[TestColumn]) {
+        assert_eq!(self.for_spark.first().map(|(_, reason, _)| reason), None);
+        for (got, column) in self.columns.iter().zip(columns) {
+            let TestColumn { declaration, encoding, read_as, expected, .. } = column;
+            assert_eq!(got.len(), expected.len());
+            for (row, (got, expected)) in got.iter().zip(expected).enumerate() {
+                let same = match (got, expected) {
+                    (Scalar::Float(a), Scalar::Float(b)) => a.to_bits() == b.to_bits(),
+                    _ => got == expected,
+                };
+                assert!(
+                    same,
+                    "{declaration} in {encoding:?} as {read_as:?}, row {row}: {got:?} for {expected:?}"
+                );
+            }
+        }
+    }
+
+    /// Checks that one split, and nothing else, came of the scan, with `cause` in its reason.
+    #[track_caller]
+    pub fn assert_refused(&self, cause: &str) {
+        assert_eq!((self.rows(), self.for_spark.len()), (0, 1));
+        let (split, reason, _) = &self.for_spark[0];
+        assert!(reason.contains(cause) && reason.contains(&split.path), "{reason}");
+        assert_eq!(split.start, 0);
+    }
+}
+
+pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
+    let field =
+        |column: &TestColumn| Field { name: column.name.clone(), data_type: column.read_as };
+    ParquetScan {
+        slot: 0,
+        columns: columns.iter().map(field).collect(),
+        partition_types: Vec::new(),
+        case_sensitive: false,
+        corrected_calendar: true,
+        filters: Vec::new(),
+    }
+}
+
+pub fn whole(file: impl AsRef<Path>) -> FileSplit {
+    let path = file.as_ref().display().to_string();
+    FileSplit { path, start: 0, length: 1 << 40, partition_values: Vec::new() }
+}
+
+/// A device whose batches have at most 4,096 rows and about 64 KiB, and which has so little pinned
+/// memory that large chunks do without.
+pub fn small_stream() -> Stream {
+    let (device_memory, host_memory) = (Some(8 << 20), Some(512 << 10));
+    Device::open(&Options { device_memory, host_memory, ..testing::options() }).unwrap().stream()
+}
+
+pub fn read(scan: &ParquetScan, file: impl AsRef<Path>) -> Outcome {
+    read_on(&testing::stream(), scan, &[whole(&file)], SNAPPY_ON_DEVICE)
+}
+
+pub fn read_on(
+    stream: &Stream,
+    scan: &ParquetScan,
+    splits: &[FileSplit],
+    tuning: Tuning,
+) -> Outcome {
+    let mut reader = ParquetReader::tuned(stream, scan, splits.to_vec(), tuning).unwrap();
+    let columns = vec![Vec::new(); scan.columns.len() + scan.partition_types.len()];
+    let mut outcome = Outcome { columns, ..Outcome::default() };
+    while let Some(scanned) = reader.next().unwrap() {
+        match scanned {
+            Scanned::Batch(batch) => {
+                outcome.batch_rows.push(batch.rows());
+                assert_eq!(batch.columns().len(), outcome.columns.len());
+                for row in batch.to_rows(stream).unwrap() {
+                    outcome.columns.iter_mut().zip(row).for_each(|(all, value)| all.push(value));
+                }
+            }
+            Scanned::ForSpark { split, start, length, reason } => {
+                let rest = FileSplit { start, length, ..splits[split].clone() };
+                outcome.for_spark.push((rest, reason, outcome.rows()));
+            }
+        }
+    }
+    outcome
+}

@@ -1,0 +1,123 @@
+//! Row groups are skipped by their statistics, and never wrongly.
+
+use std::cmp::Ordering;
+
+use fastrand::Rng;
+use ferro_plan::Predicate::{self, And, Between, IsNotNull, IsNull, Or};
+use ferro_plan::Scalar::{self, Bytes, Float, Int, Null};
+use ferro_plan::{DataType, ParquetScan};
+use parquet::file::properties::WriterProperties;
+
+use crate::files::{TestColumn, ints, write, write_with};
+use crate::kinds::{Nulls, every_column};
+use crate::scans::*;
+
+fn between(min: impl Into<Option<Scalar>>, max: impl Into<Option<Scalar>>) -> Predicate {
+    Between { column: 0, min: min.into(), max: max.into() }
+}
+
+/// The values of the row groups, of two rows each, that a filter keeps.
+fn kept(column: &TestColumn, filter: Predicate) -> Vec<Scalar> {
+    let columns = [column.clone()];
+    let scan = ParquetScan { filters: vec![filter], ..scan_of(&columns) };
+    let mut outcome = read(&scan, write(&columns, 2));
+    assert!(outcome.for_spark.is_empty());
+    outcome.columns.remove(0)
+}
+
+#[test]
+fn ranges_and_nulls() {
+    let values = vec![Int(1), Int(3), Null, Null, Int(7), Null, Int(10), Int(12)];
+    let column = TestColumn::new("n", "optional int32 _", DataType::Int32, values.clone());
+    assert_eq!(kept(&column, between(Int(3), Int(6))), ints([1, 3]));
+    assert_eq!(kept(&column, between(Int(8), None)), ints([10, 12]));
+    assert_eq!(kept(&column, between(None, Int(0))), []);
+    assert_eq!(kept(&column, IsNull(0)), values[2..6]);
+    assert_eq!(kept(&column, And(vec![IsNull(0), IsNotNull(0)])), values[4..6]);
+    let ends = Or(vec![between(None, Int(1)), between(Int(12), None)]);
+    assert_eq!(kept(&column, ends), ints([1, 3, 10, 12]));
+}
+
+#[test]
+fn statistics_are_converted_as_values_are() {
+    let to = DataType::Decimal { precision: 12, scale: 4 };
+    let decimal =
+        TestColumn::new("n", "required int32 _ (DECIMAL(7,2))", to, ints([1, 2, 150, 160]));
+    assert_eq!(kept(&decimal, between(Int(150), Int(160))), ints([100, 200]));
+    let values = ints([1, 2, 5, 4_000_000_000]);
+    let unsigned =
+        TestColumn::new("n", "required int32 _ (UINT_32)", DataType::Int64, values.clone());
+    assert_eq!(kept(&unsigned, between(Int(3_000_000_000), None)), values[2..]);
+}
+
+#[test]
+fn nan_is_above_every_bound_and_the_zeros_are_equal() {
+    let values = [1.0, f64::NAN, -1.0, -0.0, 5.0, 6.0].map(Float).to_vec();
+    let column = TestColumn::new("x", "required double _", DataType::Float64, values);
+    let has_nan = |values: Vec<Scalar>| values.iter().any(|x| matches!(x, Float(x) if x.is_nan()));
+    assert!(has_nan(kept(&column, between(Float(100.0), None))));
+    assert!(has_nan(kept(&column, between(Float(f64::NAN), Float(f64::NAN)))));
+    let zeros = kept(&column, between(Float(0.0), Float(0.0)));
+    assert!(zeros.contains(&Float(-1.0)) && !zeros.contains(&Float(5.0)));
+}
+
+#[test]
+fn strings_compare_unsigned() {
+    let values = ["a", "b", "c", "é"].map(|text| Bytes(text.into())).to_vec();
+    let column =
+        TestColumn::new("s", "required binary _ (STRING)", DataType::String, values.clone());
+    assert_eq!(kept(&column, between(Bytes("z".into()), None)), values[2..]);
+}
+
+#[test]
+fn a_missing_column_is_all_null() {
+    let column = TestColumn::new("n", "required int32 _", DataType::Int32, ints([1, 2]));
+    let file = write(std::slice::from_ref(&column), 2);
+    let scan = scan_of(&[TestColumn { name: "other".into(), ..column }]);
+    for (filter, rows) in [(IsNull(0), 2), (IsNotNull(0), 0), (between(Int(1), None), 0)] {
+        assert_eq!(
+            read(&ParquetScan { filters: vec![filter], ..scan.clone() }, &file).rows(),
+            rows
+        );
+    }
+}
+
+fn spark_order(a: &Scalar, b: &Scalar) -> Option<Ordering> {
+    match (a, b) {
+        (Int(a), Int(b)) => Some(a.cmp(b)),
+        (Bytes(a), Bytes(b)) => Some(a.cmp(b)),
+        (Float(a), Float(b)) => a.partial_cmp(b).or(Some(a.is_nan().cmp(&b.is_nan()))),
+        _ => None,
+    }
+}
+
+#[test]
+fn no_matching_row_is_lost_for_any_type() {
+    let mut rng = Rng::with_seed(5);
+    let mut columns = every_column(&mut rng, 90, |_| Nulls::Few);
+    columns.retain(|column| column.encoding.is_none());
+    let properties = WriterProperties::builder().set_statistics_truncate_length(Some(3));
+    let (file, mut skipped) = (write_with(&columns, 3, properties), 0);
+    for column in columns.chunks(1) {
+        for _ in 0..6 {
+            let value = rng.choice(&column[0].expected).cloned().filter(|value| *value != Null);
+            let (min, max) = [(&value, &None), (&None, &value), (&value, &value)][rng.usize(..3)];
+            let matches = |x: &&Scalar| {
+                **x != Null
+                    && min.as_ref().is_none_or(|min| spark_order(x, min).unwrap().is_ge())
+                    && max.as_ref().is_none_or(|max| spark_order(x, max).unwrap().is_le())
+            };
+            let filters = vec![between(min.clone(), max.clone())];
+            let got = read(&ParquetScan { filters, ..scan_of(column) }, &file).columns.remove(0);
+            let count = |values: &[Scalar]| values.iter().filter(matches).count();
+            let declaration = &column[0].declaration;
+            assert_eq!(
+                count(&got),
+                count(&column[0].expected),
+                "{declaration}: {min:?} to {max:?}"
+            );
+            skipped += 90 - got.len();
+        }
+    }
+    assert!(skipped > 2000, "{skipped}");
+}
