@@ -56,8 +56,9 @@ test-native: library
 test-integration: jar
 	$(BIN)/pytest
 
+# Below scale 1 many answers are empty, and q90 divides by zero.
 test-tpcds: jar $(QUERIES)
-	$(BIN)/python -m tpcds --scale 0.3 --strict --memory 4g --reuse
+	$(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
 
 gpu-bundle: jar $(QUERIES)
 	@scripts/require strip xz

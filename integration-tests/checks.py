@@ -26,7 +26,7 @@ class Checker:
     def in_ferro(self, sql, settings=None, ordered=False):
         """Asserts too that all of the query ran in Ferro. Returns Ferro's plan."""
         plan = self._answers(sql, settings, ordered, outcome.STRICT)
-        assert plan.find("Gpu.*") and not plan.on_spark(), plan
+        assert plan.find("Gpu.*") and not plan.on_spark()
         return plan
 
     def mixed(self, sql, settings=None, ordered=False):
@@ -50,4 +50,6 @@ class Checker:
             assert isinstance(expected, Answer), expected
             got = outcome.run(self.spark, sql, mode)
         assert_same(expected, got, ordered)
-        return got.plan()
+        plan = got.plan()
+        print(plan)  # pytest shows it if an assertion fails
+        return plan

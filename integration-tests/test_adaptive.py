@@ -18,7 +18,7 @@ def reads(plan, word):
 def test_small_partitions_are_coalesced(check):
     settings = {"spark.sql.shuffle.partitions": "20"}
     plan = check.in_ferro("SELECT k, sum(n) FROM facts GROUP BY k", settings)
-    assert reads(plan, "coalesced"), plan
+    assert reads(plan, "coalesced")
 
 
 @pytest.mark.parametrize("join", ["INNER", "LEFT", "LEFT SEMI", "LEFT ANTI"])
@@ -32,7 +32,7 @@ def test_a_skewed_partition_is_split(check, join):
     }
     sql = f"SELECT id, label FROM facts f {join} JOIN dims d ON f.skewed = d.k AND n > region * 50"
     plan = check.in_ferro(sql, settings)
-    assert reads(plan, "skewed"), plan
+    assert reads(plan, "skewed")
 
 
 @pytest.mark.parametrize("advisory_size", ["64m", "1k"], ids=["whole_mappers", "split_mappers"])
@@ -45,7 +45,7 @@ def test_a_shuffled_join_becomes_a_broadcast_with_local_reads(check, advisory_si
         "spark.sql.adaptive.coalescePartitions.minPartitionSize": "1k",
     }
     plan = check.in_ferro("SELECT id, label, name FROM facts JOIN dims USING (k)", settings)
-    assert plan.find("GpuBroadcastHashJoin") and reads(plan, "local"), plan
+    assert plan.find("GpuBroadcastHashJoin") and reads(plan, "local")
 
 
 def test_a_limit_survives_since_statistics_count_rows(check):
@@ -63,8 +63,8 @@ def test_a_side_that_turns_out_empty(check, join):
 def by_key(check, tmp_path_factory):
     """A view of 20 files, one for each `k`."""
     path = str(tmp_path_factory.mktemp("by_key"))
-    rows = check.spark.sql("SELECT id, n, k FROM facts WHERE coalesce(k, 0) < 20").coalesce(1)
-    rows.write.partitionBy("k").parquet(path, mode="append")
+    rows = check.spark.sql("SELECT id, n, array(n) AS ns, k FROM facts WHERE coalesce(k, 0) < 20")
+    rows.coalesce(1).write.partitionBy("k").parquet(path, mode="append")
     check.spark.read.parquet(path).createOrReplaceTempView("by_key")
 
 
@@ -89,12 +89,14 @@ class TestPartitionPruning:
 
     def test_a_join_on_spark_prunes_a_scan_in_ferro(self, check, aqe):
         plan = check.mixed(f"{self.JOIN} region = 4 AND {on_spark('n + region')} > 100", aqe)
-        assert plan.find("BroadcastHashJoin"), plan
+        assert plan.find("BroadcastHashJoin")
         assert files_read(check.spark, plan) == 2 + 2
 
     def test_a_join_in_ferro_prunes_a_scan_on_spark(self, check, aqe):
-        sql = self.JOIN.replace("id, name", "id, name, f._metadata.file_name") + " region = 4"
-        assert files_read(check.spark, check.mixed(sql, aqe)) == 2 + 2
+        sql = self.JOIN.replace("by_key", "(SELECT ns[0] AS id, k FROM by_key)") + " region = 4"
+        plan = check.mixed(sql, aqe)
+        assert plan.find("Scan") and plan.find("GpuBroadcastHashJoin")
+        assert files_read(check.spark, plan) == 2 + 2
 
     def test_no_key_is_left(self, check, aqe):
         check.in_ferro(f"SELECT count(*) FROM ({self.JOIN} region = 4 AND name LIKE '%5')", aqe)
@@ -107,7 +109,7 @@ def mentions(plan, word):
 def test_a_bloom_filter_is_built_and_probed(check, aqe):
     sql = "SELECT id, name FROM facts f JOIN dims d ON f.k = d.k WHERE region = 4"
     plan = check.in_ferro(sql, {**aqe, **BLOOM_FILTERS})
-    assert "GpuFilter" in mentions(plan, "might_contain"), plan
+    assert "GpuFilter" in mentions(plan, "might_contain")
 
 
 @pytest.mark.parametrize(
@@ -122,4 +124,4 @@ def test_spark_and_ferro_share_a_bloom_filter(check, fact_filter, dims, prober):
     facts = f"(SELECT id, CAST(k AS BIGINT) AS k FROM facts WHERE {fact_filter})"
     sql = f"SELECT id FROM {facts} f JOIN {dims} d ON f.k = d.k WHERE region = 4"
     plan = check.mixed(sql, BLOOM_FILTERS)
-    assert prober in mentions(plan, "might_contain"), plan
+    assert prober in mentions(plan, "might_contain")

@@ -56,4 +56,4 @@ def test_case(session_for, name, query):
         assert query.fallback.lower() in fallback.lower()
     else:
         assert not fallback, fallback
-        assert isinstance(got, Failure) or not got.plan().on_spark(), got.plan()
+        assert isinstance(got, Failure) or not got.plan().on_spark()

@@ -20,7 +20,7 @@ def test_one_side_of_a_join_may_be_shuffled_by_spark(check, aqe):
         " USING (k)",
         {**aqe, **NO_BROADCAST},
     )
-    assert plan.find("Exchange") and plan.find("Gpu.*Exchange"), plan
+    assert plan.find("Exchange") and plan.find("Gpu.*Exchange")
 
 
 @pytest.mark.parametrize("column", TYPES)
@@ -42,7 +42,7 @@ def test_equal_shuffles_are_reused(check, aqe):
            SELECT * FROM totals a JOIN totals b ON a.k = b.k""",
         {**aqe, **NO_BROADCAST},
     )
-    assert plan.find("ReusedExchange"), plan
+    assert plan.find("ReusedExchange")
 
 
 def test_equal_broadcasts_are_reused(check, aqe):
@@ -51,7 +51,7 @@ def test_equal_broadcasts_are_reused(check, aqe):
            FROM facts f JOIN dims a ON f.k = a.k JOIN dims b ON f.skewed = b.k""",
         aqe,
     )
-    assert plan.find("ReusedExchange"), plan
+    assert plan.find("ReusedExchange")
 
 
 @pytest.mark.parametrize(
@@ -66,13 +66,13 @@ def test_equal_broadcasts_are_reused(check, aqe):
 def test_shuffles_that_differ_are_not_reused(check, aqe, other):
     first = "SELECT k, sum(n) FROM facts WHERE id < 100 GROUP BY k"
     plan = check.in_ferro(f"{first} UNION ALL SELECT k, {other} GROUP BY k", aqe)
-    assert not plan.find("ReusedExchange"), plan
+    assert not plan.find("ReusedExchange")
 
 
 def test_equal_subqueries_are_reused(check, aqe):
     mean = "(SELECT avg(n) FROM facts)"
     plan = check.in_ferro(f"SELECT id, n - {mean} FROM facts WHERE n > {mean}", aqe)
-    assert plan.find("ReusedSubquery"), plan
+    assert plan.find("ReusedSubquery")
 
 
 @pytest.mark.parametrize("join", ["INNER", "LEFT", "LEFT SEMI", "LEFT ANTI"])
@@ -81,7 +81,7 @@ def test_equal_subqueries_are_reused(check, aqe):
     [
         "SELECT id, count(*) OVER (PARTITION BY k) FROM ({})",
         "SELECT id, rank() OVER (PARTITION BY k ORDER BY k) FROM ({})",
-        f"SELECT {on_spark('k')}, max(label) FROM ({{}}) GROUP BY k",
+        f"SELECT {on_spark('k')}, max(label), count(*) FROM ({{}}) GROUP BY k",
         "SELECT /*+ MERGE(e) */ id FROM ({}) j JOIN dims e"
         f" ON j.k = e.k AND {on_spark('n + region')} > 900",
     ],
@@ -89,7 +89,7 @@ def test_equal_subqueries_are_reused(check, aqe):
 )
 def test_operators_above_a_replaced_merge_join_get_their_order(check, aqe, consumer, join):
     plan = check.mixed(consumer.format(MERGE_JOIN.format(join)), {**aqe, **NO_BROADCAST})
-    assert plan.find("Gpu.*Join"), plan
+    assert plan.find("Gpu.*Join")
 
 
 def test_a_sort_that_spark_dropped_above_a_merge_join_is_restored(check, aqe):

@@ -52,7 +52,7 @@ def test_either_half_of_an_aggregate_may_run_on_spark(check, half, group):
     calls = ", ".join(call.format(n=argument) for call in AGGREGATES[group])
     plan = check.mixed(f"SELECT {key}, {calls} FROM facts GROUP BY k")
     final, partial = (op.name.startswith("Gpu") for op in plan.find(".*Aggregate"))
-    assert (partial, final) == (half == "final", half == "partial"), plan
+    assert (partial, final) == (half == "final", half == "partial")
 
 
 @pytest.mark.parametrize("condition", ["f.k = d.k AND", ""], ids=["hash", "nested_loop"])
@@ -63,8 +63,8 @@ def test_spark_and_ferro_join_with_the_same_broadcast(check, aqe, condition):
         f"{join} {condition} {on_spark('n + region')} < 500",
         aqe,
     )
-    assert plan.find("Broadcast.*Join") and plan.find("GpuBroadcast.*Join"), plan
-    assert plan.find("GpuBroadcastExchange"), plan
+    assert plan.find("Broadcast.*Join") and plan.find("GpuBroadcast.*Join")
+    assert plan.find("GpuBroadcastExchange")
 
 
 def test_spark_joins_over_a_shuffle_that_became_a_broadcast(check):
@@ -72,7 +72,7 @@ def test_spark_joins_over_a_shuffle_that_became_a_broadcast(check):
         f"SELECT id, name FROM facts f JOIN dims d ON f.k = d.k AND {on_spark('n + region')} < 500",
         {**NO_BROADCAST, "spark.sql.adaptive.autoBroadcastJoinThreshold": "10m"},
     )
-    assert plan.find("BroadcastHashJoin") and plan.find("Gpu.*"), plan
+    assert plan.find("BroadcastHashJoin") and plan.find("Gpu.*")
 
 
 @pytest.mark.parametrize("column", TYPES)
@@ -80,7 +80,7 @@ def test_rows_become_columns_and_rows_again(check, column):
     inner = f"SELECT {on_spark('id')} AS n, {column} AS v FROM every_type"
     sql = f"SELECT {on_spark('n')}, v FROM (SELECT /*+ REPARTITION(2, n) */ * FROM ({inner}))"
     plan = check.mixed(sql)
-    assert plan.find("Gpu.*Exchange") and plan.find("GpuRowToColumnar"), plan
+    assert plan.find("Gpu.*Exchange") and plan.find("GpuRowToColumnar")
 
 
 @pytest.mark.parametrize("whole_stage", ["true", "false"])

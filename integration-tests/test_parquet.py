@@ -52,7 +52,7 @@ def test_every_type_under_each_writer_setting(check, write, settings):
 
 def test_a_chunk_that_outgrows_its_dictionary(check, write):
     small = {"parquet.dictionary.page.size": "2000", "parquet.page.size": "1000"}
-    write("SELECT v, CAST(v AS STRING) FROM (SELECT IF(id < 2000, k, id) AS v FROM facts)", small)
+    write("SELECT IF(id < 2000, k, id) AS v, concat('v', v) AS s FROM facts", small)
     check.in_ferro("SELECT * FROM written")
 
 

@@ -18,7 +18,7 @@ _WIRING = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Operator:
     name: str
     description: str
