@@ -1,0 +1,62 @@
+package io.ferro
+
+import java.nio.file.{Files, Paths}
+
+import io.ferro.expr.Translator
+import io.ferro.operators.{AggregateFunctions, Operator}
+
+/** Writes `support.md` and `settings.md` into a folder, from the tables that the code runs on. */
+object GenerateDocs {
+  private val Notice = "<!-- Written by io.ferro.GenerateDocs. Change the code, not this page. -->"
+
+  def main(arguments: Array[String]): Unit = arguments match {
+    case Array(name) =>
+      val folder = Files.createDirectories(Paths.get(name))
+      Files.writeString(folder.resolve("support.md"), page(support))
+      Files.writeString(folder.resolve("settings.md"), page(settings))
+    case _ =>
+      System.err.println("usage: io.ferro.GenerateDocs FOLDER")
+      sys.exit(2)
+  }
+
+  private def support = Seq(
+    "# What Ferro runs",
+    "An operator that is not listed here, or that uses a type or an expression that is not,\n" +
+      "stays on Spark. The driver's log gives the reason, and `spark.ferro.strict` makes it an\n" +
+      "error. Streaming queries stay on Spark.",
+    "## Types",
+    "Boolean, the integers, float, double, decimal to 38 digits, string with the default\n" +
+      "collation, binary, date, timestamp, timestamp_ntz, both kinds of ANSI interval, and void.",
+    "## Operators",
+    table(
+      Seq("Spark operator", "Notes"),
+      Operator.all.map(operator => Seq(s"`${operator.name}`", operator.notes)) ++ Seq(
+        Seq("`ShuffleExchange`", "Hash, range, round-robin and single partitioning."),
+        Seq("`BroadcastExchange`", "Also feeds Spark's own joins and partition pruning.")
+      )
+    ),
+    "## Aggregate functions",
+    "Each takes `DISTINCT` and `FILTER`, and its partial or final half may run on Spark.",
+    table(
+      Seq("Functions", "Notes"),
+      AggregateFunctions.support.map { case (names, notes) => Seq(names, notes) }),
+    "## Expressions",
+    Translator.supportTable.trim
+  )
+
+  private def settings = Seq(
+    "# Settings",
+    table(
+      Seq("Setting", "Values", "Default", "Read", "Meaning"),
+      Settings.all.map { setting =>
+        val read = if (setting.perQuery) "per query" else "at start"
+        Seq(s"`${setting.key}`", setting.allowed, setting.default, read, setting.meaning)
+      }
+    )
+  )
+
+  private def page(blocks: Seq[String]) = (Notice +: blocks).mkString("", "\n\n", "\n")
+
+  private def table(header: Seq[String], rows: Seq[Seq[String]]) =
+    (header +: header.map(_ => "---") +: rows).map(_.mkString("| ", " | ", " |")).mkString("\n")
+}

@@ -1,0 +1,86 @@
+package io.ferro.operators
+
+import scala.reflect.ClassTag
+
+import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.aggregate._
+
+import io.ferro.plan.{Fusion, Inputs, Table}
+import io.ferro.wire.Message.fromInt
+import io.ferro.wire.Unsupported
+
+/** Spark's three aggregates, which differ only in how the JVM holds their buffers. */
+private object Aggregates {
+  def all: Seq[Operator[_ <: SparkPlan]] =
+    Seq(new Aggregate[HashAggregateExec](""), new Aggregate[ObjectHashAggregateExec](""), Sorted)
+
+  private object Sorted
+      extends Aggregate[SortAggregateExec](
+        "Hashed, and sorted afterwards if the order may matter.") {
+    override def hashesSortedInput: Boolean = true
+  }
+
+  private class Aggregate[P <: BaseAggregateExec: ClassTag](notes: String)
+      extends Operator[P](notes) {
+
+    override def height: Int = 5
+    override def keepsOrder(node: P): Boolean = false
+
+    override def inputOrder(node: P): InputOrder =
+      if (functions(node).exists(AggregateFunctions.dependsOnOrder)) InputOrder.Needed
+      else InputOrder.Ignored
+
+    override def lower(node: P, fusion: Fusion): Table = {
+      val aggregates = node.aggregateExpressions
+      val keys = node.groupingExpressions.map(_.toAttribute)
+      if (keys.nonEmpty && functions(node).exists(_.isInstanceOf[BloomFilterAggregate]))
+        throw Unsupported("a bloom filter for each group is not supported")
+
+      val source = fusion.input(node.child)
+      val inputs = new Inputs(source)
+      val reductions = new Reductions(inputs)
+      val keyPositions = node.groupingExpressions.map(key => fromInt(inputs.positionOf(key)))
+
+      // Incoming buffers are the last columns, in order. Their attributes do not survive replanning.
+      val incoming = source.columns.indices
+        .takeRight(aggregates.filter(merges).map(bufferWidth).sum)
+        .iterator
+        .map(source.column)
+      val buffers = aggregates.toVector.map { aggregate =>
+        if (merges(aggregate)) {
+          val buffer = Vector.fill(bufferWidth(aggregate))(incoming.next())
+          AggregateFunctions.merge(aggregate, buffer, reductions)
+        } else AggregateFunctions.update(aggregate, reductions)
+      }
+
+      val givesResults = aggregates.exists(a => a.mode == Final || a.mode == Complete)
+      val reduced = inputs.table
+        .followedBy(
+          "aggregate",
+          "keys" -> keyPositions,
+          "reductions" -> reductions.messages,
+          "partial" -> (node.requiredChildDistributionExpressions.isEmpty && !givesResults))
+        .named(keys ++ reductions.columns)
+      val keyColumns = keys.indices.map(reduced.column)
+
+      if (aggregates.isEmpty) reduced.project(node.resultExpressions)
+      else if (!givesResults) reduced.project(keyColumns ++ buffers.flatten)
+      else
+        // Two steps, because Spark evaluates every function, even one in a branch not taken.
+        reduced
+          .project(keyColumns ++ functions(node).lazyZip(buffers).map(AggregateFunctions.evaluate))
+          .named(keys ++ node.aggregateAttributes)
+          .project(node.resultExpressions)
+    }
+  }
+
+  private def functions(node: BaseAggregateExec) =
+    node.aggregateExpressions.map(_.aggregateFunction)
+
+  private def merges(aggregate: AggregateExpression) =
+    aggregate.mode == PartialMerge || aggregate.mode == Final
+
+  private def bufferWidth(aggregate: AggregateExpression) =
+    aggregate.aggregateFunction.aggBufferAttributes.length
+}

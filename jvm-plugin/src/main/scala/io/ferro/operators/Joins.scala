@@ -1,0 +1,141 @@
+package io.ferro.operators
+
+import scala.reflect.ClassTag
+
+import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight, BuildSide}
+import org.apache.spark.sql.catalyst.plans._
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
+import org.apache.spark.sql.execution.joins._
+import org.apache.spark.sql.types.{DoubleType, FloatType}
+
+import io.ferro.plan.{FerroRules, Fusion, Table}
+import io.ferro.runtime.RegroupedRDD
+import io.ferro.wire.Message.{fromString, record}
+import io.ferro.wire.Unsupported
+
+/** Every join of Spark's is the one native join. They differ in where their inputs come from. */
+private object Joins {
+  def all: Seq[Operator[_ <: SparkPlan]] =
+    Seq(BroadcastHash, ShuffledHash, SortMerge, NestedLoop, Cartesian)
+
+  private abstract class Join[P <: BaseJoinExec: ClassTag](notes: String)
+      extends Operator[P](notes) {
+
+    /** `None` leaves the choice to native code, which sees the sizes. */
+    def buildSide(node: P): Option[BuildSide]
+
+    def inputs(node: P, fusion: Fusion): (Table, Table) =
+      (fusion.input(node.left), fusion.input(node.right))
+
+    def kind(node: P): String = node.joinType match {
+      case _: InnerLike => "inner"
+      case LeftOuter => "left_outer"
+      case RightOuter => "right_outer"
+      case FullOuter => "full_outer"
+      case LeftSemi => "left_semi"
+      case LeftAnti => "left_anti"
+      case _: ExistenceJoin => "existence"
+      case other => throw Unsupported(s"a ${other.sql} join is not supported")
+    }
+
+    override def lower(node: P, fusion: Fusion): Table = {
+      val (left, right) = inputs(node, fusion)
+      val both = left.columns ++ right.columns
+      val join = record(
+        "join",
+        "left" -> left.operator,
+        "right" -> right.operator,
+        "left_keys" -> left.expressions(node.leftKeys),
+        "right_keys" -> right.expressions(node.rightKeys),
+        "condition" -> node.condition.map(condition => fusion.expressions(Seq(condition), both)),
+        "kind" -> kind(node),
+        "build" -> buildSide(node).map(s => fromString(if (s == BuildLeft) "left" else "right"))
+      )
+      fusion.table(join, node.output)
+    }
+
+    override def keepsOrder(node: P): Boolean = buildSide(node).exists { side =>
+      val isOuter = node.joinType == LeftOuter || node.joinType == RightOuter
+      !preservesBuildSide(node.joinType, side) && !(isOuter && node.condition.isDefined)
+    }
+
+    override def inputOrder(node: P): InputOrder =
+      if (keepsOrder(node)) InputOrder.PassedOn else InputOrder.Ignored
+  }
+
+  private object BroadcastHash
+      extends Join[BroadcastHashJoinExec]("Each executor builds the table once.") {
+
+    override def buildSide(node: BroadcastHashJoinExec): Option[BuildSide] = Some(node.buildSide)
+
+    override def inputs(node: BroadcastHashJoinExec, fusion: Fusion): (Table, Table) =
+      withBroadcast(node, node.buildSide, fusion)(fusion.input)
+
+    override def kind(node: BroadcastHashJoinExec): String =
+      if (!node.isNullAwareAntiJoin) super.kind(node)
+      else if (node.leftKeys.exists(key => key.dataType == FloatType || key.dataType == DoubleType))
+        throw Unsupported("Spark's NOT IN compares floating-point keys by their bits")
+      else "null_aware_anti"
+  }
+
+  private object ShuffledHash extends Join[ShuffledHashJoinExec]("") {
+    override def buildSide(node: ShuffledHashJoinExec): Option[BuildSide] = Some(node.buildSide)
+  }
+
+  private object SortMerge
+      extends Join[SortMergeJoinExec]("A hash join, sorted afterwards if the order may matter.") {
+    override def buildSide(node: SortMergeJoinExec): Option[BuildSide] = None
+    override def hashesSortedInput: Boolean = true
+  }
+
+  private object NestedLoop
+      extends Join[BroadcastNestedLoopJoinExec](
+        "One task if it must find the broadcast rows that match, or that do not.") {
+
+    override def buildSide(node: BroadcastNestedLoopJoinExec): Option[BuildSide] =
+      Some(node.buildSide)
+
+    override def inputs(node: BroadcastNestedLoopJoinExec, fusion: Fusion): (Table, Table) =
+      withBroadcast(node, node.buildSide, fusion) { streamed =>
+        if (preservesBuildSide(node.joinType, node.buildSide))
+          fusion.batches(streamed.output)(RegroupedRDD.single(fusion.separately(_.input(streamed))))
+        else fusion.input(streamed)
+      }
+  }
+
+  private object Cartesian extends Join[CartesianProductExec]("") {
+    override def buildSide(node: CartesianProductExec): Option[BuildSide] = None
+
+    /** A task for each pair of partitions. */
+    override def inputs(node: CartesianProductExec, fusion: Fusion): (Table, Table) = {
+      lazy val left = fusion.separately(_.input(node.left))
+      lazy val right = fusion.separately(_.input(node.right))
+      lazy val pairs = for (l <- left.partitions.indices; r <- right.partitions.indices)
+        yield (l, r)
+      (
+        fusion.batches(node.left.output)(RegroupedRDD.of(left, pairs.map(p => Seq(p._1)))),
+        fusion.batches(node.right.output)(RegroupedRDD.of(right, pairs.map(p => Seq(p._2)))))
+    }
+  }
+
+  /** Whether the output depends on a build row's matches among all rows of the other side. */
+  private def preservesBuildSide(joinType: JoinType, side: BuildSide) = joinType match {
+    case _: InnerLike => false
+    case FullOuter => true
+    case RightOuter => side == BuildRight
+    case _ => side == BuildLeft
+  }
+
+  private def withBroadcast(node: BaseJoinExec, side: BuildSide, fusion: Fusion)(
+      streamed: SparkPlan => Table): (Table, Table) = {
+    def broadcast(child: SparkPlan) = {
+      val table = fusion.broadcast(child)
+      // An exchange whose types are supported is about to be replaced too.
+      if (child.isInstanceOf[BroadcastExchangeExec] || FerroRules.isOnGpu(child)) table
+      else throw Unsupported("Spark has built its broadcast side")
+    }
+    if (side == BuildLeft) (broadcast(node.left), streamed(node.right))
+    else (streamed(node.left), broadcast(node.right))
+  }
+}

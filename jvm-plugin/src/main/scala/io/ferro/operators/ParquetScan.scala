@@ -1,0 +1,91 @@
+package io.ferro.operators
+
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.util.{METADATA_COL_ATTR_KEY, ResolveDefaultColumns}
+import org.apache.spark.sql.execution.FileSourceScanExec
+import org.apache.spark.sql.execution.datasources.PartitionedFile
+import org.apache.spark.sql.execution.datasources.parquet._
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.types.{NullType, StructType, TimestampType}
+
+import io.ferro.Settings
+import io.ferro.plan.{Fusion, Table}
+import io.ferro.runtime.{OnDriver, ParameterRDD, ScanSlot, SparkReader}
+import io.ferro.wire.{Message, Types, Unsupported}
+import io.ferro.wire.Message.{record, struct}
+
+private object ParquetScan
+    extends Operator[FileSourceScanExec](
+      "Parquet on a local file system, with Hive partitions and dynamic pruning. Not bucketed " +
+        "scans, metadata columns, field ids, default values or `input_file_name`.") {
+
+  override def driverMetrics(scan: FileSourceScanExec): Map[String, SQLMetric] = scan.driverMetrics
+
+  override def lower(scan: FileSourceScanExec, fusion: Fusion): Table = {
+    refusal(scan).foreach(reason => throw Unsupported(reason))
+    val columns = scan.requiredSchema.map { field =>
+      struct("name" -> field.name, "data_type" -> Types.translate(field.dataType))
+    }
+    val partitionTypes = scan.relation.partitionSchema.map(f => Types.translate(f.dataType))
+    val options = new ParquetOptions(scan.relation.options, scan.conf)
+    val rebaseModes = Seq(options.datetimeRebaseModeInRead, options.int96RebaseModeInRead)
+    val operator = record(
+      "parquet",
+      "slot" -> fusion.slot(slot(scan, fusion)),
+      "columns" -> columns,
+      "partition_types" -> partitionTypes,
+      "case_sensitive" -> scan.conf.caseSensitiveAnalysis,
+      "corrected_calendar" -> rebaseModes.forall(_.toString == "CORRECTED"),
+      "filters" -> (if (fusion.isTrial) Seq.empty[Message] else ScanPredicates.of(scan))
+    )
+    fusion.table(operator, scan.output)
+  }
+
+  private def refusal(scan: FileSourceScanExec): Option[String] = {
+    val (relation, schema, conf) = (scan.relation, scan.requiredSchema, scan.conf)
+    val remote = relation.location.rootPaths.map(_.toUri.getScheme).find(!isLocal(_))
+    if (relation.fileFormat.getClass != classOf[ParquetFileFormat])
+      Some(s"format ${relation.fileFormat} is not supported")
+    else if (remote.isDefined) Some(s"file system ${remote.get} is not supported")
+    else if (scan.bucketedScan || scan.optionalBucketSet.isDefined) Some("it reads by bucket")
+    else if (scan.output.exists(isMetadata)) Some("it reads metadata columns")
+    else if (conf.parquetFieldIdReadEnabled && ParquetUtils.hasFieldIds(schema))
+      Some("it matches columns by field id")
+    else if (ResolveDefaultColumns.hasExistenceDefaultValues(schema))
+      Some("a column has a default value")
+    else if (conf.isParquetINT96TimestampConversion && schema.exists(_.dataType == TimestampType))
+      Some("it converts INT96 timestamps between time zones")
+    else Option.when(schema.exists(_.dataType == NullType))("it reads a column of type void")
+  }
+
+  private def isLocal(scheme: String) = scheme == null || scheme == "file"
+
+  private def isMetadata(column: Attribute) =
+    column.metadata.contains(METADATA_COL_ATTR_KEY) ||
+      column.name == ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME
+
+  private def slot(scan: FileSourceScanExec, fusion: Fusion) = {
+    val tasks = ScanTasks.of(scan, fusion.largeTasks)
+    val partitionSchema = scan.relation.partitionSchema
+    val parameters = tasks.map(files => Message.fromSeq(files.map(split(_, partitionSchema))))
+    val reader = OnDriver {
+      val rdd = scan.session.withActive(scan.inputRDD)
+      new SparkReader(rdd, tasks, Table.types(scan.output))
+    }
+    new ScanSlot(new ParameterRDD(fusion.spark, parameters), reader, Settings.Strict(scan.conf))
+  }
+
+  private def split(file: PartitionedFile, partitionSchema: StructType): Message = {
+    val uri = file.pathUri
+    val values = partitionSchema.zipWithIndex.map { case (field, i) =>
+      Types.scalar(file.partitionValues.get(i, field.dataType), field.dataType)
+    }
+    struct(
+      // A partition may lie on another file system. Its URI does not open, so Spark reads it.
+      "path" -> (if (isLocal(uri.getScheme)) uri.getPath else uri.toString),
+      "start" -> file.start,
+      "length" -> file.length,
+      "partition_values" -> values
+    )
+  }
+}

@@ -1,0 +1,70 @@
+package io.ferro.operators
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SparkPlan}
+
+import io.ferro.plan.{Fusion, Table}
+import io.ferro.wire.Types
+
+/** Operators that look at one row at a time. */
+private object Projections {
+  def all: Seq[Operator[_ <: SparkPlan]] = Seq(Project, Filter, Expand)
+
+  private object Project
+      extends Operator[ProjectExec]("May build flat structs, which only Spark's operators read.") {
+
+    /** Spark merges scalar subqueries into one that gives a struct. `PackedBatch` assembles it. */
+    override def lower(node: ProjectExec, fusion: Fusion): Table = {
+      val columns = node.projectList.flatMap {
+        case Alias(struct: CreateNamedStruct, _) => struct.valExprs
+        case other => Seq(other)
+      }
+      columns.foreach(column => Types.translate(column.dataType))
+      fusion.input(node.child).project(columns)
+    }
+  }
+
+  private object Filter extends Operator[FilterExec] with PredicateHelper {
+    override def lower(node: FilterExec, fusion: Fusion): Table = {
+      val condition = if (node.conf.wholeStageEnabled) asGenerated(node) else node.condition
+      fusion.input(node.child).filter(condition)
+    }
+
+    /**
+     * The condition as Spark's generated code evaluates it, which decides what rows can raise. That
+     * code tests a column for null just before its first use, leaves the other null tests to the
+     * end, and drops a row at the first conjunct that is false or null.
+     */
+    private def asGenerated(node: FilterExec): Expression = {
+      val (nullTests, others) = splitConjunctivePredicates(node.condition).partition {
+        case IsNotNull(child) => isNullIntolerant(child)
+        case _ => false
+      }
+      val neverNull = AttributeSet(nullTests.flatMap(_.references))
+      var tested = AttributeSet.empty
+      val first = others.flatMap { conjunct =>
+        val untested = conjunct.references.intersect(neverNull) -- tested
+        tested ++= untested
+        untested.toSeq.map(IsNotNull) :+ conjunct
+      }
+      val last = nullTests.filter {
+        case IsNotNull(column: Attribute) => !tested.contains(column)
+        case _ => true
+      }
+      val steps = first ++ last
+      val output = AttributeSeq(node.output)
+      val stoppingAtNull = steps.init.map { step =>
+        val mayBeNull = BindReferences.bindReference(step, output).nullable
+        if (mayBeNull) Coalesce(Seq(step, Literal.FalseLiteral)) else step
+      }
+      buildBalancedPredicate(stoppingAtNull :+ steps.last, And)
+    }
+  }
+
+  private object Expand extends Operator[ExpandExec]("Rollup, cube and grouping sets.") {
+    override def lower(node: ExpandExec, fusion: Fusion): Table = {
+      val input = fusion.input(node.child)
+      input.followedBy("expand", "projections" -> node.projections.map(input.expressions))
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.ferro.operators
+
+import scala.collection.mutable
+
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
+import org.apache.spark.sql.types._
+
+import io.ferro.plan.{Inputs, Table}
+import io.ferro.wire.{Message, Types}
+import io.ferro.wire.Message.{fromInt, record}
+
+/**
+ * Collects the native reductions for one aggregate or one window frame. Each method gives the
+ * column in which its result will be. A reduction that is asked for twice is computed once.
+ */
+private final class Reductions(inputs: Inputs) {
+  private val results = mutable.LinkedHashMap.empty[Message, Seq[Attribute]]
+
+  def messages: Seq[Message] = results.keys.toVector
+  def columns: Seq[Attribute] = results.values.flatten.toVector
+
+  /** Counts rows if there is no input. */
+  def count(input: Option[Expression]): Attribute = {
+    val position = input.map(value => fromInt(inputs.positionOf(value)))
+    add(record("count", "input" -> position), Seq(LongType), nullable = false).head
+  }
+
+  /** `overflow` is `wrap`, `null` or `raise`. */
+  def sum(input: Expression, result: DataType, overflow: String): Attribute =
+    one("sum", input, result, "result" -> Types.translate(result), "overflow" -> overflow)
+
+  def min(input: Expression): Attribute = one("min", input, input.dataType)
+  def max(input: Expression): Attribute = one("max", input, input.dataType)
+
+  /** `end` is `first` or `last`. */
+  def pick(end: String, input: Expression, ignoreNulls: Boolean): Attribute =
+    one(end, input, input.dataType, "ignore_nulls" -> ignoreNulls)
+
+  def moments(input: Expression): Seq[Attribute] =
+    threeMoments(record("moments", "input" -> inputs.positionOf(input)))
+
+  def mergeMoments(buffer: Seq[Expression]): Seq[Attribute] = {
+    val fields = Seq("count", "mean", "m2").zip(buffer.map(b => fromInt(inputs.positionOf(b))))
+    threeMoments(record("merge_moments", fields: _*))
+  }
+
+  def bloomFilter(input: Expression, words: Long, hashes: Int, nullIfEmpty: Boolean): Attribute = {
+    val shape = Seq[(String, Message)]("words" -> words, "hashes" -> hashes)
+    one(
+      "bloom_filter",
+      input,
+      BinaryType,
+      shape :+ ("null_if_empty" -> Message.Bool(nullIfEmpty)): _*)
+  }
+
+  private def threeMoments(reduction: Message) =
+    add(reduction, Seq.fill(3)(DoubleType), nullable = false)
+
+  private def one(name: String, input: Expression, result: DataType, more: (String, Message)*) = {
+    val fields = ("input" -> fromInt(inputs.positionOf(input))) +: more
+    add(record(name, fields: _*), Seq(result), nullable = true).head
+  }
+
+  private def add(reduction: Message, types: Seq[DataType], nullable: Boolean) =
+    results.getOrElseUpdate(reduction, types.map(Table.newColumn(_, nullable)))
+}

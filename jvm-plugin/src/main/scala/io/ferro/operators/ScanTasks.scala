@@ -1,0 +1,80 @@
+package io.ferro.operators
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution, ScanFileListing}
+import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
+import org.apache.spark.sql.execution.metric.SQLMetrics
+import org.apache.spark.sql.internal.SQLConf
+
+import io.ferro.plan.TaskCount
+
+/** Chooses the files that a scan reads, and deals them out to tasks. */
+private object ScanTasks {
+  private val UserSettings = Seq(
+    SQLConf.FILES_MAX_PARTITION_BYTES,
+    SQLConf.FILES_OPEN_COST_IN_BYTES,
+    SQLConf.FILES_MIN_PARTITION_NUM,
+    SQLConf.FILES_MAX_PARTITION_NUM,
+    SQLConf.LEAF_NODE_DEFAULT_PARALLELISM
+  ).map(_.key)
+
+  /** What opening a file costs, in bytes read. */
+  private val OpenCost = 256L << 10
+
+  def of(scan: FileSourceScanExec, largeTasks: Boolean): Vector[Vector[PartitionedFile]] = {
+    val listing = pruned(scan)
+    val files = listing.toPartitionArray.toVector.filter(_.length > 0)
+    if (largeTasks && !UserSettings.exists(scan.conf.contains))
+      evenly(files, scan.session.sparkContext.defaultParallelism)
+    else likeSpark(files, listing, scan)
+  }
+
+  /** The files that pass the partition filters, those with subqueries among them. */
+  private def pruned(scan: FileSourceScanExec): ScanFileListing = {
+    val dynamic = scan.partitionFilters.filter(_.exists(_.isInstanceOf[PlanExpression[_]]))
+    val listing = dynamic.reduceOption(And).fold(scan.selectedPartitions) { condition =>
+      val partitionColumns = scan.output.takeRight(scan.relation.partitionSchema.length)
+      val bound = BindReferences.bindReference(condition, partitionColumns)
+      scan.selectedPartitions.filterAndPruneFiles(Predicate.createInterpreted(bound), Nil)
+    }
+    val metrics = scan.driverMetrics
+    metrics("numFiles").set(listing.totalNumberOfFiles)
+    metrics("filesSize").set(listing.totalFileSize)
+    metrics.get("numPartitions").foreach(_.set(listing.partitionCount.toLong))
+    val spark = scan.session.sparkContext
+    val execution = spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
+    SQLMetrics.postDriverMetricUpdates(spark, execution, metrics.values.toSeq)
+    listing
+  }
+
+  /** Lays the files end to end, largest first as Spark does, and cuts that into equal stretches. */
+  private def evenly(files: Vector[PartitionedFile], cores: Int) = {
+    val sorted = files.sortBy(-_.length)
+    val starts = sorted.scanLeft(0L)(_ + _.length + OpenCost)
+    val stretch = starts.last / TaskCount.forBytes(starts.last, cores) + 1
+    val pieces = sorted.lazyZip(starts).flatMap { (file, start) =>
+      val end = start + file.length
+      (start / stretch to (end - 1) / stretch).map { task =>
+        val (from, until) = ((task * stretch).max(start), ((task + 1) * stretch).min(end))
+        task -> file.copy(start = from - start, length = until - from)
+      }
+    }
+    pieces.groupMap(_._1)(_._2).toVector.sortBy(_._1).map(_._2)
+  }
+
+  private def likeSpark(
+      files: Vector[PartitionedFile],
+      listing: ScanFileListing,
+      scan: FileSourceScanExec) = {
+    val most = FilePartition.maxSplitBytes(scan.session, listing)
+    val splits = files.flatMap { file =>
+      (0L until file.length by most).map { start =>
+        file.copy(start = start, length = most.min(file.length - start))
+      }
+    }
+    FilePartition
+      .getFilePartitions(scan.session, splits.sortBy(-_.length), most)
+      .map(_.files.toVector)
+      .toVector
+  }
+}

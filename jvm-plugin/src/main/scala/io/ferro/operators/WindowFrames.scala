@@ -1,0 +1,68 @@
+package io.ferro.operators
+
+import scala.util.Try
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types._
+
+import io.ferro.plan.{Inputs, Table}
+import io.ferro.wire.{Message, Unsupported}
+import io.ferro.wire.Message.variant
+
+/** Translates the frames of a window that is ordered by `order`. */
+private final class WindowFrames(order: Seq[SortOrder], inputs: Inputs) {
+
+  /** The type of the bounds that are values. A decimal bound has a digit more than its key. */
+  private var boundType = Option.empty[DataType]
+
+  def bounds(frame: WindowFrame): (Message, Message) = frame match {
+    case SpecifiedWindowFrame(kind, lower, upper) => (bound(kind, lower), bound(kind, upper))
+    case _ => throw Unsupported("the window has no frame")
+  }
+
+  /** The order keys, in the type of the bounds translated until now. */
+  def orderKeys: Seq[Message] = order.map { key =>
+    val value = boundType.filter(_ != key.dataType).fold(key.child)(Cast(key.child, _))
+    Table.sortKey(key, inputs.positionOf(value))
+  }
+
+  private def bound(kind: FrameType, end: Expression): Message = (kind, end) match {
+    case (_, UnboundedPreceding | UnboundedFollowing) => "unbounded"
+    case (RowFrame, CurrentRow) => variant("rows", 0)
+    case (RowFrame, IntegerLiteral(rows)) => variant("rows", rows)
+    case (RangeFrame, CurrentRow) => "peers"
+    case (RangeFrame, offset) if order.length == 1 =>
+      val signed = if (order.head.direction == Descending) UnaryMinus(offset) else offset
+      val value = shifted(order.head.child, constant(signed))
+      boundType = Some(value.dataType)
+      variant("value", inputs.positionOf(value))
+    case _ => throw Unsupported(s"the frame bound ${end.sql} is not supported")
+  }
+
+  /** `key + offset`, by the expression that Spark's window uses, so that it fails as that does. */
+  private def shifted(key: Expression, offset: Expression): Expression = {
+    val zone = Some(SQLConf.get.sessionLocalTimeZone)
+    (key.dataType, offset.dataType) match {
+      case (DateType, IntegerType) => DateAdd(key, offset)
+      case (DateType, _: YearMonthIntervalType) => DateAddYMInterval(key, offset)
+      case (DateType, DayTimeIntervalType(DayTimeIntervalType.DAY, DayTimeIntervalType.DAY)) =>
+        DateAdd(key, constant(ExtractANSIIntervalDays(offset)))
+      case (TimestampType | TimestampNTZType, _: YearMonthIntervalType) =>
+        TimestampAddYMInterval(key, offset, zone)
+      case (TimestampType | TimestampNTZType, CalendarIntervalType | _: DayTimeIntervalType) =>
+        TimestampAddInterval(key, offset, zone)
+      case (ByteType | ShortType | IntegerType | LongType, _) if !SQLConf.get.ansiEnabled =>
+        throw Unsupported("without ANSI mode, the bound of a RANGE frame may wrap around")
+      case (decimal: DecimalType, _) if decimal.precision == DecimalType.MAX_PRECISION =>
+        throw Unsupported("the bound of a RANGE frame may need over 38 digits")
+      case (keyType, offsetType) if keyType == offsetType => Add(key, offset)
+      case (keyType, offsetType) =>
+        throw Unsupported(s"a RANGE of ${offsetType.sql} over ${keyType.sql} is not supported")
+    }
+  }
+
+  private def constant(expression: Expression) =
+    Try(Literal(expression.eval(), expression.dataType))
+      .getOrElse(throw Unsupported(s"the frame offset ${expression.sql} cannot be computed"))
+}

@@ -1,0 +1,115 @@
+package io.ferro.plan
+
+import scala.collection.mutable.ArrayBuffer
+
+import org.apache.spark.SparkContext
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.expressions.{
+  Attribute,
+  AttributeSeq,
+  BindReferences,
+  Expression
+}
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.ferro.expr.Translator
+import io.ferro.runtime._
+import io.ferro.wire.{Message, Types}
+import io.ferro.wire.Message.{record, struct}
+
+/**
+ * Builds one native plan from a run of Gpu nodes, and numbers what the plan needs from the JVM.
+ *
+ * The planner decides about a node by lowering it in a trial, which translates everything but
+ * executes nothing. So no list of what is supported can drift from the code that does the work.
+ *
+ * @param largeTasks
+ *   whether scans may be split to suit the device. They may not where code on Spark can tell, as a
+ *   seeded sample or a file writer can.
+ */
+final class Fusion private (
+    val spark: SparkContext,
+    val isTrial: Boolean,
+    val largeTasks: Boolean) {
+  private val slots = ArrayBuffer.empty[Slot]
+  private val sites = ArrayBuffer.empty[Site]
+  private val metrics = ArrayBuffer.empty[Seq[SQLMetric]]
+  private var depth = 0
+
+  /** The rows of `child`, which joins this plan if it can. */
+  def input(child: SparkPlan): Table = child match {
+    case gpu: GpuOperator if !isTrial && depth >= Fusion.MaxDepth =>
+      batches(gpu.output)(separately(_.input(gpu)))
+    case gpu: GpuOperator if !isTrial =>
+      depth += gpu.operator.height
+      try gpu.lowerInto(this).named(gpu.output)
+      finally depth -= gpu.operator.height
+    case _ => batches(child.output)(child.executeColumnar())
+  }
+
+  /** The rows of an RDD, which a trial does not create. */
+  def batches(columns: Seq[Attribute])(rdd: => RDD[ColumnarBatch]): Table = {
+    val number = slot(new BatchSlot(rdd, Table.types(columns)))
+    table(record("input", "slot" -> number, "types" -> types(columns)), columns)
+  }
+
+  def broadcast(child: SparkPlan): Table = {
+    lazy val relation = child.executeBroadcast[PackedRelation]()
+    val operator = record(
+      "broadcast",
+      "slot" -> slot(new BroadcastSlot(relation)),
+      "id" -> (if (isTrial) 0L else relation.value.id),
+      "types" -> types(child.output))
+    table(operator, child.output)
+  }
+
+  /** Another plan, whose tasks need not be this one's. */
+  def separately(build: Fusion => Table): NativeRDD = Fusion.run(spark, largeTasks)(build)
+
+  def table(operator: Message, columns: Seq[Attribute]): Table = new Table(this, operator, columns)
+
+  /** The number of a new slot, which a trial does not create. */
+  def slot(create: => Slot): Int = if (isTrial) 0 else append(slots, create)
+
+  /** An `Expressions` message over `columns`. */
+  def expressions(list: Seq[Expression], columns: Seq[Attribute]): Message = {
+    val input = AttributeSeq(columns)
+    val bound = list.toVector.map { expression =>
+      val positional = BindReferences.bindReference(expression, input)
+      if (isTrial) Subqueries.withStandIns(positional) else Subqueries.withResults(positional)
+    }
+    val site = append(sites, Site(bound, Table.types(columns)))
+    struct("site" -> site, "list" -> bound.map(Translator.translate))
+  }
+
+  def finish(root: Table, partitioning: Option[Message] = None): NativeRDD = {
+    val encoded = struct("root" -> root.operator, "partitioning" -> partitioning).encode
+    val allSites = sites.toArray
+    val plan = new NativePlan(encoded, slots.toArray, OnDriver(allSites), metrics.flatten.toArray)
+    new NativeRDD(spark, plan, Table.types(root.columns))
+  }
+
+  private[plan] def measured(input: Table, into: Seq[SQLMetric]): Table =
+    input.followedBy("measured", "id" -> append(metrics, into))
+
+  private def types(columns: Seq[Attribute]) = columns.map(c => Types.translate(c.dataType))
+
+  private def append[T](list: ArrayBuffer[T], item: T) = (list += item).length - 1
+}
+
+object Fusion {
+
+  /** Native operators from a plan's root to a leaf. A deeper run continues in another plan. */
+  private val MaxDepth = 48
+
+  def apply(spark: SparkContext, largeTasks: Boolean): Fusion = new Fusion(spark, false, largeTasks)
+
+  def trial(spark: SparkContext): Fusion = new Fusion(spark, true, false)
+
+  def run(spark: SparkContext, largeTasks: Boolean)(build: Fusion => Table): NativeRDD = {
+    val fusion = Fusion(spark, largeTasks)
+    fusion.finish(build(fusion))
+  }
+}

@@ -1,0 +1,94 @@
+package io.ferro.plan
+
+import org.apache.spark.SparkException
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.vectorized.ColumnarBatch
+import org.json4s.JField
+
+import io.ferro.operators.Operator
+
+/** A plan node that Ferro runs. */
+trait GpuExec extends SparkPlan
+
+/**
+ * Runs the Spark operator `original` on the device.
+ *
+ * It stands in the tree in place of `original`, and has that node's children and arguments as its
+ * own. So Spark finds and rewrites its subqueries, and its output, partitioning and canonical form
+ * are by construction the ones that Spark planned with. What it does is up to its [[Operator]].
+ */
+final class GpuOperator(val original: SparkPlan) extends GpuExec {
+
+  def operator: Operator[SparkPlan] = Operator.of(original).get
+
+  override def children: Seq[SparkPlan] = original.children
+  override def output: Seq[Attribute] = original.output
+  override def outputPartitioning: Partitioning = original.outputPartitioning
+  override def requiredChildDistribution: Seq[Distribution] = original.requiredChildDistribution
+
+  override def outputOrdering: Seq[SortOrder] =
+    if (operator.keepsOrder(original)) original.outputOrdering else Nil
+
+  /** In the order of `Native.metrics`. */
+  @transient private lazy val nativeMetrics = Seq(
+    "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
+    "time" -> SQLMetrics.createNanoTimingMetric(sparkContext, "time"),
+    "bytesCopied" -> SQLMetrics.createSizeMetric(sparkContext, "bytes copied"),
+    "peakMemory" -> SQLMetrics.createSizeMetric(sparkContext, "peak memory"),
+    "spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size")
+  )
+
+  @transient override lazy val metrics: Map[String, SQLMetric] =
+    operator.driverMetrics(original) ++ nativeMetrics
+
+  /** Adds this node, and the run of Gpu nodes below it, to a native plan. */
+  private[plan] def lowerInto(fusion: Fusion): Table = {
+    // Only the top of a run is executed, so Spark waits for no other node's subqueries.
+    waitForSubqueries()
+    fusion.measured(operator.lower(original, fusion), nativeMetrics.map(_._2))
+  }
+
+  override def supportsColumnar: Boolean = true
+
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
+    Fusion.run(sparkContext, largeTasks = false)(_.input(this))
+
+  override protected def doExecute(): RDD[InternalRow] =
+    throw SparkException.internalError(s"$nodeName gives batches, not rows.")
+
+  override def nodeName: String = "Gpu" + original.nodeName
+  override def simpleString(maxFields: Int): String = "Gpu" + original.simpleString(maxFields)
+
+  override def verboseStringWithOperatorId(): String = {
+    val details = original.verboseStringWithOperatorId().stripLeading.dropWhile(_ != '\n')
+    s"\n$formattedNodeName$details"
+  }
+
+  override protected def jsonFields: List[JField] = Nil
+
+  override def productArity: Int = original.productArity
+  override def productElement(n: Int): Any = original.productElement(n)
+  override def canEqual(other: Any): Boolean = other.isInstanceOf[GpuOperator]
+  override def hashCode: Int = ~original.hashCode
+
+  override def equals(other: Any): Boolean = other match {
+    case that: GpuOperator => original == that.original
+    case _ => false
+  }
+
+  override def makeCopy(arguments: Array[AnyRef]): SparkPlan = {
+    val copy = new GpuOperator(original.makeCopy(arguments))
+    copy.copyTagsFrom(this)
+    copy
+  }
+
+  override protected def withNewChildrenInternal(newChildren: IndexedSeq[SparkPlan]): SparkPlan =
+    new GpuOperator(original.withNewChildren(newChildren))
+
+  override protected def doCanonicalize(): SparkPlan = new GpuOperator(original.canonicalized)
+}

@@ -1,0 +1,135 @@
+package io.ferro.plan
+
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.exchange.{
+  BroadcastExchangeExec,
+  Exchange,
+  ShuffleExchangeExec
+}
+import org.apache.spark.sql.execution.ferro.{
+  GpuBroadcastExchange,
+  GpuShuffleExchange,
+  GpuSubqueryBroadcast
+}
+
+import io.ferro.operators.{InputOrder, Operator}
+import io.ferro.wire.Unsupported
+
+/**
+ * Replaces each Spark operator that Ferro can run by a Gpu node.
+ *
+ * Ferro hashes where Spark sorts, but Spark has already dropped every sort that a sort-merge join
+ * or a sort aggregate made redundant. So the walk goes from the top, carrying whether anything above
+ * may rely on the order of the rows, and sorts again only where something may.
+ */
+private final class Replacement(session: SparkSession) {
+  private val fallbacks = new Fallbacks(session.sessionState.conf)
+
+  def of(plan: SparkPlan): SparkPlan =
+    if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
+      fallbacks.report(plan, "it is part of a streaming query")
+      plan
+    } else replace(plan, orderMatters = true, fileMatters = false)
+
+  /**
+   * @param fileMatters
+   *   whether a node above asks which file its row is from. Only Spark's scan says, and only while
+   *   no operator in between reads ahead.
+   */
+  private def replace(plan: SparkPlan, orderMatters: Boolean, fileMatters: Boolean): SparkPlan =
+    withGpuPruning(plan) match {
+      case done: GpuExec => done
+      case exchange: Exchange =>
+        val node = exchange.mapChildren(replace(_, orderMatters = false, asksForFile(exchange)))
+        attempt(node)(replaceExchange(node)).fold(node)(tagged(_, node))
+      case node =>
+        val operator = attempt(node) {
+          if (fileMatters) throw Unsupported("an operator above it asks for the input file")
+          val found = Operator.of(node).getOrElse(throw Unsupported("Ferro has no such operator"))
+          found.lower(node, Fusion.trial(session.sparkContext))
+          found
+        }
+        operator.map(replaceOperator(node, _, orderMatters)).getOrElse {
+          val needsFile = fileMatters || asksForFile(node)
+          node.mapChildren(replace(_, !node.isInstanceOf[SortExec], needsFile))
+        }
+    }
+
+  private def replaceOperator(node: SparkPlan, op: Operator[SparkPlan], orderMatters: Boolean) = {
+    val inputOrderMatters = op.inputOrder(node) match {
+      case InputOrder.Needed => true
+      case InputOrder.Ignored => false
+      case InputOrder.PassedOn => orderMatters
+    }
+    val children = node.children.lazyZip(node.requiredChildOrdering).map { (child, required) =>
+      val input = child match {
+        // A sort by more than the required keys is the user's.
+        case SortExec(order, false, unsorted, _)
+            if op.hashesSortedInput && order.length == required.length =>
+          unsorted
+        case _ => child
+      }
+      replace(input, inputOrderMatters, fileMatters = false)
+    }
+    val gpu = tagged(new GpuOperator(node.withNewChildren(children)), node)
+    if (orderMatters && !op.keepsOrder(node) && node.outputOrdering.nonEmpty)
+      new GpuOperator(SortExec(node.outputOrdering, global = false, gpu))
+    else gpu
+  }
+
+  private def replaceExchange(exchange: SparkPlan): SparkPlan = exchange match {
+    case shuffle: ShuffleExchangeExec => GpuShuffleExchange.replacing(shuffle)
+    case broadcast: BroadcastExchangeExec => GpuBroadcastExchange.replacing(broadcast)
+    case _ => throw Unsupported("Ferro has no such operator")
+  }
+
+  /** Spark's pruning subquery reads only Spark's form of a broadcast, whoever runs the scan. */
+  private def withGpuPruning(plan: SparkPlan): SparkPlan = {
+    def convert(subquery: BaseSubqueryExec): BaseSubqueryExec = subquery match {
+      case ReusedSubqueryExec(first) => ReusedSubqueryExec(convert(first))
+      case SubqueryBroadcastExec(name, indices, keys, child) =>
+        GpuSubqueryBroadcast(name, indices, keys, pruningExchange(child))
+      case other => other
+    }
+    plan.transformExpressionsWithPruning(_.containsPattern(IN_SUBQUERY_EXEC)) {
+      case in: InSubqueryExec => in.withNewPlan(convert(in.plan))
+    }
+  }
+
+  /**
+   * Without AQE, Spark puts an exchange on top of a plan that is already prepared. It is reused only
+   * if it ends up equal to the join's. Under AQE it becomes a stage like any other.
+   */
+  private def pruningExchange(plan: SparkPlan): SparkPlan = plan match {
+    case exchange: BroadcastExchangeExec =>
+      val batches = exchange.child match {
+        case GpuColumnarToRow(child) => child
+        case child if child.supportsColumnar => child
+        case rows => GpuRowToColumnar(rows)
+      }
+      attempt(plan)(GpuBroadcastExchange.replacing(exchange.copy(child = batches))).getOrElse(plan)
+    case _ => plan
+  }
+
+  private def asksForFile(node: SparkPlan) = node.expressions.exists(_.exists {
+    case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
+    case _ => false
+  })
+
+  private def attempt[T](node: SparkPlan)(translate: => T): Option[T] =
+    try Some(translate)
+    catch {
+      case Unsupported(reason) =>
+        fallbacks.report(node, reason)
+        None
+    }
+
+  /** The tags hold the link to the logical plan, by which AQE replans. */
+  private def tagged(replacement: SparkPlan, original: SparkPlan) = {
+    replacement.copyTagsFrom(original)
+    replacement
+  }
+}

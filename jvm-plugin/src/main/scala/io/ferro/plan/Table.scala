@@ -1,0 +1,100 @@
+package io.ferro.plan
+
+import scala.collection.mutable.ArrayBuffer
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.types.DataType
+
+import io.ferro.wire.Message
+import io.ferro.wire.Message.{fromInt, record, struct}
+
+/**
+ * A native operator and the names of its columns. Each method puts another operator on top.
+ * Expressions may name a column by its attribute or, with a `BoundReference`, by its position.
+ */
+final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attribute]) {
+
+  /** An operator with one input, and the same columns as that input. */
+  def followedBy(name: String, fields: (String, Message)*): Table =
+    fusion.table(record(name, ("input" -> operator) +: fields: _*), columns)
+
+  def named(newColumns: Seq[Attribute]): Table = fusion.table(operator, newColumns)
+
+  def column(position: Int): Expression =
+    BoundReference(position, columns(position).dataType, columns(position).nullable)
+
+  def expressions(list: Seq[Expression]): Message = fusion.expressions(list, columns)
+
+  def project(list: Seq[Expression]): Table = {
+    val changesNothing = list.length == columns.length &&
+      list.iterator.zipWithIndex.forall { case (e, i) => positionOf(e).contains(i) }
+    val result = if (changesNothing) this else followedBy("project", "columns" -> expressions(list))
+    result.named(list.map(Table.nameOf))
+  }
+
+  /** The first `count` columns. */
+  def keep(count: Int): Table = project((0 until count).map(column)).named(columns.take(count))
+
+  def filter(condition: Expression): Table =
+    followedBy("filter", "condition" -> expressions(Seq(condition)))
+
+  def sort(order: Seq[SortOrder], limit: Option[Int] = None): Table = {
+    val inputs = new Inputs(this)
+    val keys = order.map(key => Table.sortKey(key, inputs.positionOf(key.child)))
+    inputs.table
+      .followedBy("sort", "keys" -> keys, "limit" -> limit.map(fromInt))
+      .keep(columns.length)
+  }
+
+  /** Rows `offset` until `end`. As in Spark's plans, a negative `end` means that there is none. */
+  def slice(offset: Int, end: Int): Table =
+    if (offset == 0 && end < 0) this
+    else {
+      val limit = Option.when(end >= 0)(fromInt((end - offset).max(0)))
+      followedBy("limit", "offset" -> offset, "limit" -> limit)
+    }
+
+  /** Where `expression` is, if it is just a column. */
+  private[plan] def positionOf(expression: Expression): Option[Int] = expression match {
+    case bound: BoundReference => Some(bound.ordinal)
+    case attribute: Attribute =>
+      Some(columns.indexWhere(_.exprId == attribute.exprId)).filter(_ >= 0)
+    case alias: Alias => positionOf(alias.child)
+    case _ => None
+  }
+}
+
+object Table {
+  def types(columns: Seq[Attribute]): Array[DataType] = columns.iterator.map(_.dataType).toArray
+
+  def newColumn(dataType: DataType, nullable: Boolean = true): Attribute =
+    AttributeReference("column", dataType, nullable)()
+
+  def sortKey(order: SortOrder, column: Int): Message = struct(
+    "column" -> column,
+    "descending" -> (order.direction == Descending),
+    "nulls_first" -> (order.nullOrdering == NullsFirst))
+
+  private def nameOf(expression: Expression): Attribute = expression match {
+    case named: NamedExpression => named.toAttribute
+    case other => newColumn(other.dataType, other.nullable)
+  }
+}
+
+/** Native keys and arguments are plain columns. This appends the ones that must be computed. */
+final class Inputs(source: Table) {
+  private val computed = ArrayBuffer.empty[Expression]
+
+  def positionOf(expression: Expression): Int = source.positionOf(expression).getOrElse {
+    if (!computed.contains(expression)) computed += expression
+    source.columns.length + computed.indexOf(expression)
+  }
+
+  /** The source's columns, then every expression that was asked for until now. */
+  def table: Table =
+    if (computed.isEmpty) source
+    else {
+      val names = source.columns ++ computed.map(e => Table.newColumn(e.dataType, e.nullable))
+      source.project(source.columns.indices.map(source.column) ++ computed).named(names)
+    }
+}

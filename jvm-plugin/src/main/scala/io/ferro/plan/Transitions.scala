@@ -1,0 +1,67 @@
+package io.ferro.plan
+
+import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, Partitioning}
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.ferro.runtime.{BatchesToRowsRDD, PackedRelation, RowsToBatchesRDD}
+
+/** A node that changes only the form of its child's rows. */
+sealed trait GpuTransition extends UnaryExecNode with GpuExec {
+  override def output: Seq[Attribute] = child.output
+  override def outputPartitioning: Partitioning = child.outputPartitioning
+  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
+}
+
+final case class GpuColumnarToRow(child: SparkPlan)
+    extends ColumnarToRowTransition
+    with GpuTransition {
+
+  override protected def doExecute(): RDD[InternalRow] =
+    new BatchesToRowsRDD(child.executeColumnar())
+
+  /** As in Spark, a limit at the top runs only as many partitions as it needs, and no shuffle. */
+  override def executeCollect(): Array[InternalRow] = Some(child)
+    .collect { case gpu: GpuOperator => gpu.original }
+    .collect {
+      case CollectLimitExec(limit, input, offset) if limit >= 0 =>
+        val limited = new GpuOperator(LocalLimitExec(limit, input))
+        GpuColumnarToRow(limited).executeTake(limit).drop(offset)
+    }
+    .getOrElse(super.executeCollect())
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
+}
+
+final case class GpuRowToColumnar(child: SparkPlan)
+    extends RowToColumnarTransition
+    with GpuTransition {
+
+  override def supportsColumnar: Boolean = true
+
+  override protected def doExecute(): RDD[InternalRow] = child.execute()
+
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
+    new RowsToBatchesRDD(child.execute(), Table.types(output))
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
+}
+
+/** Broadcasts a Ferro broadcast again, in the form that a join on Spark reads. */
+final case class GpuBroadcastToRows(child: SparkPlan) extends GpuTransition {
+
+  override def doExecuteBroadcast[T](): Broadcast[T] = {
+    val mode = child.outputPartitioning.asInstanceOf[BroadcastPartitioning].mode
+    val relation = child.executeBroadcast[PackedRelation]().value
+    val rows = relation.rows(Table.types(output)).map(_.copy())
+    sparkContext.broadcast(mode.transform(rows, Some(relation.rowCount))).asInstanceOf[Broadcast[T]]
+  }
+
+  override protected def doExecute(): RDD[InternalRow] = child.execute()
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
+}

@@ -1,0 +1,52 @@
+package io.ferro.runtime
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.{Partition, SparkException, TaskContext}
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
+import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.vectorized.ColumnarBatch
+import org.slf4j.LoggerFactory
+
+import io.ferro.Settings
+import io.ferro.batch.RowPacker
+
+/** Gives a scan its splits, and has Spark read whatever native code hands back. */
+final class ScanSlot(splits: ParameterRDD, reader: OnDriver[SparkReader], strict: Boolean)
+    extends ParameterSlot(splits) {
+
+  override def open(partition: Partition, context: TaskContext): Feed =
+    new Feed(Iterator.empty, super.open(partition, context).parameters) {
+      override def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit = {
+        val file = reader.value.tasks(partition.index)(split).copy(start = start, length = length)
+        val text = s"Ferro leaves ${file.urlEncodedPath} to Spark's reader: $reason"
+        pieces = reader.value.read(file, context)
+        if (strict) {
+          // If Spark cannot read it either, Spark's error is the right one.
+          pieces.foreach(_ => ())
+          throw new SparkException(s"$text (an error because ${Settings.Strict.key} is on)")
+        }
+        LoggerFactory.getLogger("io.ferro").warn(text)
+      }
+    }
+}
+
+/** `files` is Spark's own `FileScanRDD`, which knows what to skip and how to word an error. */
+final class SparkReader(
+    files: RDD[InternalRow],
+    val tasks: Vector[Vector[PartitionedFile]],
+    types: Array[DataType])
+    extends Serializable {
+
+  def read(file: PartitionedFile, context: TaskContext): Iterator[Array[Byte]] = {
+    // Despite its type, the vectorized reader gives batches.
+    val items: Iterator[Any] = files.compute(FilePartition(0, Array(file)), context)
+    val rows = items.flatMap {
+      case batch: ColumnarBatch => batch.rowIterator.asScala
+      case row => Iterator.single(row.asInstanceOf[InternalRow])
+    }
+    RowPacker.batches(types, rows)
+  }
+}

@@ -1,0 +1,62 @@
+package io.ferro.runtime
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.{Partition, SparkException, TaskContext}
+import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.ferro.batch.{PackedBatch, RowPacker}
+
+/** Something that a native plan asks the JVM for. It travels with the plan to every task. */
+trait Slot extends Serializable {
+
+  /** The RDD whose partitions are the plan's tasks, unless this slot is the same for all. */
+  def rdd: Option[RDD[_]]
+
+  /** `partition` belongs to `rdd`, or to the plan if there is none. */
+  def open(partition: Partition, context: TaskContext): Feed
+}
+
+/** One task's end of a slot. `TaskHost` describes the methods. */
+class Feed(protected var pieces: Iterator[AnyRef], val parameters: Array[Byte] = null) {
+  final def next(): AnyRef = if (pieces.hasNext) pieces.next() else null
+
+  def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit =
+    throw SparkException.internalError("Only a scan can hand a file back to Spark.")
+}
+
+/** An RDD with a cheaper way into an execution than through its batches. */
+trait PieceSource {
+  def pieces(partition: Partition, context: TaskContext): Iterator[AnyRef]
+}
+
+final class BatchSlot(batches: RDD[ColumnarBatch], types: Array[DataType]) extends Slot {
+  override def rdd: Option[RDD[_]] = Some(batches)
+
+  override def open(partition: Partition, context: TaskContext): Feed = new Feed(batches match {
+    case source: PieceSource => source.pieces(partition, context)
+    case _ =>
+      batches.iterator(partition, context).flatMap {
+        case packed: PackedBatch => Iterator.single(packed.asPiece)
+        case foreign => RowPacker.batches(types, foreign.rowIterator.asScala)
+      }
+  })
+}
+
+final class BroadcastSlot(broadcast: Broadcast[PackedRelation]) extends Slot {
+  override def rdd: Option[RDD[_]] = None
+
+  override def open(partition: Partition, context: TaskContext): Feed =
+    new Feed(broadcast.value.batches.iterator)
+}
+
+/** One encoded message for each task. */
+class ParameterSlot(parameters: ParameterRDD) extends Slot {
+  override def rdd: Option[RDD[_]] = Some(parameters)
+
+  override def open(partition: Partition, context: TaskContext): Feed =
+    new Feed(Iterator.empty, parameters.iterator(partition, context).next())
+}

@@ -1,0 +1,43 @@
+package org.apache.spark.sql.execution.ferro
+
+import java.io.{ByteArrayInputStream, ByteArrayOutputStream}
+
+import scala.util.Using
+
+import org.apache.spark.{SparkEnv, TaskContext}
+import org.apache.spark.io.CompressionCodec
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.ferro.batch.PackedBatch
+import io.ferro.runtime.{NativeRDD, PackedRelation}
+
+/** Brings a plan's output to the driver, packed. */
+private object Collect {
+
+  /** Larger batches travel compressed, as Spark's rows do: `spark.driver.maxResultSize` counts. */
+  private val MaxPlainBytes = 8 << 20
+
+  private type Result = Array[(Array[Byte], Boolean)]
+
+  def apply(rdd: NativeRDD): PackedRelation =
+    new PackedRelation(rdd.context.runJob(rdd, Pack).flatten.map {
+      case (bytes, false) => bytes
+      case (bytes, true) =>
+        Using.resource(codec.compressedInputStream(new ByteArrayInputStream(bytes)))(_.readAllBytes)
+    })
+
+  /** An object, because Spark inspects the bytecode of a lambda each time that it runs one. */
+  private object Pack extends ((TaskContext, Iterator[ColumnarBatch]) => Result) with Serializable {
+    override def apply(context: TaskContext, batches: Iterator[ColumnarBatch]): Result =
+      batches.map(_.asInstanceOf[PackedBatch].bytes).map { bytes =>
+        if (bytes.length <= MaxPlainBytes) (bytes, false)
+        else {
+          val compressed = new ByteArrayOutputStream
+          Using.resource(codec.compressedOutputStream(compressed))(_.write(bytes))
+          (compressed.toByteArray, true)
+        }
+      }.toArray
+  }
+
+  private def codec = CompressionCodec.createCodec(SparkEnv.get.conf)
+}

@@ -1,0 +1,78 @@
+package org.apache.spark.sql.execution.ferro
+
+import scala.concurrent.Future
+
+import org.apache.spark.MapOutputStatistics
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.plans.logical.Statistics
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.execution.{ShufflePartitionSpec, SparkPlan}
+import org.apache.spark.sql.execution.exchange.{
+  ShuffleExchangeExec,
+  ShuffleExchangeLike,
+  ShuffleOrigin
+}
+import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.ferro.plan.{Fusion, GpuExec}
+import io.ferro.runtime.BatchesToRowsRDD
+
+/** A shuffle whose map side is part of the native plan below it. */
+final case class GpuShuffleExchange(
+    override val outputPartitioning: Partitioning,
+    child: SparkPlan,
+    shuffleOrigin: ShuffleOrigin,
+    advisoryPartitionSize: Option[Long])
+    extends ShuffleExchangeLike
+    with GpuExec {
+
+  // With both, Spark puts no transition on top, and the root of a stage stays an exchange.
+  override def supportsColumnar: Boolean = true
+  override def supportsRowBased: Boolean = true
+
+  override lazy val metrics: Map[String, SQLMetric] = Map(
+    "dataSize" -> SQLMetrics.createSizeMetric(sparkContext, "data size"),
+    "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"))
+
+  @transient private lazy val shuffle: Shuffle = {
+    val fusion = Fusion(sparkContext, largeTasks = true)
+    val side = MapSide.of(this, fusion)
+    val rdd = fusion.finish(side.rows, Some(side.partitioning))
+    new Shuffle(
+      rdd,
+      side.partitions,
+      Some(MapMetrics(metrics("numOutputRows"), metrics("dataSize"))))
+  }
+
+  @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
+    if (numMappers == 0) Future.successful(null)
+    else sparkContext.submitMapStage(shuffle.dependency)
+
+  override def numMappers: Int = shuffle.dependency.rdd.getNumPartitions
+  override def numPartitions: Int = shuffle.dependency.partitioner.numPartitions
+  override def shuffleId: Int = shuffle.dependency.shuffleId
+
+  override def runtimeStatistics: Statistics =
+    Statistics(metrics("dataSize").value, Some(metrics("numOutputRows").value))
+
+  override def getShuffleRDD(specs: Array[ShufflePartitionSpec]): RDD[_] = shuffle.read(specs)
+
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = shuffle.readAll
+
+  override protected def doExecute(): RDD[InternalRow] = new BatchesToRowsRDD(shuffle.readAll)
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
+}
+
+object GpuShuffleExchange {
+
+  /** Throws `Unsupported` if Ferro cannot hold or partition the rows. */
+  def replacing(exchange: ShuffleExchangeExec): GpuShuffleExchange = {
+    MapSide.of(exchange, Fusion.trial(exchange.session.sparkContext))
+    import exchange.{advisoryPartitionSize, child, outputPartitioning, shuffleOrigin}
+    GpuShuffleExchange(outputPartitioning, child, shuffleOrigin, advisoryPartitionSize)
+  }
+}

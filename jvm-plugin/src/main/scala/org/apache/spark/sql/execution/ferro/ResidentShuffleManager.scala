@@ -1,0 +1,92 @@
+package org.apache.spark.sql.execution.ferro
+
+import java.util.concurrent.ConcurrentHashMap
+
+import scala.util.Using
+
+import org.apache.spark.{SparkConf, SparkEnv}
+import org.apache.spark.internal.config
+import org.apache.spark.network.buffer.{ManagedBuffer, NioManagedBuffer}
+import org.apache.spark.shuffle.{IndexShuffleBlockResolver, ShuffleManager}
+import org.apache.spark.shuffle.sort.SortShuffleManager
+import org.apache.spark.storage.{BlockId, ShuffleBlockBatchId, ShuffleBlockId}
+import org.apache.spark.util.ByteBufferOutputStream
+
+import io.ferro.Settings
+import io.ferro.jni.Native
+import io.ferro.runtime.Device
+
+/**
+ * Spark's own shuffle manager, which also serves map output that is on the device to other
+ * executors, and frees it. It is a subclass because Spark copies every row for any other manager.
+ */
+private[spark] final class ResidentShuffleManager(conf: SparkConf)
+    extends SortShuffleManager(conf) {
+  import ResidentShuffleManager.held
+
+  override val shuffleBlockResolver: IndexShuffleBlockResolver =
+    new IndexShuffleBlockResolver(conf) {
+      override def getBlockData(block: BlockId, dirs: Option[Array[String]]): ManagedBuffer =
+        block match {
+          case ShuffleBlockId(shuffle, map, reducer) if held.contains(shuffle) =>
+            asBlock(block, Native.packResident(shuffle, map, reducer, reducer + 1))
+          case ShuffleBlockBatchId(shuffle, map, start, end) if held.contains(shuffle) =>
+            asBlock(block, Native.packResident(shuffle, map, start, end))
+          case _ => super.getBlockData(block, dirs)
+        }
+    }
+
+  override def unregisterShuffle(shuffleId: Int): Boolean = {
+    if (held.remove(shuffleId) && Device.isStarted) Native.dropShuffle(shuffleId)
+    super.unregisterShuffle(shuffleId)
+  }
+
+  /** Another `SparkContext` in this JVM numbers its shuffles from 0 again. */
+  override def stop(): Unit = {
+    held.clear()
+    super.stop()
+  }
+
+  /** The bytes that a shuffle file would hold, compressed and encrypted as configured. */
+  private def asBlock(block: BlockId, batches: Array[Array[Byte]]): ManagedBuffer = {
+    val bytes = new ByteBufferOutputStream
+    Using.resource(new BatchOutput(SparkEnv.get.serializerManager.wrapStream(block, bytes))) {
+      out =>
+        batches.foreach(out.writeObject(_))
+    }
+    new NioManagedBuffer(bytes.toByteBuffer)
+  }
+}
+
+object ResidentShuffleManager {
+
+  /** The shuffles of which this executor's device holds output. */
+  private[ferro] val held = ConcurrentHashMap.newKeySet[Int]()
+
+  /** Makes this the application's shuffle manager, if `spark.ferro.shuffle` comes to that. */
+  def install(conf: SparkConf): Unit = {
+    val ours = classOf[ResidentShuffleManager].getName
+    val manager = ShuffleManager.getShuffleManagerClassName(conf)
+    val conflict = Seq(
+      config.SHUFFLE_MANAGER.key -> !Seq(ours, classOf[SortShuffleManager].getName).contains(
+        manager),
+      config.SHUFFLE_IO_PLUGIN_CLASS.key -> conf.contains(config.SHUFFLE_IO_PLUGIN_CLASS),
+      config.SHUFFLE_SERVICE_ENABLED.key -> conf.get(config.SHUFFLE_SERVICE_ENABLED)
+    ).collectFirst { case (key, true) => key }
+    val executorsLeave =
+      conf.get(config.DYN_ALLOCATION_ENABLED) || conf.get(config.DECOMMISSION_ENABLED)
+
+    val resident = Settings.Shuffle(conf) match {
+      case "auto" => conflict.isEmpty && !executorsLeave
+      case choice => choice == "resident"
+    }
+    if (resident) {
+      conflict.foreach { key =>
+        throw new IllegalArgumentException(s"${Settings.Shuffle.key}=resident cannot go with $key")
+      }
+      conf.set(config.SHUFFLE_MANAGER, ours)
+      // Or a reader would look on disk for the blocks of another executor on its host.
+      conf.set(config.SHUFFLE_HOST_LOCAL_DISK_READING_ENABLED, false)
+    }
+  }
+}

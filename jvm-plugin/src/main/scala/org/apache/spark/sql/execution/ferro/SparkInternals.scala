@@ -1,0 +1,18 @@
+package org.apache.spark.sql.execution.ferro
+
+import org.apache.spark.{SparkConf, SparkContext, SparkEnv, TaskContext}
+
+/**
+ * What the rest of Ferro needs of Spark's private interfaces. Only this package, which also holds
+ * the exchanges and the shuffle, lies within Spark's own and can reach them.
+ */
+object SparkInternals {
+
+  /** The configuration itself. `getConf` gives a copy. */
+  def liveConf(spark: SparkContext): SparkConf = spark.conf
+
+  /** This executor's folders under `spark.local.dir`, which Spark removes at its end. */
+  def localDirs: Seq[String] = SparkEnv.get.blockManager.diskBlockManager.localDirsString.toSeq
+
+  def throwIfKilled(context: TaskContext): Unit = context.killTaskIfInterrupted()
+}
