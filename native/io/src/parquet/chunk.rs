@@ -20,6 +20,8 @@ use crate::staged::Staged;
 
 /// A dictionary is decoded in pieces of this many entries, a warp to a piece.
 const PIECE_ENTRIES: usize = 4096;
+/// Each batch walks a page from its start, which is cheap only for runs of dictionary indices.
+const MAX_PAGE_ROWS: usize = 1 << 24;
 /// How far a footer may understate a chunk's uncompressed size.
 const SLACK_BYTES: usize = 1 << 20;
 
@@ -186,6 +188,9 @@ fn list_pages<'a>(chunk: &'a [u8], leaf: &Leaf, rows: usize) -> Readable<Vec<Sto
     let (mut input, mut pages, mut seen) = (Input(chunk), Vec::new(), 0);
     while seen < rows {
         let Some(page) = StoredPage::parse(&mut input, leaf)? else { continue };
+        if page.layout.rows > MAX_PAGE_ROWS && page.layout.encoding != Encoding::Dictionary {
+            return unsupported(format!("a page has over {MAX_PAGE_ROWS} values"));
+        }
         if !page.is_dictionary {
             seen += page.layout.rows;
         } else if !pages.is_empty() {
