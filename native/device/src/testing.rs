@@ -31,8 +31,12 @@ pub fn stream() -> Stream {
     DEVICE.stream()
 }
 
-/// A device with the product's defaults.
-pub fn benchmark_device() -> Arc<Device> {
+/// The product's defaults.
+pub fn benchmark_options() -> Options {
     let kind = if options().kind == DeviceKind::Cuda { DeviceKind::Cuda } else { DeviceKind::Host };
-    Device::open(&Options { kind, ..Options::default() }).expect("the benchmark device opens")
+    Options { kind, ..Options::default() }
+}
+
+pub fn benchmark_device() -> Arc<Device> {
+    Device::open(&benchmark_options()).expect("the benchmark device opens")
 }

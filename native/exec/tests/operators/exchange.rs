@@ -1,0 +1,142 @@
+//! Partitioning, both kinds of shuffle output, and packed batches.
+
+use fastrand::Rng;
+use ferro_column::Batch;
+use ferro_column::packed::Packed;
+use ferro_exec::{BlockRun, Piece};
+use ferro_plan::{DataType, Operator, Partitioning, Scalar, Scheme};
+
+use crate::harness::{Task, columns, engine};
+use crate::values::{Row, TYPES, any_order, compare_by, rows, shown};
+
+/// Each partition's rows, by way of packed blocks. The first `keys` columns are the keys.
+fn shuffle(
+    types: &[DataType],
+    input: &[Row],
+    keys: usize,
+    partitions: usize,
+    scheme: Scheme,
+) -> Vec<Vec<Row>> {
+    let mut task = Task::new(&engine(8 << 20));
+    let root = *task.input(types, input);
+    let mut map =
+        task.open(root, Some(Partitioning { partitions, keys: columns(&types[..keys]), scheme }));
+    let mut output = vec![Vec::new(); partitions];
+    while map.advance().unwrap().is_some() {
+        for (rows, block) in output.iter_mut().zip(map.pack_partitions().unwrap()) {
+            let Some(block) = block else { continue };
+            let batch =
+                Batch::unpack(map.stream(), &[Packed::parse(&block, types).unwrap()]).unwrap();
+            rows.extend(batch.to_rows(map.stream()).unwrap());
+        }
+    }
+    output
+}
+
+#[test]
+fn hash_partitions_are_sparks() {
+    let text = |text: &str| Scalar::Bytes(text.into());
+    let spark_hashes = [
+        (vec![DataType::Int32], vec![Scalar::Int(1)], -559580957_i32),
+        (vec![DataType::Int64], vec![Scalar::Int(1)], -1712319331),
+        (vec![DataType::String], vec![text("abcde")], 814637928),
+        (vec![DataType::String], vec![text("é")], 2119106806),
+        (vec![DataType::Int32, DataType::String], vec![Scalar::Int(1), text("a")], -936062819),
+        (vec![DataType::Float64], vec![Scalar::Null], 42),
+    ];
+    for (types, row, hash) in spark_hashes {
+        let output = shuffle(&types, &[row], types.len(), 997, Scheme::Hash);
+        assert_eq!(
+            output.iter().position(|rows| !rows.is_empty()),
+            Some(hash.rem_euclid(997) as usize)
+        );
+    }
+}
+
+#[test]
+fn a_key_equal_to_a_range_bound_goes_below_it() {
+    let mut rng = Rng::with_seed(7);
+    for data_type in TYPES {
+        let (types, order) = ([data_type, DataType::String], any_order(&mut rng, 0..1));
+        let (input, mut bounds) =
+            (rows(&mut rng, &types, 500, 12), rows(&mut rng, &types[..1], 4, 12));
+        bounds.sort_by(|a, b| compare_by(&order, a, b));
+        let mut expected = vec![Vec::new(); 5];
+        for row in &input {
+            expected[bounds.partition_point(|bound| compare_by(&order, bound, row).is_lt())]
+                .push(row.clone());
+        }
+        let stream = ferro_device::testing::stream();
+        let bounds = Batch::from_rows(&stream, &types[..1], &bounds)
+            .unwrap()
+            .pack(&stream)
+            .unwrap()
+            .to_vec();
+        for (actual, expected) in
+            shuffle(&types, &input, 1, 5, Scheme::Range { order, bounds }).iter().zip(expected)
+        {
+            assert_eq!(shown(actual), shown(&expected));
+        }
+    }
+}
+
+#[test]
+fn round_robin_deals_on_from_batch_to_batch() {
+    let input: Vec<_> = (0..20_000).map(|i| vec![Scalar::Int(i)]).collect();
+    let output = shuffle(&[DataType::Int32], &input, 0, 7, Scheme::RoundRobin { slot: 2 });
+    assert_eq!(output[2], input.into_iter().step_by(7).collect::<Vec<_>>());
+}
+
+#[test]
+fn resident_output_larger_than_the_pool_reads_back_like_packed_blocks() {
+    let input = rows(&mut Rng::with_seed(8), &TYPES, 8000, 500);
+    let engine = engine(3 << 20);
+    let mut spilled = 0;
+    for map in 0..6 {
+        let mut task = Task::new(&engine);
+        let root = *task.input(&TYPES, &input);
+        let partitioning =
+            Partitioning { partitions: 5, keys: columns(&TYPES), scheme: Scheme::Hash };
+        let mut execution = task.open(root, Some(partitioning));
+        assert_eq!(execution.write_resident(1, map).unwrap().1, input.len());
+        spilled += execution.stream().counters().spilled;
+    }
+    assert!(spilled > 0);
+
+    let expected = &shuffle(&TYPES, &input, TYPES.len(), 5, Scheme::Hash)[3];
+    let read = |map| {
+        let mut task = Task::new(&engine);
+        let slot = task
+            .slot([Piece::Resident { shuffle: 1, runs: vec![BlockRun { map, partitions: 3..4 }] }]);
+        task.run(Operator::Input { slot, types: TYPES.into() })
+    };
+    for map in [0, 5, 1] {
+        assert_eq!(shown(&read(map).unwrap()), shown(expected));
+    }
+    engine.shuffles.remove(1);
+    assert!(read(0).unwrap_err().to_string().contains("shuffle 1 has no"));
+    assert_eq!(engine.device.usage().device_used, 0);
+}
+
+#[test]
+fn a_damaged_packed_batch_is_refused_or_stays_in_bounds() {
+    let (stream, mut rng) = (ferro_device::testing::stream(), Rng::with_seed(9));
+    let types = [DataType::String, DataType::Int32];
+    let intact = Batch::from_rows(&stream, &types, &rows(&mut rng, &types, 9, 20))
+        .unwrap()
+        .pack(&stream)
+        .unwrap();
+    let mut refused = 0;
+    for _ in 0..300 {
+        let mut bytes = intact.to_vec();
+        bytes[rng.usize(..intact.len())] = rng.u8(..);
+        match Packed::parse(&bytes, &types) {
+            Ok(packed) => {
+                drop(Batch::unpack(&stream, &[packed]).unwrap().to_rows(&stream).unwrap())
+            }
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > 50);
+    assert!(Packed::parse(&intact[..intact.len() - 1], &types).is_err());
+}

@@ -1,0 +1,100 @@
+//! Stands in for the JVM.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use ferro_column::Batch;
+use ferro_device::{Device, Options, Stream, testing};
+use ferro_exec::{Engine, Execution, Host, Piece, Result};
+use ferro_plan::{DataType, Expr, Expressions, Op, Operator, Partitioning, Plan};
+
+use crate::values::Row;
+
+pub struct Task {
+    pub engine: Arc<Engine>,
+    pub stream: Stream,
+    slots: Vec<VecDeque<Piece>>,
+}
+
+/// An engine whose small pool makes batches small, so that operators see many.
+pub fn engine(device_memory: usize) -> Arc<Engine> {
+    let options = Options { device_memory: Some(device_memory), ..testing::options() };
+    Arc::new(Engine::new(Device::open(&options).unwrap()))
+}
+
+impl Task {
+    pub fn new(engine: &Arc<Engine>) -> Self {
+        Self { engine: Arc::clone(engine), stream: engine.device.stream(), slots: Vec::new() }
+    }
+
+    pub fn slot(&mut self, pieces: impl IntoIterator<Item = Piece>) -> u32 {
+        self.slots.push(pieces.into_iter().collect());
+        self.slots.len() as u32 - 1
+    }
+
+    /// The rows in five pieces, packed or not.
+    pub fn slot_of(&mut self, types: &[DataType], rows: &[Row]) -> u32 {
+        let stream = self.stream.clone();
+        self.slot(rows.chunks(rows.len() / 5 + 1).enumerate().map(|(index, rows)| {
+            let batch = Batch::from_rows(&stream, types, rows).unwrap();
+            if index == 2 {
+                Piece::Batch(batch)
+            } else {
+                Piece::Packed(batch.pack(&stream).unwrap().to_vec())
+            }
+        }))
+    }
+
+    pub fn input(&mut self, types: &[DataType], rows: &[Row]) -> Box<Operator> {
+        Box::new(Operator::Input { slot: self.slot_of(types, rows), types: types.to_vec() })
+    }
+
+    pub fn open(self, root: Operator, partitioning: Option<Partitioning>) -> Execution {
+        let host = Box::new(Slots(self.slots.into()));
+        Execution::open(self.engine, self.stream, host, Plan { root, partitioning }).unwrap()
+    }
+
+    pub fn run(self, root: Operator) -> Result<Vec<Row>> {
+        let (mut execution, mut rows) = (self.open(root, None), Vec::new());
+        while execution.advance()?.is_some() {
+            rows.extend(execution.current()?.to_rows(execution.stream())?);
+        }
+        Ok(rows)
+    }
+}
+
+struct Slots(RefCell<Vec<VecDeque<Piece>>>);
+
+impl Host for Slots {
+    fn next(&self, slot: u32) -> Result<Option<Piece>> {
+        Ok(self.0.borrow_mut()[slot as usize].pop_front())
+    }
+
+    /// The slot's own number.
+    fn parameters(&self, slot: u32) -> Result<Vec<u8>> {
+        let mut message = Vec::new();
+        ciborium::into_writer(&slot, &mut message).unwrap();
+        Ok(message)
+    }
+
+    fn read_with_spark(&self, _: u32, _: usize, _: u64, _: u64, reason: &str) -> Result<()> {
+        panic!("{reason}")
+    }
+
+    fn check_interrupt(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub fn column(index: usize, data_type: DataType) -> Expr {
+    Expr { op: Op::Column(index), args: Vec::new(), data_type }
+}
+
+/// The first columns, which have these types.
+pub fn columns(types: &[DataType]) -> Expressions {
+    Expressions {
+        site: 0,
+        list: types.iter().enumerate().map(|(index, &of)| column(index, of)).collect(),
+    }
+}

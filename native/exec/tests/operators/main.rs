@@ -1,0 +1,9 @@
+//! Plans on seeded random rows, against plain Rust. They run on the GPU too, so each test has a
+//! size at which many blocks race. The integration tests compare with Spark itself.
+
+mod aggregate;
+mod exchange;
+mod harness;
+mod join;
+mod order;
+mod values;
