@@ -49,7 +49,7 @@ impl<'a> Compiler<'a> {
             return Ok(());
         }
         let (wanted, input) = (expr.data_type, self.input);
-        Err(Error::Invalid(format!("column {index} of {input:?} is not a {wanted:?}")))
+        Err(Error::Invalid(format!("column {index} of {input:?} does not have type {wanted:?}")))
     }
 
     fn compile(&mut self, expr: &Expr, register: usize) -> Result<Fragment> {
@@ -107,7 +107,8 @@ impl<'a> Compiler<'a> {
             }
             (&Op::Text { function, on_error }, args) => {
                 let (opcode, signature) = text::signature(function);
-                let values = self.arguments(&mut code, args, signature.nulls)?;
+                let args = text::all_arguments(function, args);
+                let values = self.arguments(&mut code, &args, signature.nulls)?;
                 let operands: Vec<_> = values.iter().map(|value| value.operand).collect();
                 let caller =
                     if signature.nulls == Nulls::Pass { Opcode::TextWithNulls } else { Opcode::Text };
@@ -317,5 +318,5 @@ fn set_order(a: &Scalar, b: &Scalar) -> Ordering {
 fn malformed(expr: &Expr) -> Error {
     let args: Vec<_> = expr.args.iter().map(|arg| arg.data_type).collect();
     let op: String = format!("{:?}", expr.op).chars().take(200).collect();
-    Error::Invalid(format!("{op} cannot make a {:?} of {args:?}", expr.data_type))
+    Error::Invalid(format!("{op} cannot give {:?} from {args:?}", expr.data_type))
 }
