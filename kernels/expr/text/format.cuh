@@ -75,20 +75,19 @@ FERRO_NOINLINE void put_date(Writer& out, int64_t days) {
   out.put_digits(date.day, 2);
 }
 
-// Two digits, and a fraction without trailing zeros. `micros` is below a minute.
-FERRO_NOINLINE void put_seconds(Writer& out, int32_t micros) {
+// At least two digits, and a fraction without trailing zeros.
+FERRO_NOINLINE void put_seconds(Writer& out, uint64_t micros) {
   int scale = 6;
   for (; scale > 0 && micros % 10 == 0; --scale) micros /= 10;
-  out.put_digits(micros, 2 + scale, scale);
+  out.put_digits(micros, greater(count_digits(micros), 2 + scale), scale);
 }
 
 FERRO_NOINLINE Bytes format_date(int32_t days, TextHeap& heap) {
   return build(heap, [&](Writer& out) { put_date(out, days); });
 }
 
-// `offset` is the zone's, in seconds.
-FERRO_NOINLINE Bytes format_timestamp(int64_t micros, int32_t offset, TextHeap& heap) {
-  const int64_t seconds = floor_div(micros, kMicrosPerSecond) + offset;
+FERRO_NOINLINE Bytes format_timestamp(int64_t micros, Zone zone, TextHeap& heap) {
+  const int64_t seconds = zone.to_local(floor_div(micros, kMicrosPerSecond));
   const int32_t of_day = floor_mod(seconds, kSecondsPerDay);
   return build(heap, [&](Writer& out) {
     put_date(out, floor_div(seconds, kSecondsPerDay));
@@ -98,6 +97,35 @@ FERRO_NOINLINE Bytes format_timestamp(int64_t micros, int32_t offset, TextHeap& 
     out.put_digits(of_day / 60 % 60, 2);
     out.put(':');
     put_seconds(out, of_day % 60 * kMicrosPerSecond + floor_mod(micros, kMicrosPerSecond));
+  });
+}
+
+// The number in an interval's text. Fields count from 0: years and months, or days, hours, minutes
+// and seconds.
+FERRO_NOINLINE Bytes format_year_month(int64_t months, int first, int last, TextHeap& heap) {
+  const int64_t magnitude = greater(months, -months);
+  return build(heap, [&](Writer& out) {
+    if (months < 0) out.put('-');
+    put_number(out, first == 0 ? magnitude / 12 : magnitude);
+    if (first == last) return;
+    out.put('-');
+    put_number(out, magnitude % 12);
+  });
+}
+
+FERRO_NOINLINE Bytes format_day_time(int64_t micros, int first, int last, TextHeap& heap) {
+  return build(heap, [&](Writer& out) {
+    if (micros < 0) out.put('-');
+    uint64_t rest = micros < 0 ? -static_cast<uint64_t>(micros) : micros;
+    for (int field = first; field <= last; ++field) {
+      if (field > first) out.put(field == 1 ? ' ' : ':');
+      if (field == 3) return put_seconds(out, rest);
+      const int64_t unit = kMicrosPerSecond * (field == 0   ? kSecondsPerDay
+                                               : field == 1 ? 3600
+                                                            : 60);
+      put_number(out, rest / unit, field == 0 ? 1 : 2);
+      rest %= unit;
+    }
   });
 }
 

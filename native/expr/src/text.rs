@@ -1,6 +1,9 @@
 //! What the compiler must know of each text function. `kernels/expr/text/dispatch.cuh` runs them.
 
-use ferro_plan::TextOp;
+use std::borrow::Cow;
+use std::time::UNIX_EPOCH;
+
+use ferro_plan::{DataType, Expr, Op, Scalar, TextOp};
 
 use crate::kernels::TextOpcode;
 use crate::signature::{Nulls, Signature};
@@ -32,4 +35,15 @@ pub fn signature(function: TextOp) -> (TextOpcode, Signature) {
         ParseBoolean | ParseInteger | ParseDecimal | ParseFloat32 | ParseFloat64 => Signature::FAILS,
         ParseDate | ParseTimestamp | ParseTimestampNtz => Signature::FAILS,
     }
+}
+
+/// Adds the clock for a timestamp string, which is on today's date if it gives none. The plan cannot
+/// carry the clock, since it may run again on another day.
+pub fn all_arguments(function: TextOp, args: &[Expr]) -> Cow<'_, [Expr]> {
+    if function != TextOp::ParseTimestamp {
+        return args.into();
+    }
+    let seconds = Scalar::Int(UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().into());
+    let now = Expr { op: Op::Literal(seconds), args: Vec::new(), data_type: DataType::Int64 };
+    args.iter().cloned().chain([now]).collect()
 }

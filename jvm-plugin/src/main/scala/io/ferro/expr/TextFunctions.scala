@@ -1,9 +1,147 @@
 package io.ferro.expr
 
+import java.util.Locale
+
+import org.apache.spark.sql.AnalysisException
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke
+import org.apache.spark.sql.catalyst.util.{CharVarcharCodegenUtils, StringUtils}
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.array.ByteArrayMethods
+import org.apache.spark.unsafe.types.UTF8String
 
 import io.ferro.expr.Node._
+import io.ferro.wire.Unsupported
 
+/** Functions of strings. A string of any collation but the default has no Ferro type at all. */
 object TextFunctions extends Family("Strings") {
-  rule[Substring]("substring, left")(e => call("substring", e.dataType)(children(e): _*))
+  private val NotArrays = "Not of arrays."
+  private val NotBinary = "Not of binary values."
+  private val IcuOnly = "Only with `spark.sql.icu.caseMappings.enabled`, and not if the JVM's " +
+    "language is Armenian, Azerbaijani, Greek, Lithuanian or Turkish."
+
+  rule[Substring]("substring, left, right")(e => call("substring", e.dataType)(children(e): _*))
+  rule[SubstringIndex]("substring_index")(direct("substring_index"))
+  rule[StringTrim]("trim, btrim")(direct("trim"))
+  rule[StringTrimLeft]("ltrim")(direct("trim_left"))
+  rule[StringTrimRight]("rtrim")(direct("trim_right"))
+  rule[StringLPad]("lpad", NotBinary)(direct("pad_left"))
+  rule[StringRPad]("rpad", NotBinary)(direct("pad_right"))
+  rule[StringRepeat]("repeat")(direct("repeat"))
+  rule[StringSpace]("space")(e => text("repeat", e.dataType)(string(" "), e.child))
+  rule[StringReplace]("replace")(direct("replace"))
+  rule[StringTranslate]("translate")(direct("translate"))
+  rule[Reverse]("reverse", NotArrays) { e =>
+    if (e.dataType.isInstanceOf[StringType]) direct("reverse")(e) else unsupportedTypes(e)
+  }
+  rule[ConcatWs]("concat_ws", NotArrays)(direct("concat_ws"))
+  rule[Concat]("concat, ||", NotArrays) { e =>
+    if (e.children.isEmpty) string("") else direct("concat")(e)
+  }
+
+  rule[Upper]("upper", IcuOnly)(changeCase("upper", CodePointTables.upper))
+  rule[Lower]("lower, ILIKE", IcuOnly)(changeCase("lower", CodePointTables.lower))
+  rule[InitCap]("initcap", IcuOnly)(changeCase("init_cap", CodePointTables.initcap))
+
+  rule[Ascii]("ascii")(direct("ascii"))
+  rule[Chr]("chr")(direct("chr"))
+  rule[Hex]("hex") { e =>
+    direct(if (e.child.dataType == LongType) "hex_of_integer" else "hex_of_bytes")(e)
+  }
+
+  rule[OctetLength]("octet_length")(direct("octet_length"))
+  rule[Length]("length") { e =>
+    direct(if (e.child.dataType == BinaryType) "octet_length" else "length")(e)
+  }
+  rule[BitLength]("bit_length") { e =>
+    call("multiply", IntegerType, OnError.Wrap)(direct("octet_length")(e), int(8))
+  }
+
+  rule[StartsWith]("startswith")(direct("starts_with"))
+  rule[EndsWith]("endswith")(direct("ends_with"))
+  rule[Contains]("contains")(direct("contains"))
+
+  rule[StringInstr]("instr") { e =>
+    // The part is not evaluated if the text is null.
+    let(e.str) { whole =>
+      val position = text("locate", IntegerType)(int(1), e.substr, whole)
+      caseWhen(isNull(whole) -> nullOf(IntegerType))(position)
+    }
+  }
+
+  rule[StringLocate]("locate, position") { e =>
+    let(e.start) { start =>
+      caseWhen(isNull(start) -> int(0))(text("locate", IntegerType)(start, e.substr, e.str))
+    }
+  }
+
+  rule[Like]("LIKE") { e =>
+    e.right match {
+      case Literal(pattern: UTF8String, _) => like(e.left, pattern, e.escapeChar)
+      case pattern => text("checked_like", BooleanType)(e.left, pattern, int(e.escapeChar.toInt))
+    }
+  }
+
+  rule[LikeAll]("LIKE ALL")(e => likeEach(e.child, e.patterns)(and(_: _*)))
+  rule[LikeAny]("LIKE ANY")(e => likeEach(e.child, e.patterns)(or(_: _*)))
+  rule[NotLikeAll]()(e => not(likeEach(e.child, e.patterns)(or(_: _*))))
+  rule[NotLikeAny]()(e => not(likeEach(e.child, e.patterns)(and(_: _*))))
+
+  // What `Dataset.show` prints.
+  rule[ToPrettyString]() { e =>
+    if (e.child.dataType == BinaryType) unsupportedTypes(e)
+    coalesce(TextCasts.format(e.child, e, plainDecimals = true), string("NULL"))
+  }
+
+  // Writers give an empty partition value the folder of null.
+  rule[Empty2Null]() { e =>
+    let(e.child)(value => caseWhen(equal(value, string("")) -> nullOf(e.dataType))(value))
+  }
+
+  // CHAR and VARCHAR columns, and searches in binary values.
+  rule[StaticInvoke]() { e =>
+    val ofChars = e.staticObject == classOf[CharVarcharCodegenUtils]
+    val ofBytes = e.staticObject == classOf[ByteArrayMethods]
+    e.functionName match {
+      case "readSidePadding" if ofChars => direct("pad_char")(e)
+      case "varcharTypeWriteSideCheck" if ofChars => direct("fit_varchar")(e)
+      case "charTypeWriteSideCheck" if ofChars =>
+        val length = constant(e.arguments(1), "the length of a CHAR").asInstanceOf[Int]
+        TextCasts.constrain(e.arguments.head, FixedLength(length), OnError.Raise)
+      case "startsWith" if ofBytes => direct("starts_with")(e)
+      case "endsWith" if ofBytes => direct("ends_with")(e)
+      case "contains" if ofBytes => direct("contains")(e)
+      case name => throw Unsupported(s"${e.staticObject.getSimpleName}.$name is not supported")
+    }
+  }
+
+  private[expr] def string(value: String): Node = literal(UTF8String.fromString(value), StringType)
+
+  /** A function that takes the same arguments as Spark's. */
+  private def direct(function: String)(e: Expression): Node =
+    text(function, e.dataType)(children(e): _*)
+
+  private def changeCase(function: String, tables: => Array[Byte])(e: UnaryExpression): Node = {
+    val setting = SQLConf.ICU_CASE_MAPPINGS_ENABLED
+    if (!SQLConf.get.getConf(setting)) throw Unsupported(s"${e.prettyName} needs ${setting.key}")
+    // Spark leaves the locale to ICU, which has rules of context for these languages.
+    val language = Locale.getDefault.getLanguage
+    if (Seq("az", "el", "hy", "lt", "tr").contains(language)) {
+      throw Unsupported(s"${e.prettyName} is not supported where the JVM's language is $language")
+    }
+    text(function, e.dataType)(e.child, bytes(tables))
+  }
+
+  /** Spark rejects a malformed constant pattern even if no row meets it. */
+  private def like(subject: Node, pattern: UTF8String, escape: Char): Node = {
+    try StringUtils.escapeLikeRegex(pattern.toString, escape)
+    catch { case _: AnalysisException => throw Unsupported("a LIKE pattern is malformed") }
+    text("like", BooleanType)(subject, literal(pattern, StringType), int(escape.toInt))
+  }
+
+  private def likeEach(subject: Node, patterns: Seq[UTF8String])(join: Seq[Node] => Node): Node =
+    let(subject) { value =>
+      join(patterns.map(Option(_).fold(nullOf(BooleanType))(like(value, _, '\\'))))
+    }
 }
