@@ -9,8 +9,8 @@ import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.types.{DoubleType, FloatType}
 
-import io.ferro.plan.{FerroRules, Fusion, Table}
-import io.ferro.runtime.RegroupedRDD
+import io.ferro.plan.{FerroRules, Fusion, Postponed, Table}
+import io.ferro.runtime.{NativeRDD, RegroupedRDD}
 import io.ferro.wire.Message.{fromString, record}
 import io.ferro.wire.Unsupported
 
@@ -25,8 +25,8 @@ private object Joins {
     /** `None` leaves the choice to native code, which sees the sizes. */
     def buildSide(node: P): Option[BuildSide]
 
-    def inputs(node: P, fusion: Fusion): (Table, Table) =
-      (fusion.input(node.left), fusion.input(node.right))
+    def inputs(node: P, fusion: Fusion): (Postponed, Postponed) =
+      (Postponed(fusion.input(node.left)), Postponed(fusion.input(node.right)))
 
     def kind(node: P): String = node.joinType match {
       case _: InnerLike => "inner"
@@ -39,8 +39,16 @@ private object Joins {
       case other => throw Unsupported(s"a ${other.sql} join is not supported")
     }
 
-    override def lower(node: P, fusion: Fusion): Table = {
-      val (left, right) = inputs(node, fusion)
+    override def height: Int = 4
+
+    override def lower(node: P, fusion: Fusion): Table =
+      lowerPostponing(node, fusion).finish(node.output)
+
+    override def lowerPostponing(node: P, fusion: Fusion): Postponed = {
+      val (leftInput, rightInput) = inputs(node, fusion)
+      val used = node.leftKeys ++ node.rightKeys ++ node.condition
+      val Postponed(left, leftPending) = leftInput.computeFor(used)
+      val Postponed(right, rightPending) = rightInput.computeFor(used)
       val both = left.columns ++ right.columns
       val join = record(
         "join",
@@ -52,7 +60,13 @@ private object Joins {
         "kind" -> kind(node),
         "build" -> buildSide(node).map(s => fromString(if (s == BuildLeft) "left" else "right"))
       )
-      fusion.table(join, node.output)
+      val columns = node.joinType match {
+        case _: InnerLike => both
+        case ExistenceJoin(exists) => left.columns :+ exists
+        case LeftSemi | LeftAnti => left.columns
+        case _ => both.map(_.withNullability(true))
+      }
+      Postponed(fusion.table(join, columns), leftPending ++ rightPending)
     }
 
     override def keepsOrder(node: P): Boolean = buildSide(node).exists { side =>
@@ -69,8 +83,8 @@ private object Joins {
 
     override def buildSide(node: BroadcastHashJoinExec): Option[BuildSide] = Some(node.buildSide)
 
-    override def inputs(node: BroadcastHashJoinExec, fusion: Fusion): (Table, Table) =
-      withBroadcast(node, node.buildSide, fusion)(fusion.input)
+    override def inputs(node: BroadcastHashJoinExec, fusion: Fusion): (Postponed, Postponed) =
+      withBroadcast(node, node.buildSide, fusion)
 
     override def kind(node: BroadcastHashJoinExec): String =
       if (!node.isNullAwareAntiJoin) super.kind(node)
@@ -96,26 +110,22 @@ private object Joins {
     override def buildSide(node: BroadcastNestedLoopJoinExec): Option[BuildSide] =
       Some(node.buildSide)
 
-    override def inputs(node: BroadcastNestedLoopJoinExec, fusion: Fusion): (Table, Table) =
-      withBroadcast(node, node.buildSide, fusion) { streamed =>
-        if (preservesBuildSide(node.joinType, node.buildSide))
-          fusion.batches(streamed.output)(RegroupedRDD.single(fusion.separately(_.input(streamed))))
-        else fusion.input(streamed)
-      }
+    override def inputs(node: BroadcastNestedLoopJoinExec, fusion: Fusion): (Postponed, Postponed) =
+      withBroadcast(node, node.buildSide, fusion)
   }
 
   private object Cartesian extends Join[CartesianProductExec]("") {
     override def buildSide(node: CartesianProductExec): Option[BuildSide] = None
 
     /** A task for each pair of partitions. */
-    override def inputs(node: CartesianProductExec, fusion: Fusion): (Table, Table) = {
+    override def inputs(node: CartesianProductExec, fusion: Fusion): (Postponed, Postponed) = {
       lazy val left = fusion.separately(_.input(node.left))
       lazy val right = fusion.separately(_.input(node.right))
       lazy val pairs = for (l <- left.partitions.indices; r <- right.partitions.indices)
         yield (l, r)
-      (
-        fusion.batches(node.left.output)(RegroupedRDD.of(left, pairs.map(p => Seq(p._1)))),
-        fusion.batches(node.right.output)(RegroupedRDD.of(right, pairs.map(p => Seq(p._2)))))
+      def side(plan: SparkPlan, rdd: => NativeRDD, partitions: => Seq[Int]) =
+        Postponed(fusion.batches(plan.output)(RegroupedRDD.of(rdd, partitions.map(Seq(_)))))
+      (side(node.left, left, pairs.map(_._1)), side(node.right, right, pairs.map(_._2)))
     }
   }
 
@@ -127,14 +137,19 @@ private object Joins {
     case _ => side == BuildLeft
   }
 
-  private def withBroadcast(node: BaseJoinExec, side: BuildSide, fusion: Fusion)(
-      streamed: SparkPlan => Table): (Table, Table) = {
+  private def withBroadcast(node: BaseJoinExec, side: BuildSide, fusion: Fusion) = {
     def broadcast(child: SparkPlan) = {
       val table = fusion.broadcast(child)
       // An exchange whose types are supported is about to be replaced too.
-      if (child.isInstanceOf[BroadcastExchangeExec] || FerroRules.isOnGpu(child)) table
+      if (child.isInstanceOf[BroadcastExchangeExec] || FerroRules.isOnGpu(child)) Postponed(table)
       else throw Unsupported("Spark has built its broadcast side")
     }
+    def streamed(child: SparkPlan) =
+      if (preservesBuildSide(node.joinType, side))
+        Postponed(fusion.batches(child.output)(RegroupedRDD.single(fusion.separately(_.input(child)))))
+      else if (node.conf.wholeStageEnabled) fusion.postponedInput(child)
+      else Postponed(fusion.input(child))
+
     if (side == BuildLeft) (broadcast(node.left), streamed(node.right))
     else (streamed(node.left), broadcast(node.right))
   }

@@ -5,7 +5,7 @@ import scala.reflect.{classTag, ClassTag}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 
-import io.ferro.plan.{Fusion, Table}
+import io.ferro.plan.{Fusion, Postponed, Table}
 
 /** What Ferro knows about one class of Spark operators. `notes` go on the support page. */
 abstract class Operator[P <: SparkPlan: ClassTag](val notes: String = "") {
@@ -15,6 +15,10 @@ abstract class Operator[P <: SparkPlan: ClassTag](val notes: String = "") {
 
   /** Gives the native operators that compute `node`'s output, or throws `Unsupported`. */
   def lower(node: P, fusion: Fusion): Table
+
+  /** Like `lower`, but may leave columns to be computed after the parent has dropped rows. */
+  def lowerPostponing(node: P, fusion: Fusion): Postponed =
+    Postponed(lower(node, fusion).named(node.output))
 
   /** The most native operators that `lower` stacks, with the one that measures them. */
   def height: Int = 2

@@ -3,8 +3,7 @@ package io.ferro.operators
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SparkPlan}
 
-import io.ferro.plan.{Fusion, Table}
-import io.ferro.wire.Types
+import io.ferro.plan.{Fusion, Postponed, Table}
 
 /** Operators that look at one row at a time. */
 private object Projections {
@@ -19,9 +18,11 @@ private object Projections {
         case Alias(struct: CreateNamedStruct, _) => struct.valExprs
         case other => Seq(other)
       }
-      columns.foreach(column => Types.translate(column.dataType))
       fusion.input(node.child).project(columns)
     }
+
+    override def lowerPostponing(node: ProjectExec, fusion: Fusion): Postponed =
+      fusion.postponedInput(node.child).project(node.projectList)
   }
 
   private object Filter extends Operator[FilterExec] with PredicateHelper {

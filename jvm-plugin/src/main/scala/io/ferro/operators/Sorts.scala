@@ -1,5 +1,7 @@
 package io.ferro.operators
 
+import scala.reflect.ClassTag
+
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.ferro.Shuffle
 
@@ -23,17 +25,19 @@ private object Sorts {
 
     override def lower(node: TakeOrderedAndProjectExec, fusion: Fusion): Table = {
       def top(input: Table) = input.sort(node.sortOrder, Some(node.limit))
-      top(gathered(node.child, fusion)(top)).slice(node.offset, -1).project(node.projectList)
+      val candidates = gathered(node.child, fusion)(local => top(local.input(node.child)))
+      top(candidates).slice(node.offset, -1).project(node.projectList)
     }
   }
 
-  private abstract class Limit[P <: LimitExec: scala.reflect.ClassTag] extends Operator[P] {
+  private abstract class Limit[P <: LimitExec: ClassTag] extends Operator[P] {
+    override def height: Int = 3
     override def inputOrder(node: P): InputOrder = InputOrder.Needed
   }
 
   private object LocalLimit extends Limit[LocalLimitExec] {
     override def lower(node: LocalLimitExec, fusion: Fusion): Table =
-      fusion.input(node.child).slice(0, node.limit)
+      firstRows(node, fusion)
   }
 
   private object GlobalLimit extends Limit[GlobalLimitExec] {
@@ -43,14 +47,15 @@ private object Sorts {
 
   private object CollectLimit extends Limit[CollectLimitExec] {
     override def lower(node: CollectLimitExec, fusion: Fusion): Table =
-      gathered(node.child, fusion)(_.slice(0, node.limit)).slice(node.offset, node.limit)
+      gathered(node.child, fusion)(firstRows(node, _)).slice(node.offset, node.limit)
   }
 
-  /** What `reduce` leaves of each partition of `child`, all in one partition. */
-  private def gathered(child: SparkPlan, fusion: Fusion)(reduce: Table => Table): Table =
+  private def firstRows(node: LimitExec, fusion: Fusion): Table =
+    fusion.postponedInput(node.child).map(_.slice(0, node.limit)).finish(node.output)
+
+  /** What the plan `local` leaves of each partition of `child`, all in one partition. */
+  private def gathered(child: SparkPlan, fusion: Fusion)(local: Fusion => Table): Table =
     fusion.batches(child.output) {
-      Shuffle.toOnePartition(Fusion.run(fusion.spark, largeTasks = true) { local =>
-        reduce(local.input(child))
-      })
+      Shuffle.toOnePartition(Fusion.run(fusion.spark, largeTasks = true)(local))
     }
 }

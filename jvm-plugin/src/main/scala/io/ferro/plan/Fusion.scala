@@ -39,14 +39,23 @@ final class Fusion private (
   private var depth = 0
 
   /** The rows of `child`, which joins this plan if it can. */
-  def input(child: SparkPlan): Table = child match {
+  def input(child: SparkPlan): Table =
+    fuse(child)(gpu => Postponed(gpu.operator.lower(gpu.original, this).named(gpu.output))).table
+
+  /** The same, for an operator that drops rows before it reads all their columns. */
+  def postponedInput(child: SparkPlan): Postponed =
+    fuse(child)(gpu => gpu.operator.lowerPostponing(gpu.original, this))
+
+  private def fuse(child: SparkPlan)(lower: GpuOperator => Postponed): Postponed = child match {
     case gpu: GpuOperator if !isTrial && depth >= Fusion.MaxDepth =>
-      batches(gpu.output)(separately(_.input(gpu)))
+      Postponed(batches(gpu.output)(separately(_.input(gpu))))
     case gpu: GpuOperator if !isTrial =>
+      gpu.awaitSubqueries()
       depth += gpu.operator.height
-      try gpu.lowerInto(this).named(gpu.output)
-      finally depth -= gpu.operator.height
-    case _ => batches(child.output)(child.executeColumnar())
+      val lowered = lower(gpu)
+      depth -= gpu.operator.height
+      lowered.map(_.followedBy("measured", "id" -> append(metrics, gpu.nativeMetrics.map(_._2))))
+    case _ => Postponed(batches(child.output)(child.executeColumnar()))
   }
 
   /** The rows of an RDD, which a trial does not create. */
@@ -90,9 +99,6 @@ final class Fusion private (
     val plan = new NativePlan(encoded, slots.toArray, OnDriver(allSites), metrics.flatten.toArray)
     new NativeRDD(spark, plan, Table.types(root.columns))
   }
-
-  private[plan] def measured(input: Table, into: Seq[SQLMetric]): Table =
-    input.followedBy("measured", "id" -> append(metrics, into))
 
   private def types(columns: Seq[Attribute]) = columns.map(c => Types.translate(c.dataType))
 

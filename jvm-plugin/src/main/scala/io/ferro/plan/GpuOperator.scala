@@ -35,7 +35,7 @@ final class GpuOperator(val original: SparkPlan) extends GpuExec {
     if (operator.keepsOrder(original)) original.outputOrdering else Nil
 
   /** In the order of `Native.metrics`. */
-  @transient private lazy val nativeMetrics = Seq(
+  @transient private[plan] lazy val nativeMetrics = Seq(
     "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
     "time" -> SQLMetrics.createNanoTimingMetric(sparkContext, "time"),
     "bytesCopied" -> SQLMetrics.createSizeMetric(sparkContext, "bytes copied"),
@@ -46,12 +46,8 @@ final class GpuOperator(val original: SparkPlan) extends GpuExec {
   @transient override lazy val metrics: Map[String, SQLMetric] =
     operator.driverMetrics(original) ++ nativeMetrics
 
-  /** Adds this node, and the run of Gpu nodes below it, to a native plan. */
-  private[plan] def lowerInto(fusion: Fusion): Table = {
-    // Only the top of a run is executed, so Spark waits for no other node's subqueries.
-    waitForSubqueries()
-    fusion.measured(operator.lower(original, fusion), nativeMetrics.map(_._2))
-  }
+  /** Only the top of a fused run is executed, so Spark waits for no other node's subqueries. */
+  private[plan] def awaitSubqueries(): Unit = waitForSubqueries()
 
   override def supportsColumnar: Boolean = true
 

@@ -26,8 +26,10 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
   def expressions(list: Seq[Expression]): Message = fusion.expressions(list, columns)
 
   def project(list: Seq[Expression]): Table = {
-    val changesNothing = list.length == columns.length &&
-      list.iterator.zipWithIndex.forall { case (e, i) => positionOf(e).contains(i) }
+    val changesNothing = list.corresponds(columns.indices) {
+      case (column: Attribute, i) => column.exprId == columns(i).exprId
+      case (other, i) => positionOf(other).contains(i)
+    }
     val result = if (changesNothing) this else followedBy("project", "columns" -> expressions(list))
     result.named(list.map(Table.nameOf))
   }
