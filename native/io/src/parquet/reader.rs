@@ -161,7 +161,7 @@ impl ParquetReader {
     }
 
     fn reason(&self, position: Position, refusal: &Refusal) -> String {
-        format!("Ferro cannot read {}: {refusal}", self.task.splits[position.split].path)
+        format!("{}: {refusal}", self.task.splits[position.split].path)
     }
 }
 
