@@ -22,6 +22,8 @@ class Checker:
 
     def __init__(self, spark):
         self.spark = spark
+        # Left to itself, Ferro reads such small tables with one task.
+        spark.conf.set("spark.sql.files.minPartitionNum", "4")
 
     def in_ferro(self, sql, settings=None, ordered=False):
         """Asserts too that all of the query ran in Ferro. Returns Ferro's plan."""

@@ -55,5 +55,5 @@ def test_case(session_for, name, query):
         assert fallback, "the query is marked as a fallback, but it runs wholly in Ferro"
         assert query.fallback.lower() in fallback.lower()
     else:
-        assert not fallback, fallback
+        assert fallback is None, fallback
         assert isinstance(got, Failure) or not got.plan().on_spark()

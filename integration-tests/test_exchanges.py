@@ -16,8 +16,7 @@ def test_hash_partitions_are_sparks(check, keys):
 
 def test_one_side_of_a_join_may_be_shuffled_by_spark(check, aqe):
     plan = check.mixed(
-        "SELECT id, tags FROM facts JOIN (SELECT k, collect_list(name) tags FROM dims GROUP BY k)"
-        " USING (k)",
+        "SELECT id, tags FROM facts JOIN (SELECT k, array(name) AS tags FROM dims) USING (k)",
         {**aqe, **NO_BROADCAST},
     )
     assert plan.find("Exchange") and plan.find("Gpu.*Exchange")

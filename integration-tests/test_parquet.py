@@ -130,8 +130,11 @@ def test_the_legacy_calendar_is_rebased_file_by_file(check, write, timestamp_typ
             "spark.sql.session.timeZone": "America/Los_Angeles",
         }
         write(OLD_TIMES, settings)
-    check.in_ferro("SELECT * FROM written")
-    check.in_ferro("SELECT * FROM written WHERE d = DATE'1000-03-01'")
+    # Ferro's scan hands a file with such values to Spark's reader, which strict mode reports.
+    assert not check.mixed("SELECT * FROM written").on_spark()
+    assert not check.mixed("SELECT * FROM written WHERE d = DATE'1000-03-01'").on_spark()
+    refusal = outcome.run(check.spark, "SELECT * FROM written", outcome.STRICT)
+    assert refusal.is_refusal and "calendar" in refusal.message
 
 
 def test_partition_values_are_unescaped(check, write):

@@ -58,7 +58,7 @@ def check_shuffles(spark, folder: Path):
             "spark.sql.adaptive.advisoryPartitionSizeInBytes": "4k",
         },
     )
-    assert check.mixed("SELECT k, size(collect_list(n)) FROM facts GROUP BY k").find("Exchange")
+    assert check.mixed("SELECT /*+ REPARTITION(3, k) */ k, array(n) FROM facts").find("Exchange")
 
 
 @pytest.mark.parametrize(

@@ -70,9 +70,11 @@ def _converters(java: Any) -> tuple[Any, Any]:
 
 
 def _operator(info: dict[str, Any]) -> Operator:
+    # An empty relation lists the plan that it replaced, which never ran.
+    children = [] if info["nodeName"] == "EmptyRelation" else info["children"]
     return Operator(
         name=info["nodeName"].split()[0],
         description=info["simpleString"],
         metrics={metric["name"]: metric["accumulatorId"] for metric in info["metrics"]},
-        children=[_operator(child) for child in info["children"]],
+        children=[_operator(child) for child in children],
     )

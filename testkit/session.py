@@ -82,6 +82,8 @@ def fork(spark: SparkSession) -> SparkSession:
 
 @contextmanager
 def configured(spark: SparkSession, settings: Settings) -> Iterator[None]:
+    # Parts of Spark read the thread's active session, and not the query's.
+    spark._jsparkSession.setActiveSession(spark._jsparkSession)
     before = {key: spark.conf.get(key, None) for key in settings}
     try:
         for key, value in settings.items():

@@ -33,6 +33,9 @@ def trials(seed: int, round_number: int) -> Iterator[Trial]:
             ["UTC", "UTC", "America/Los_Angeles", "Asia/Kolkata"]
         ),
     }
+    if random.random() < 0.6:  # left to itself, Ferro runs such small stages as one task
+        settings["spark.sql.files.minPartitionNum"] = "2"
+        settings["spark.sql.adaptive.coalescePartitions.enabled"] = random.choice(["true", "false"])
     tables = random_tables(random)
     queries = Queries(random, tables, ansi)
     while True:
