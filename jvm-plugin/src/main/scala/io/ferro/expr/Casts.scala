@@ -41,6 +41,9 @@ object Casts extends Family("Casts") {
       call("multiply", to, raiseUnlessTry(e))(e.child, long(Intervals.unit(to)))
     case (from, to) if Intervals.isInterval(from) && isInteger(to) =>
       convert(quotient(e.child, Intervals.unit(from), "down", LongType), to, raiseUnlessTry(e))
+    // An interval that ends in seconds keeps their fraction.
+    case (_: DayTimeIntervalType, to @ DayTimeIntervalType(_, DayTimeIntervalType.SECOND)) =>
+      reinterpret(e.child, to)
     case (from, to) if Intervals.isInterval(from) && from.getClass == to.getClass =>
       val units = quotient(e.child, Intervals.unit(to), "down", LongType)
       call("multiply", to)(units, long(Intervals.unit(to)))
