@@ -12,7 +12,7 @@ SELECT id, length(s), octet_length(s), bit_length(s), length(CAST(s AS BINARY)),
 -- query
 SELECT id, pid, startswith(s, p), endswith(s, p), contains(s, p), contains(CAST(s AS BINARY), CAST(p AS BINARY)), endswith(CAST(s AS BINARY), CAST(p AS BINARY)), instr(s, p),
   hex(btrim(s, p)), hex(trim(LEADING p FROM s)), hex(trim(TRAILING p FROM s)), hex(replace(s, p)), hex(replace(s, p, '<本>')), hex(translate(s, p, 'é')), hex(translate(s, 'ab😀', p)),
-  hex(s || p || s), hex(concat(CAST(s AS BINARY), CAST(p AS BINARY))), hex(concat_ws(p, s, NULL, 'x', s)), hex(concat_ws('-', s, p)), concat_ws(p) FROM words CROSS JOIN parts;
+  hex(s || p || s), hex(concat(CAST(s AS BINARY), CAST(p AS BINARY))), hex(concat_ws(p, s, NULL, 'x', s)), hex(concat_ws('-', s, array(p, s))), concat_ws(p) FROM words CROSS JOIN parts;
 -- query
 SELECT id, pid, n, locate(p, s, n), hex(substring_index(s, p, n)), hex(lpad(s, n, p)), hex(rpad(s, n, p)), hex(repeat(s, n)), hex(left(s, n)), hex(right(s, n)), space(n)
 FROM words CROSS JOIN parts CROSS JOIN counts;

@@ -15,3 +15,6 @@ SELECT id, s LIKE 'a%%b' ESCAPE '%', s LIKE 'aé_' ESCAPE 'é', s LIKE 'a%b', s 
 SELECT 'b' LIKE p FROM malformed WHERE pid = 1;
 -- query: error INVALID_FORMAT.ESC_IN_THE_MIDDLE
 SELECT 'b' LIKE p FROM malformed WHERE pid = 2;
+-- query: error INVALID_FORMAT.ESC_IN_THE_MIDDLE
+-- fallback: LIKE pattern is malformed
+SELECT s LIKE 'a\\b' FROM lines;

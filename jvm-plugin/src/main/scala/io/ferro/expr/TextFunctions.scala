@@ -35,7 +35,14 @@ object TextFunctions extends Family("Strings") {
   rule[Reverse]("reverse", NotArrays) { e =>
     if (e.dataType.isInstanceOf[StringType]) direct("reverse")(e) else unsupportedTypes(e)
   }
-  rule[ConcatWs]("concat_ws", NotArrays)(direct("concat_ws"))
+  rule[ConcatWs]("concat_ws", "Not of arrays, other than `array(...)`.") { e =>
+    val parts = e.children.tail.flatMap {
+      case Literal(null, _) => Nil // Spark reads a bare NULL as an array.
+      case CreateArray(items, _) => items
+      case part => Seq(part)
+    }
+    text("concat_ws", e.dataType)((e.children.head +: parts).map(translated): _*)
+  }
   rule[Concat]("concat, ||", NotArrays) { e =>
     if (e.children.isEmpty) string("") else direct("concat")(e)
   }
