@@ -27,9 +27,8 @@ class Expressions:
         """An expression that is up to `depth` operations deep."""
         if depth <= 0:
             return self._leaf(kind)
-        form = self.random.choice(
-            [f for f in FORMS[kind] if self.use_raising_forms or not f.raises]
-        )
+        weight = 3 if self.use_raising_forms else 0
+        form = self.random.choices(FORMS[kind], [weight if f.raises else 1 for f in FORMS[kind]])[0]
         fitting = [template for template in form.templates if self._has_columns_for(template)]
         return text(self.fill(self.random.choice(fitting or form.templates), depth - 1), kind=kind)
 

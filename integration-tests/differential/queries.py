@@ -62,7 +62,7 @@ class Queries:
 
     def _expressions(self) -> Select:
         source = self._scan(self._large)
-        over = self._over(source.columns, may_raise=self._chance(0.6))
+        over = self._over(source.columns, may_raise=self._chance(0.7))
         count = self._random.randint(1, 2) if self._ansi and over.use_raising_forms else 5
         items = _typed([over.any(self._random.randint(1, 3)) for _ in range(count)])
         if approximate := self._chance(0.05):

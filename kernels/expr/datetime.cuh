@@ -142,10 +142,12 @@ FERRO_NOINLINE Result call_datetime(Opcode opcode, const Call& call) {
     case Opcode::StartOfDay:
       return Time{zone().start_of_day(call[0].int64()), 0}.total();
     case Opcode::AddInterval:
-      return add_interval(call[0].int64(), call[1].int32(), call[2].int32(), call[3].int64(), zone());
+      return add_interval(call[0].int64(), call[1].int32(), call[2].int32(), call[3].int64(),
+                          zone());
     case Opcode::AddDayTime: {
       const int64_t micros = call[1].int64();
-      return add_interval(call[0].int64(), 0, micros / kMicrosPerDay, micros % kMicrosPerDay, zone());
+      return add_interval(call[0].int64(), 0, micros / kMicrosPerDay, micros % kMicrosPerDay,
+                          zone());
     }
     case Opcode::TruncateTime: {
       const int64_t unit = call[1].int64() / kMicrosPerSecond;

@@ -124,7 +124,8 @@ FERRO_NOINLINE Result call_decimal(Opcode opcode, const Call& call) {
     case Opcode::KeepDigits:
       return keep_digits(call[0].integer, call[1].int32());
     case Opcode::DecimalToFloat:
-      return decimal_to_float(call[0].integer, call[1].int32(), static_cast<Storage>(call.parameter));
+      return decimal_to_float(call[0].integer, call[1].int32(),
+                              static_cast<Storage>(call.parameter));
     case Opcode::FloatToDecimal:
       return float_to_decimal(call[0].real, call[1].int32());
     default:

@@ -34,11 +34,13 @@ class XxHash64 {
     const uint8_t* const end = at + value.size;
     uint64_t hash = seed + kPrime5;
     if (value.size >= 32) {
-      uint64_t lanes[4] = {seed + kPrime1 + kPrime2, seed + kPrime2, uint64_t(seed), seed - kPrime1};
+      uint64_t lanes[4] = {seed + kPrime1 + kPrime2, seed + kPrime2, uint64_t(seed),
+                           seed - kPrime1};
       for (; end - at >= 32; at += 32) {
         for (int i = 0; i < 4; ++i) lanes[i] = stir(lanes[i], load_unaligned<uint64_t>(at + 8 * i));
       }
-      hash = rotate(lanes[0], 1) + rotate(lanes[1], 7) + rotate(lanes[2], 12) + rotate(lanes[3], 18);
+      hash =
+          rotate(lanes[0], 1) + rotate(lanes[1], 7) + rotate(lanes[2], 12) + rotate(lanes[3], 18);
       for (int i = 0; i < 4; ++i) hash = (hash ^ stir(0, lanes[i])) * kPrime1 + kPrime4;
     }
     hash += value.size;
@@ -104,8 +106,9 @@ FERRO_INLINE bool might_contain(Bytes filter, int64_t value) {
     return static_cast<int32_t>(uint32_t{at[0]} << 24 | at[1] << 16 | at[2] << 8 | at[3]);
   };
   const int64_t words = (filter.size - bloom::kHeaderBytes) / 8;
-  return bloom::all_bits(value, header(1), header(2), words,
-                         [&](int64_t byte, uint8_t mask) { return (filter.data[byte] & mask) != 0; });
+  return bloom::all_bits(value, header(1), header(2), words, [&](int64_t byte, uint8_t mask) {
+    return (filter.data[byte] & mask) != 0;
+  });
 }
 
 }  // namespace FERRO_NAMESPACE

@@ -29,8 +29,8 @@ FERRO_INLINE uint128_t divide(uint128_t dividend, uint128_t divisor) {
   return static_cast<uint64_t>(dividend) / static_cast<uint64_t>(divisor);
 }
 
-// Whether an inexact quotient's magnitude goes up. `against_half` compares the dropped fraction with
-// one half.
+// Whether an inexact quotient's magnitude goes up. `against_half` compares the dropped fraction
+// with one half.
 FERRO_INLINE bool rounds_up(Rounding rounding, bool negative, bool odd, int against_half) {
   switch (rounding) {
     case Rounding::HalfUp:
@@ -52,7 +52,8 @@ FERRO_INLINE int128_t rounded_quotient(int128_t dividend, int128_t divisor, Roun
   const uint128_t unit = magnitude(divisor);
   const uint128_t whole = divide(magnitude(dividend), unit);
   const uint128_t rest = magnitude(dividend) - whole * unit;
-  const bool up = rest != 0 && rounds_up(rounding, negative, whole & 1, three_way(rest, unit - rest));
+  const bool up =
+      rest != 0 && rounds_up(rounding, negative, whole & 1, three_way(rest, unit - rest));
   return with_sign(whole + up, negative);
 }
 
@@ -77,8 +78,8 @@ FERRO_INLINE int64_t shift(Opcode opcode, int64_t value, int distance, int bits)
   return wrap(opcode == Opcode::ShiftLeft ? pattern << distance : pattern >> distance, bits);
 }
 
-// Java's cast, which saturates and makes NaN zero, or Spark's ANSI one, which first compares with the
-// bounds as doubles.
+// Java's cast, which saturates and makes NaN zero, or Spark's ANSI one, which first compares with
+// the bounds as doubles.
 FERRO_INLINE Result float_to_integer(double value, int64_t lowest, int64_t highest, bool checked) {
   const double low = lowest, high = highest;
   if (checked && !(floor(value) <= high && ceil(value) >= low)) return Result::failure();

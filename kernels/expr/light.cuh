@@ -49,7 +49,8 @@ FERRO_INLINE void run_light(Tile& tile) {
     case Opcode::CompareFloats:
       return compare(tile, FloatOrder{});
     case Opcode::CompareBytes:
-      if (parameter == kEqual || parameter == kLess + kGreater) return compare(tile, SizeFirstOrder{});
+      if (parameter == kEqual || parameter == kLess + kGreater)
+        return compare(tile, SizeFirstOrder{});
       return compare(tile, BytesOrder{});
     case Opcode::InIntegers:
       return search_constants(tile, IntegerOrder{});
@@ -116,7 +117,8 @@ FERRO_INLINE void run_light(Tile& tile) {
       return tile.unary([](V a) { return static_cast<float>(a.real); });
     case Opcode::IntegerToFloat:
       return tile.unary([&](V a) -> double {
-        if (static_cast<Storage>(parameter) == Storage::Float32) return static_cast<float>(a.int64());
+        if (static_cast<Storage>(parameter) == Storage::Float32)
+          return static_cast<float>(a.int64());
         return static_cast<double>(a.int64());
       });
     case Opcode::FloatToInteger:

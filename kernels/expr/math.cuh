@@ -1,5 +1,6 @@
-// Functions of doubles. Their last bits are those of the device's library, not Java's. But users cut
-// results to integers, so a power, root or logarithm that is exactly a round number is made exact.
+// Functions of doubles. Their last bits are those of the device's library, not Java's. But users
+// cut results to integers, so a power, root or logarithm that is exactly a round number is made
+// exact.
 #pragma once
 
 #include "expr/call.cuh"

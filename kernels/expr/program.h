@@ -32,38 +32,38 @@ enum class Opcode : uint8_t {
   XxHash64,        //
 
   // From here on, a null operand gives null.
-  Not,              // value
-  CompareIntegers,  // left, right; the sum of kLess, kEqual and kGreater for which it holds
-  CompareFloats,    //
-  CompareBytes,     //
-  InIntegers,       // value, ascending constants
-  InFloats,         //
-  InBytes,          // value, constants that ascend by size and then by content
-  Add,              // left, right
-  Subtract,         //
-  Multiply,         //
-  Quotient,         // dividend, divisor; Rounding. These three fail on zero.
-  Remainder,        // dividend, divisor
-  Pmod,             // dividend, divisor; the bits in which Java adds the divisor
-  Abs,              // value
-  Check,            // value, lowest, highest. Fails outside them.
-  Wrap,             // value; bits to keep, at most 64
-  BitAnd,           // left, right
-  BitOr,            //
-  BitXor,           //
-  BitCount,         // value
-  ShiftLeft,        // value, distance; the value's bits
-  ShiftRight,       //
-  ShiftUnsigned,    //
-  FloatAdd,         // left, right
-  FloatSubtract,    //
-  FloatMultiply,    //
-  FloatDivide,      // dividend, divisor; whether zero fails
-  FloatAbs,         // value
-  RoundToFloat32,   // value
-  IntegerToFloat,   // a value of at most 64 bits; the Storage to round to
-  FloatToInteger,   // value, lowest, highest; whether it fails outside them, or saturates
-  SubstringOfText,  // text, position, length
+  Not,               // value
+  CompareIntegers,   // left, right; the sum of kLess, kEqual and kGreater for which it holds
+  CompareFloats,     //
+  CompareBytes,      //
+  InIntegers,        // value, ascending constants
+  InFloats,          //
+  InBytes,           // value, constants that ascend by size and then by content
+  Add,               // left, right
+  Subtract,          //
+  Multiply,          //
+  Quotient,          // dividend, divisor; Rounding. These three fail on zero.
+  Remainder,         // dividend, divisor
+  Pmod,              // dividend, divisor; the bits in which Java adds the divisor
+  Abs,               // value
+  Check,             // value, lowest, highest. Fails outside them.
+  Wrap,              // value; bits to keep, at most 64
+  BitAnd,            // left, right
+  BitOr,             //
+  BitXor,            //
+  BitCount,          // value
+  ShiftLeft,         // value, distance; the value's bits
+  ShiftRight,        //
+  ShiftUnsigned,     //
+  FloatAdd,          // left, right
+  FloatSubtract,     //
+  FloatMultiply,     //
+  FloatDivide,       // dividend, divisor; whether zero fails
+  FloatAbs,          // value
+  RoundToFloat32,    // value
+  IntegerToFloat,    // a value of at most 64 bits; the Storage to round to
+  FloatToInteger,    // value, lowest, highest; whether it fails outside them, or saturates
+  SubstringOfText,   // text, position, length
   SubstringOfBytes,  //
   MightContain,      // a serialized bloom filter, value
 

@@ -15,10 +15,8 @@ FERRO_INLINE Bytes substring_of_text(Bytes whole, int32_t position, int32_t leng
 
 FERRO_INLINE Bytes substring_of_bytes(Bytes whole, int32_t position, int32_t length) {
   const int64_t start = position < 0 ? whole.size + position : greater(position - 1, 0);
-  // Spark measures what is left in 32 bits, which overflows for the lowest position.
-  const bool to_end = static_cast<int32_t>(whole.size - start) < length;
   const int64_t begin = lesser(greater<int64_t>(start, 0), whole.size);
-  return text::slice(whole, begin, to_end ? whole.size : greater(start + length, begin));
+  return text::slice(whole, begin, lesser(greater(start + length, begin), whole.size));
 }
 
 }  // namespace FERRO_NAMESPACE

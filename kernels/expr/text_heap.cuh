@@ -5,8 +5,8 @@
 
 namespace FERRO_NAMESPACE {
 
-// A bump allocator that all the rows of a batch share. `*used` keeps counting past `capacity`, which
-// tells Rust to run the batch again with a larger heap.
+// A bump allocator that all the rows of a batch share. `*used` keeps counting past `capacity`,
+// which tells Rust to run the batch again with a larger heap.
 struct TextHeap {
   uint8_t* start;
   int64_t capacity;

@@ -1,5 +1,6 @@
 // The state of the rows that a thread interprets together: their registers, and which of them are
-// awake. Jumps only go forward, so a row that jumps simply sleeps until the others reach its target.
+// awake. Jumps only go forward, so a row that jumps simply sleeps until the others reach its
+// target.
 #pragma once
 
 #include "expr/call.cuh"
@@ -18,7 +19,8 @@ struct Operand {
 
 class Tile {
  public:
-  // The registers are arrays of their own, which lets the rest of a tile stay in the GPU's registers.
+  // The registers are arrays of their own, which lets the rest of a tile stay in the GPU's
+  // registers.
   FERRO_INLINE Tile(const EvaluateArgs& args, int64_t first_row, Value* values, uint8_t* valid)
       : program_(args.program),
         report_(args.report),

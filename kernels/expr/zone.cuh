@@ -5,7 +5,8 @@
 
 namespace FERRO_NAMESPACE {
 
-// Times are seconds since 1970, in UTC or on the zone's wall clock. Offsets are seconds east of UTC.
+// Times are seconds since 1970, in UTC or on the zone's wall clock. Offsets are seconds east of
+// UTC.
 class Zone {
  public:
   // `table` is a constant of the program, and so aligned. It holds, in little-endian order: the
@@ -20,7 +21,8 @@ class Zone {
 
   FERRO_INLINE int64_t to_local(int64_t utc) const { return utc + offset_at(utc); }
 
-  // A time in a gap moves forward by the gap's length, and one in an overlap is the earlier instant.
+  // A time in a gap moves forward by the gap's length, and one in an overlap is the earlier
+  // instant.
   FERRO_INLINE int64_t to_utc(int64_t local) const {
     return local - offset(transitions_passed(fold(local)));
   }

@@ -110,8 +110,11 @@ impl<'a> Compiler<'a> {
                 let args = text::all_arguments(function, args);
                 let values = self.arguments(&mut code, &args, signature.nulls)?;
                 let operands: Vec<_> = values.iter().map(|value| value.operand).collect();
-                let caller =
-                    if signature.nulls == Nulls::Pass { Opcode::TextWithNulls } else { Opcode::Text };
+                let caller = if signature.nulls == Nulls::Pass {
+                    Opcode::TextWithNulls
+                } else {
+                    Opcode::Text
+                };
                 let mut chain = self.chain(&mut code, values.len(), on_error);
                 let operand = chain.emit(caller, &operands, opcode as i32, signature);
                 chain.finish(chain.typed(operand));
@@ -121,7 +124,12 @@ impl<'a> Compiler<'a> {
         Ok(code.close())
     }
 
-    fn chain<'c>(&'c mut self, code: &'c mut Fragment, args: usize, on_error: OnError) -> Chain<'c> {
+    fn chain<'c>(
+        &'c mut self,
+        code: &'c mut Fragment,
+        args: usize,
+        on_error: OnError,
+    ) -> Chain<'c> {
         Chain::new(code, &mut self.constants, args, on_error)
     }
 
@@ -147,7 +155,12 @@ impl<'a> Compiler<'a> {
     }
 
     /// Evaluates a function's arguments into consecutive registers.
-    fn arguments(&mut self, code: &mut Fragment, args: &[Expr], nulls: Nulls) -> Result<Vec<Value>> {
+    fn arguments(
+        &mut self,
+        code: &mut Fragment,
+        args: &[Expr],
+        nulls: Nulls,
+    ) -> Result<Vec<Value>> {
         let compiled = args.iter().zip(code.register..).map(|(arg, at)| self.compile(arg, at));
         let compiled: Vec<_> = compiled.collect::<Result<_>>()?;
         // Stopping at a null can only be told from not stopping if a later argument may raise.
@@ -309,7 +322,9 @@ fn is_of_kind(value: &Scalar, kind: Kind) -> bool {
 fn set_order(a: &Scalar, b: &Scalar) -> Ordering {
     match (a, b) {
         (Scalar::Int(a), Scalar::Int(b)) => a.cmp(b),
-        (Scalar::Float(a), Scalar::Float(b)) => a.partial_cmp(b).unwrap_or(a.is_nan().cmp(&b.is_nan())),
+        (Scalar::Float(a), Scalar::Float(b)) => {
+            a.partial_cmp(b).unwrap_or(a.is_nan().cmp(&b.is_nan()))
+        }
         (Scalar::Bytes(a), Scalar::Bytes(b)) => (a.len(), a).cmp(&(b.len(), b)),
         _ => (*a == Scalar::Null).cmp(&(*b == Scalar::Null)),
     }

@@ -104,14 +104,15 @@ impl Evaluator {
         let views = self.stream.upload(&views.collect::<Vec<ColumnView>>())?;
         let (text, failed_row) = self.run(program, &views, batch.rows())?;
 
-        let finished = self.outputs.iter().zip(columns).map(|(output, column)| match &output.source {
-            Source::Computed { reads, allocates, .. } if output.data_type.is_bytes() => {
-                let inputs = reads.iter().flat_map(|&index| batch.column(index).heaps());
-                let own = [&program.text].into_iter().chain(allocates.then_some(&text));
-                column.with_heaps(inputs.chain(own).filter(|heap| !heap.is_empty()))
-            }
-            _ => column,
-        });
+        let finished =
+            self.outputs.iter().zip(columns).map(|(output, column)| match &output.source {
+                Source::Computed { reads, allocates, .. } if output.data_type.is_bytes() => {
+                    let inputs = reads.iter().flat_map(|&index| batch.column(index).heaps());
+                    let own = [&program.text].into_iter().chain(allocates.then_some(&text));
+                    column.with_heaps(inputs.chain(own).filter(|heap| !heap.is_empty()))
+                }
+                _ => column,
+            });
         Ok(Evaluated { columns: finished.collect(), failed_row })
     }
 
@@ -122,7 +123,12 @@ impl Evaluator {
     }
 
     /// Gives the text that was produced, and the first row that raised.
-    fn run(&self, program: &Program, views: &Buffer, rows: usize) -> Result<(Buffer, Option<usize>)> {
+    fn run(
+        &self,
+        program: &Program,
+        views: &Buffer,
+        rows: usize,
+    ) -> Result<(Buffer, Option<usize>)> {
         let mut capacity = if program.allocates { self.expected_text(rows) } else { 0 };
         loop {
             let text = self.stream.alloc::<u8>(capacity)?;

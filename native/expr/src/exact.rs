@@ -168,7 +168,12 @@ pub fn rescale(chain: &mut Chain, mut number: Number, rounding: Rounding) -> Opt
     Some(chain.fit(scaled, bounds))
 }
 
-fn drop_places(chain: &mut Chain, number: Number, scale: i32, rounding: Rounding) -> Option<Number> {
+fn drop_places(
+    chain: &mut Chain,
+    number: Number,
+    scale: i32,
+    rounding: Rounding,
+) -> Option<Number> {
     if scale == number.scale {
         return Some(number);
     }

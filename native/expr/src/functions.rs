@@ -100,7 +100,9 @@ fn on_exact(
         (Function::BitCount, [_]) => total(chain, Opcode::BitCount, operands, 0),
         (Function::ShiftLeft, [_, _]) => total(chain, Opcode::ShiftLeft, operands, bits),
         (Function::ShiftRight, [_, _]) => total(chain, Opcode::ShiftRight, operands, bits),
-        (Function::ShiftRightUnsigned, [_, _]) => total(chain, Opcode::ShiftUnsigned, operands, bits),
+        (Function::ShiftRightUnsigned, [_, _]) => {
+            total(chain, Opcode::ShiftUnsigned, operands, bits)
+        }
         _ => return None,
     })
 }
@@ -119,10 +121,17 @@ fn on_floats(chain: &mut Chain, function: Function, operands: &[Operand]) -> Opt
         (Function::Remainder, &[by, a]) => {
             chain.emit(Opcode::FloatRemainder, &[a, by], 0, Signature::FAILS)
         }
-        (Function::Pmod, &[by, a]) => chain.emit(Opcode::FloatPmod, &[a, by], storage, Signature::FAILS),
+        (Function::Pmod, &[by, a]) => {
+            chain.emit(Opcode::FloatPmod, &[a, by], storage, Signature::FAILS)
+        }
         (Function::Round { rounding, scale: scale @ -38..=38 }, &[a]) => {
             let operands = [a, chain.constants.integer(scale), chain.constants.integer(storage)];
-            chain.emit(Opcode::RoundFloat, &operands, rounding_parameter(rounding), Signature::TOTAL)
+            chain.emit(
+                Opcode::RoundFloat,
+                &operands,
+                rounding_parameter(rounding),
+                Signature::TOTAL,
+            )
         }
         (Function::Math(function), _) => {
             use MathFunction::{Log, Log1p, Log10, LogBase};
@@ -166,7 +175,8 @@ fn on_calendar(
     let parameter = match function {
         Function::DatePart(part) => same_name!(part, DatePart => DateOpcode:
             Year Quarter Month Day DayOfYear Week YearOfWeek
-            StartOfYear StartOfQuarter StartOfMonth EndOfMonth) as i32,
+            StartOfYear StartOfQuarter StartOfMonth EndOfMonth)
+            as i32,
         _ => 0,
     };
     let signature = Signature::fails_if(function == Function::MakeDate);

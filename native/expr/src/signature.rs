@@ -15,9 +15,6 @@ pub struct Signature {
 pub enum Nulls {
     /// The result is null, and later arguments are not evaluated.
     Stop,
-    /// The result is null, but all arguments are evaluated.
-    #[allow(dead_code)]
-    Propagate,
     /// The function gets it. The result is taken to be null only if an argument is, or `gives_null`.
     Pass,
 }

@@ -50,8 +50,14 @@ pub enum Op {
     Fold(Fold),
     /// Stops at the first null argument, and gives null. `on_error` is about this function's own
     /// failures, not those of its arguments.
-    Call { function: Function, on_error: OnError },
-    Text { function: TextOp, on_error: OnError },
+    Call {
+        function: Function,
+        on_error: OnError,
+    },
+    Text {
+        function: TextOp,
+        on_error: OnError,
+    },
 }
 
 /// Combines any number of arguments, skipping nulls.
@@ -98,7 +104,10 @@ pub enum Function {
     Pmod,
     Abs,
     /// Keeps `scale` decimal places. A float is rounded as the digits that Java prints for it.
-    Round { rounding: Rounding, scale: i8 },
+    Round {
+        rounding: Rounding,
+        scale: i8,
+    },
     /// Of a decimal and a count: rounds half to even to that many significant digits.
     KeepDigits,
     /// The same number in another type. An integer drops the fraction.

@@ -70,7 +70,8 @@ object Dates extends Family("Dates") {
   private final val Sunday = 3
   private final val Monday = 4
 
-  private def part(name: String)(e: UnaryExpression): Node = extract(name, e.child, e.dataType, Wrap)
+  private def part(name: String)(e: UnaryExpression): Node =
+    extract(name, e.child, e.dataType, Wrap)
 
   private def extract(name: String, date: Node, dataType: DataType, onError: OnError): Node =
     call(variant("date_part", name), dataType, onError)(date)
@@ -79,7 +80,8 @@ object Dates extends Family("Dates") {
     call("pmod", IntegerType)(int(7), call("subtract", LongType)(date, int(weekday)))
 
   private def next(weekday: Int, after: Node): Node = let(after) { date =>
-    val wait = call("pmod", IntegerType)(int(7), call("subtract", IntegerType, Wrap)(int(weekday - 1), date))
+    val wait =
+      call("pmod", IntegerType)(int(7), call("subtract", IntegerType, Wrap)(int(weekday - 1), date))
     call("add", DateType, Wrap)(call("add", DateType, Wrap)(date, int(1)), wait)
   }
 
@@ -98,5 +100,6 @@ object Dates extends Family("Dates") {
     "WEEK" -> (date => next(Monday, call("subtract", DateType, Wrap)(date, int(7)))),
     "MONTH" -> (extract("start_of_month", _, DateType, Wrap)),
     "QUARTER" -> (extract("start_of_quarter", _, DateType, OnError.Raise)),
-    "YEAR" -> (extract("start_of_year", _, DateType, Wrap)))
+    "YEAR" -> (extract("start_of_year", _, DateType, Wrap))
+  )
 }

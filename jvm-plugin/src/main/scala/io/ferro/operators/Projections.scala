@@ -3,6 +3,7 @@ package io.ferro.operators
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SparkPlan}
 
+import io.ferro.expr.CommonSubexpressions
 import io.ferro.plan.{Fusion, Postponed, Table}
 
 /** Operators that look at one row at a time. */
@@ -18,11 +19,15 @@ private object Projections {
         case Alias(struct: CreateNamedStruct, _) => struct.valExprs
         case other => Seq(other)
       }
-      fusion.input(node.child).project(columns)
+      val check = CommonSubexpressions.check(columns, node.conf)
+      check.foldLeft(fusion.input(node.child))(_.filter(_)).project(columns)
     }
 
-    override def lowerPostponing(node: ProjectExec, fusion: Fusion): Postponed =
-      fusion.postponedInput(node.child).project(node.projectList)
+    override def lowerPostponing(node: ProjectExec, fusion: Fusion): Postponed = {
+      val check = CommonSubexpressions.check(node.projectList, node.conf)
+      val input = fusion.postponedInput(node.child).computeFor(check.toSeq)
+      check.fold(input)(condition => input.map(_.filter(condition))).project(node.projectList)
+    }
   }
 
   private object Filter extends Operator[FilterExec] with PredicateHelper {

@@ -3,6 +3,7 @@ package io.ferro.operators
 import scala.util.Try
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.trees.{CurrentOrigin, Origin}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
@@ -34,7 +35,8 @@ private final class WindowFrames(order: Seq[SortOrder], inputs: Inputs) {
     case (RangeFrame, CurrentRow) => "peers"
     case (RangeFrame, offset) if order.length == 1 =>
       val signed = if (order.head.direction == Descending) UnaryMinus(offset) else offset
-      val value = shifted(order.head.child, constant(signed))
+      // Spark builds this sum in the task, so its errors quote no part of the query.
+      val value = CurrentOrigin.withOrigin(Origin())(shifted(order.head.child, constant(signed)))
       boundType = Some(value.dataType)
       variant("value", inputs.positionOf(value))
     case _ => throw Unsupported(s"the frame bound ${end.sql} is not supported")
