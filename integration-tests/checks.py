@@ -1,5 +1,8 @@
 """Assertions that the tests share."""
 
+import time
+
+from sample_tables import TABLES
 from testkit import outcome, session
 from testkit.outcome import Answer, Failure
 
@@ -15,6 +18,26 @@ def on_spark(integer):
 def assert_same(expected, got, ordered=False):
     difference = outcome.difference(expected, got, ordered)
     assert difference is None, difference
+
+
+def settings(**others):
+    """For a JVM of a test's own."""
+    return {**session.TINY_DATA, **session.plugin(), **others}
+
+
+def with_sample_tables(spark, folder):
+    for name, sql in TABLES.items():
+        session.create_table(spark, name, sql, folder)
+    return Checker(spark)
+
+
+def wait_until(condition):
+    """For what happens on other threads. The limit only ends a test that would hang."""
+    start = time.monotonic()
+    while not condition():
+        assert time.monotonic() < start + 120, "it never happened"
+        time.sleep(0.02)
+    return time.monotonic() - start
 
 
 class Checker:

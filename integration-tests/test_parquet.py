@@ -166,6 +166,24 @@ def test_a_damaged_file_raises_or_is_ignored(check, write, damage):
     check.mixed("SELECT * FROM written", {"spark.sql.files.ignoreCorruptFiles": "true"})
 
 
+def test_a_changed_value_is_caught_by_hadoops_checksum_file(check, write):
+    plain = {"spark.sql.parquet.compression.codec": "none", "parquet.enable.dictionary": "false"}
+    (file,) = write("SELECT label FROM facts", plain)
+    data = file.read_bytes()
+    file.write_bytes(data[:2000] + data[2000:].replace(b"item 17", b"item 71", 1))
+    check.raises("FAILED_READ_FILE", "SELECT * FROM written")
+
+
+def test_files_on_another_hadoop_file_system(check, write, tmp_path):
+    first, *_ = write("SELECT *, concat('a %', k % 2) AS part FROM facts", partition_by=["part"])
+    mount = {f"fs.viewfs.mounttable.{tmp_path.name.replace('_', '')}.link./data": tmp_path.as_uri()}
+    uri = f"viewfs://{tmp_path.name.replace('_', '')}/data"
+    check.spark.read.options(**mount).parquet(uri).createOrReplaceTempView("mounted")
+    check.in_ferro("SELECT * FROM mounted")
+    first.unlink()
+    check.raises("FAILED_READ_FILE.FILE_NOT_EXIST", "SELECT * FROM mounted")
+
+
 def test_a_missing_file_raises_or_is_ignored(check, write):
     write("SELECT k FROM dims")
     write("SELECT k FROM dims")[0].unlink()

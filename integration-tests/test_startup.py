@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from checks import NO_BROADCAST, Checker
-from sample_tables import TABLES
+from checks import NO_BROADCAST, settings, with_sample_tables
 from testkit import session
 from testkit.process import SparkError, spark_process
 
@@ -18,10 +17,6 @@ GOOD = {
     "spark.ferro.memory.host": "512m",
     "spark.ferro.shuffle": "auto",
 }
-
-
-def settings(**others):
-    return {**session.TINY_DATA, **session.plugin(), **others}
 
 
 def test_a_start_that_cannot_work_says_why(monkeypatch):
@@ -40,9 +35,7 @@ def test_a_start_that_cannot_work_says_why(monkeypatch):
 
 
 def check_shuffles(spark, folder: Path):
-    for name, sql in TABLES.items():
-        session.create_table(spark, name, sql, folder)
-    check = Checker(spark)
+    check = with_sample_tables(spark, folder)
     check.in_ferro("SELECT /*+ REPARTITION(5, a_string) */ * FROM every_type")
     check.in_ferro("SELECT label, id FROM facts ORDER BY label, id", ordered=True)
     join = "SELECT name, max(label), sum(price) FROM facts f JOIN dims d ON skewed = d.k GROUP BY 1"
@@ -61,24 +54,31 @@ def check_shuffles(spark, folder: Path):
     assert check.mixed("SELECT /*+ REPARTITION(3, k) */ k, array(n) FROM facts").find("Exchange")
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {
-            "spark.ferro.shuffle": "files",
-            "spark.ferro.streams": "legacy",
-            "spark.ferro.memory.allocator": "async",
-        },
-        {
-            "spark.ferro.shuffle": "resident",
-            "spark.master": "local-cluster[2,1,1024]",
-            "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
-            "spark.scheduler.minRegisteredResourcesRatio": "1",
-            "spark.cores.max": "2",
-        },
-    ],
-    ids=["files", "resident_on_two_executors"],
-)
-def test_shuffle_modes(options, tmp_path):
+def test_the_options_that_exist_for_comparison(tmp_path):
+    options = {
+        "spark.ferro.shuffle": "files",
+        "spark.ferro.streams": "legacy",
+        "spark.ferro.memory.allocator": "async",
+    }
     with spark_process(settings(**options)) as process:
         process.call(check_shuffles, tmp_path)
+
+
+def shuffle_manager(spark):
+    name = spark.sparkContext.getConf().get("spark.shuffle.manager", "sort")
+    spark.stop()
+    return name
+
+
+def test_auto_picks_files_where_output_must_outlive_an_executor():
+    with spark_process() as process:
+        process.start(settings())
+        assert process.call(shuffle_manager).endswith("ResidentShuffleManager")
+        for key in ("dynamicAllocation", "shuffle.service", "decommission"):
+            process.start(settings(**{f"spark.{key}.enabled": "true"}))
+            assert process.call(shuffle_manager) == "sort"
+
+        plugin = "org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO"
+        own = {"spark.shuffle.sort.io.plugin.class": plugin}
+        with pytest.raises(SparkError, match="cannot go with"):
+            process.start(settings(**own, **{"spark.ferro.shuffle": "resident"}))

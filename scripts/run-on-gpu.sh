@@ -8,6 +8,7 @@
 #   run.sh tpcds [ARGUMENTS]         TPC-DS alone
 #   run.sh differential [ARGUMENTS]  random queries, Ferro against Spark
 #
+# The scan benchmark reads the Parquet files in SCAN_DIR, if that is set.
 # Logs go to LOG_DIR (default: logs). TIME_LIMIT (default: 480 seconds) bounds each native test run.
 set -uo pipefail
 shopt -s nullglob
@@ -57,6 +58,8 @@ case $command in
     ;;
   sanitize)
     command -v compute-sanitizer >/dev/null || { echo "compute-sanitizer is not on PATH" >&2; exit 2; }
+    # Each buffer gets an allocation of its own, so that the sanitizer knows its bounds.
+    export FERRO_TEST_ALLOCATOR=async
     for tool in memcheck racecheck; do
       for binary in tests/*; do
         # Some binaries never call CUDA, which the sanitizer would count as an error.
@@ -69,7 +72,10 @@ case $command in
   bench)
     for binary in benchmarks/*; do
       echo "== ${binary##*/}"
-      "$binary" || exit
+      case $binary in
+        */bench_scan) [ -z "${SCAN_DIR:-}" ] || "$binary" "$SCAN_DIR" ;;
+        *) "$binary" ;;
+      esac || exit
     done
     [ $# = 0 ] || tpcds "$@"
     ;;

@@ -114,6 +114,16 @@ def device(spark: SparkSession) -> str:
     return str(jvm(spark).System.getProperty("ferro.device", "unknown"))
 
 
+def native(spark: SparkSession, method: str, *arguments: Any) -> Any:
+    """Calls a method of `io.ferro.jni.Native`, in local mode."""
+    return getattr(jvm(spark).io.ferro.jni.Native, method)(*arguments)
+
+
+def memory_in_use(spark: SparkSession) -> list[int]:
+    """Ferro's bytes on the device, in host memory and on disk, in local mode."""
+    return list(native(spark, "usage"))[1:]
+
+
 def _keep_times_as_numbers() -> None:
     """Python's datetime has a narrower range than Spark's and depends on the local time zone."""
     for kind in (types.DateType, types.TimestampType, types.TimestampNTZType):

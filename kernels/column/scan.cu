@@ -1,5 +1,4 @@
 #include "column/scan.h"
-
 #include "common/values.cuh"
 
 #ifdef __CUDACC__
@@ -12,6 +11,12 @@
 #endif
 
 namespace FERRO_NAMESPACE {
+
+FERRO_LAUNCHER(mark_blocks, MarkBlocksArgs) {
+  return for_each(stream, args.count, [=] FERRO_DEVICE(int64_t i) {
+    if (args.indices[i] >= 0) args.flags[args.indices[i] / args.block_rows] = 1;
+  });
+}
 
 struct IsTrue {
   ColumnView mask;

@@ -20,3 +20,12 @@ struct SelectArgs {
   Scratch scratch;
 };
 FERRO_LAUNCHER(select, SelectArgs);
+
+// Sets `flags[index / block_rows]` for each index that is not -1.
+struct MarkBlocksArgs {
+  const int32_t* indices;
+  int32_t count;
+  int32_t block_rows;
+  uint8_t* flags;
+};
+FERRO_LAUNCHER(mark_blocks, MarkBlocksArgs);

@@ -1,5 +1,4 @@
 #include "column/strings.h"
-
 #include "common/values.cuh"
 
 namespace FERRO_NAMESPACE {
@@ -8,6 +7,20 @@ FERRO_LAUNCHER(string_sizes, StringSizesArgs) {
   return for_each(stream, args.rows + 1, [=] FERRO_DEVICE(int64_t i) {
     const bool present = i < args.rows && is_valid(args.strings, i);
     args.sizes[i] = present ? value_at<Bytes>(args.strings, i).size : 0;
+  });
+}
+
+FERRO_LAUNCHER(count_text, CountTextArgs) {
+  const int64_t threads = kOnGpu ? (args.rows + 31) / 32 : 1;
+  return for_each(stream, threads, [=] FERRO_DEVICE(int64_t thread) {
+    int64_t bytes = 0;
+    for (int32_t c = 0; c < args.strings.count; ++c) {
+      const ColumnView column = args.strings.columns[c];
+      for (int64_t row = thread; row < args.rows; row += threads) {
+        if (is_valid(column, row)) bytes += value_at<Bytes>(column, row).size;
+      }
+    }
+    atomic_add(args.total, bytes);
   });
 }
 

@@ -11,6 +11,14 @@ struct StringSizesArgs {
 };
 FERRO_LAUNCHER(string_sizes, StringSizesArgs);
 
+// Adds the size of every string that is not null to `*total`.
+struct CountTextArgs {
+  TableView strings;
+  int64_t rows;
+  int64_t* total;
+};
+FERRO_LAUNCHER(count_text, CountTextArgs);
+
 // Copies each string to `bytes + offsets[i]`.
 struct CopyStringsArgs {
   const Bytes* strings;

@@ -1,7 +1,8 @@
 // Launchers: the functions through which Rust starts kernels.
 //
 // `FERRO_LAUNCHER(gather, GatherArgs);` in a `.h` file declares one, and the same words followed by
-// a body define it. The body sees `args` and `stream`, and returns a CUDA error code (0 is success).
+// a body define it. The body sees `args` and `stream`, and returns a CUDA error code (0 is
+// success).
 #pragma once
 
 #include <cstddef>

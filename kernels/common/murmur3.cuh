@@ -28,7 +28,8 @@ FERRO_INLINE int32_t of_long(int64_t value, int32_t seed) {
 FERRO_INLINE int32_t of_bytes(Bytes value, int32_t seed) {
   uint32_t state = seed;
   int64_t at = 0;
-  for (; at + 4 <= value.size; at += 4) state = mix(state, load_unaligned<uint32_t>(value.data + at));
+  for (; at + 4 <= value.size; at += 4)
+    state = mix(state, load_unaligned<uint32_t>(value.data + at));
   for (; at < value.size; ++at) state = mix(state, static_cast<int8_t>(value.data[at]));
   return finish(state, value.size);
 }

@@ -71,9 +71,9 @@ __global__ void __launch_bounds__(kBlockThreads) for_each_kernel(int64_t count, 
 template <class Body>
 int for_each(void* stream, int64_t count, Body body) {
   if (count <= 0) return 0;
-  const int64_t blocks = (count + kBlockThreads - 1) / kBlockThreads;
-  for_each_kernel<<<blocks < kMaxBlocks ? blocks : kMaxBlocks, kBlockThreads, 0,
-                    static_cast<cudaStream_t>(stream)>>>(count, body);
+  const int64_t needed = (count + kBlockThreads - 1) / kBlockThreads;
+  const int64_t blocks = needed < kMaxBlocks ? needed : kMaxBlocks;
+  for_each_kernel<<<blocks, kBlockThreads, 0, cudaStream_t(stream)>>>(count, body);
   return cudaGetLastError();
 }
 

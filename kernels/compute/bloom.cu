@@ -1,7 +1,6 @@
-#include "compute/bloom.h"
-
 #include "common/bloom.cuh"
 #include "common/values.cuh"
+#include "compute/bloom.h"
 
 namespace FERRO_NAMESPACE {
 
@@ -25,7 +24,8 @@ FERRO_LAUNCHER(fill_bloom_filter, FillBloomFilterArgs) {
     if (!is_valid(args.input, row)) return;
     const int64_t value = value_at<int64_t>(args.input, row);
     bloom::all_bits(value, args.hashes, 0, args.words, [&](int64_t byte, uint8_t mask) {
-      atomic_or(reinterpret_cast<uint32_t*>(args.filter) + byte / 4, uint32_t{mask} << byte % 4 * 8);
+      atomic_or(reinterpret_cast<uint32_t*>(args.filter) + byte / 4,
+                uint32_t{mask} << byte % 4 * 8);
       return true;
     });
     if (*args.any == 0) *args.any = 1;

@@ -1,5 +1,4 @@
 #include "compute/group.h"
-
 #include "compute/rows.cuh"
 
 namespace FERRO_NAMESPACE {

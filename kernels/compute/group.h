@@ -43,7 +43,8 @@ struct NumberGroupsArgs {
 };
 FERRO_LAUNCHER(number_groups, NumberGroupsArgs);
 
-// Writes the group that has each row's key, or -1, and whether there is one. A null matches nothing.
+// Writes the group that has each row's key, or -1, and whether there is one. A null matches
+// nothing.
 struct LookUpArgs {
   TableView keys;
   int32_t rows;

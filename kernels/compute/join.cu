@@ -1,5 +1,4 @@
 #include "compute/join.h"
-
 #include "compute/rows.cuh"
 
 namespace FERRO_NAMESPACE {
@@ -21,7 +20,8 @@ FERRO_LAUNCHER(list_pairs, ListPairsArgs) {
   const int32_t run = kOnGpu ? 1 : args.count;
   return for_each(stream, kOnGpu ? args.count : 1, [=] FERRO_DEVICE(int64_t begin) {
     const int64_t first = args.first + begin;
-    int32_t row = partition_point(0, args.rows, [&](int32_t r) { return args.starts[r + 1] <= first; });
+    int32_t row =
+        partition_point(0, args.rows, [&](int32_t r) { return args.starts[r + 1] <= first; });
     for (int64_t i = begin; i < begin + run; ++i) {
       const int64_t pair = args.first + i;
       while (args.starts[row + 1] <= pair) ++row;
@@ -37,6 +37,11 @@ FERRO_LAUNCHER(mark, MarkArgs) {
   return for_each(stream, args.count, [=] FERRO_DEVICE(int64_t i) {
     if (args.indices[i] >= 0) args.flags[args.indices[i]] = 1;
   });
+}
+
+FERRO_LAUNCHER(mark_where, MarkWhereArgs) {
+  return for_each(stream, args.count,
+                  [=] FERRO_DEVICE(int64_t i) { args.flags[i] |= args.found[i]; });
 }
 
 FERRO_LAUNCHER(negate, NegateArgs) {

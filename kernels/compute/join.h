@@ -19,8 +19,8 @@ struct CountPairsArgs {
 };
 FERRO_LAUNCHER(count_pairs, CountPairsArgs);
 
-// Writes `count` pairs from number `first` on. `starts` is the prefix sum of the counts. Each thread
-// searches for its own probe row, so a key with many partners is shared among all threads.
+// Writes `count` pairs from number `first` on. `starts` is the prefix sum of the counts. Each
+// thread searches for its own probe row, so a key with many partners is shared among all threads.
 struct ListPairsArgs {
   const int32_t* ids;
   int32_t rows;
@@ -40,6 +40,13 @@ struct MarkArgs {
   uint8_t* flags;
 };
 FERRO_LAUNCHER(mark, MarkArgs);
+
+struct MarkWhereArgs {
+  const uint8_t* found;
+  int32_t count;
+  uint8_t* flags;
+};
+FERRO_LAUNCHER(mark_where, MarkWhereArgs);
 
 struct NegateArgs {
   const uint8_t* flags;

@@ -1,5 +1,4 @@
 #include "compute/partition.h"
-
 #include "compute/rows.cuh"
 
 namespace FERRO_NAMESPACE {
@@ -26,7 +25,7 @@ FERRO_INLINE int32_t spark_hash(const ColumnView& column, int64_t row, int32_t s
 
 FERRO_LAUNCHER(hash_partition, HashPartitionArgs) {
   return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
-    int32_t hash = 42;
+    int32_t hash = args.seed;
     for (int32_t c = 0; c < args.keys.count; ++c) {
       const ColumnView key = args.keys.columns[c];
       if (is_valid(key, row)) hash = spark_hash(key, row, hash);
@@ -38,9 +37,13 @@ FERRO_LAUNCHER(hash_partition, HashPartitionArgs) {
 
 FERRO_LAUNCHER(range_partition, RangePartitionArgs) {
   return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
-    args.ids[row] = partition_point(0, args.bound_count, [&](int32_t bound) {
-      return compare_rows(args.bounds, bound, args.keys, row, args.directions) < 0;
-    });
+    const auto order = [&](int32_t bound) {
+      return compare_rows(args.bounds, bound, args.keys, row, args.directions);
+    };
+    const int32_t before =
+        partition_point(0, args.bound_count, [&](int32_t at) { return order(at) < 0; });
+    args.ids[row] =
+        args.ties_apart ? 2 * before + (before < args.bound_count && order(before) == 0) : before;
   });
 }
 

@@ -4,8 +4,9 @@
 #include "common/types.h"
 #include "compute/sort.h"
 
-// Spark's `pmod(murmur3(keys), partitions)`.
+// Spark's `pmod(murmur3(keys, seed), partitions)`.
 struct HashPartitionArgs {
+  int32_t seed;
   TableView keys;
   int32_t rows;
   int32_t partitions;
@@ -13,8 +14,10 @@ struct HashPartitionArgs {
 };
 FERRO_LAUNCHER(hash_partition, HashPartitionArgs);
 
-// The number of bounds that sort before the row.
+// The number of bounds that sort before the row or, with `ties_apart`, twice that, plus one if the
+// row equals the next bound.
 struct RangePartitionArgs {
+  bool ties_apart;
   TableView keys;
   int32_t rows;
   TableView bounds;

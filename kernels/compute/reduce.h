@@ -9,7 +9,8 @@ enum class Fold : uint8_t {
   Count,
   // Adds up Int64 counts.
   SumCounts,
-  // An exact total is `low + high * 2^128`, with both parts signed. `inputs[0]` is `low`, of any integer
+  // An exact total is `low + high * 2^128`, with both parts signed. `inputs[0]` is `low`, of any
+  // integer
   // storage, and `out[0]` is Int128. `inputs[1]` and `out[1]` are `high`; each may have no values.
   ExactSum,
   FloatSum,
@@ -18,7 +19,8 @@ enum class Fold : uint8_t {
   Max,
   First,
   Last,
-  // `out` is the count, mean and sum of squared deviations: of `inputs[0]`, or of three such columns.
+  // `out` is the count, mean and sum of squared deviations: of `inputs[0]`, or of three such
+  // columns.
   Moments,
   MergeMoments,
 };
@@ -42,6 +44,8 @@ struct ReduceJob {
   int64_t rows;
 };
 
+constexpr int32_t kBlockWords = 6144;
+
 // Reduces with atomics, for any fold but the moments. Neighbouring rows update different copies of
 // their group's state, so a few groups do not make threads queue. `copies` is a power of two.
 struct ReduceGroupsArgs {
@@ -52,6 +56,9 @@ struct ReduceGroupsArgs {
   int32_t rows;
   int32_t groups;
   int32_t copies;
+  // Each block of threads first reduces its rows in shared memory, where all copies of all groups
+  // must fit in `kBlockWords`.
+  bool in_blocks;
 };
 FERRO_LAUNCHER(reduce_groups, ReduceGroupsArgs);
 
@@ -67,13 +74,14 @@ struct ReduceInOrderArgs {
 };
 FERRO_LAUNCHER(reduce_in_order, ReduceInOrderArgs);
 
-// Reduces rows `begins[i]` until `ends[i]` for each row, through a tree with `kFanOut` children to
-// a node, so the cost does not depend on the frame's kind.
+// Reduces rows `begins[i]` until `ends[i]` for each frame, through a tree with `kFanOut` children
+// to a node, so the cost does not depend on the frame's kind.
 constexpr int32_t kFanOut = 4;
 
 struct ReduceFramesArgs {
   Reducer reducer;
   int32_t rows;
+  int32_t frames;
   const int32_t* begins;
   const int32_t* ends;
   Partial* tree;  // rows / (kFanOut - 1)

@@ -33,7 +33,8 @@ FERRO_LAUNCHER(sort_by_id, SortByIdArgs) {
   std::fill(args.offsets, end, 0);
   for (int32_t row = 0; row < args.rows; ++row) ++args.offsets[args.ids[row]];
   std::partial_sum(args.offsets, end, args.offsets);
-  for (int32_t row = args.rows - 1; row >= 0; --row) args.order[--args.offsets[args.ids[row]]] = row;
+  for (int32_t row = args.rows - 1; row >= 0; --row)
+    args.order[--args.offsets[args.ids[row]]] = row;
   return 0;
 }
 

@@ -1,6 +1,6 @@
-#include "compute/window.h"
-
+#include "compute/ranking.cuh"
 #include "compute/rows.cuh"
+#include "compute/window.h"
 
 namespace FERRO_NAMESPACE {
 
@@ -9,7 +9,8 @@ struct Run {
 };
 
 FERRO_INLINE Run run_of(Runs runs, int32_t rows, int32_t row) {
-  const int32_t next = partition_point(0, runs.count, [&](int32_t i) { return runs.starts[i] <= row; });
+  const int32_t next =
+      partition_point(0, runs.count, [&](int32_t i) { return runs.starts[i] <= row; });
   return {next - 1, runs.starts[next - 1], next < runs.count ? runs.starts[next] : rows};
 }
 
@@ -19,35 +20,18 @@ FERRO_LAUNCHER(find_runs, FindRunsArgs) {
   });
 }
 
-// The first `size % buckets` buckets have one row more than the others.
-FERRO_INLINE int32_t bucket_of(int32_t position, int32_t size, int32_t buckets) {
-  const int32_t small = size / buckets, larger = size % buckets;
-  const int32_t in_larger = larger * (small + 1);
-  return position < in_larger ? position / (small + 1) : larger + (position - in_larger) / small;
-}
-
 FERRO_LAUNCHER(rank, RankArgs) {
   return for_each(stream, args.window.rows, [=] FERRO_DEVICE(int64_t row) {
     const WindowView& window = args.window;
     const Run partition = run_of(window.partitions, window.rows, row);
     const Run peers = run_of(window.peers, window.rows, row);
-    const int32_t size = partition.end - partition.begin, before = peers.begin - partition.begin;
-    switch (args.ranking) {
-      case Ranking::RowNumber:
-        return store<int32_t>(args.out, row, row - partition.begin + 1);
-      case Ranking::Rank:
-        return store<int32_t>(args.out, row, before + 1);
-      case Ranking::DenseRank: {
-        const Run first = run_of(window.peers, window.rows, partition.begin);
-        return store<int32_t>(args.out, row, peers.number - first.number + 1);
-      }
-      case Ranking::Ntile:
-        return store<int32_t>(args.out, row, bucket_of(row - partition.begin, size, args.buckets) + 1);
-      case Ranking::PercentRank:
-        return store<double>(args.out, row, size > 1 ? double(before) / (size - 1) : 0);
-      case Ranking::CumeDist:
-        return store<double>(args.out, row, double(peers.end - partition.begin) / size);
+    const int32_t start = partition.begin;
+    Standing standing{row - start, partition.end - start, peers.begin - start, peers.end - start,
+                      0};
+    if (args.ranking == Ranking::DenseRank) {
+      standing.dense_rank = peers.number - run_of(window.peers, window.rows, start).number + 1;
     }
+    store_ranking(args.ranking, args.buckets, standing, args.out, row);
   });
 }
 
@@ -67,7 +51,8 @@ FERRO_INLINE int32_t find_edge(const FindFramesArgs& args, const Edge& edge, boo
     case EdgeKind::Unbounded:
       return upper ? partition.end : partition.begin;
     case EdgeKind::Rows:
-      return greater<int64_t>(partition.begin, lesser<int64_t>(row + edge.distance + upper, partition.end));
+      return greater<int64_t>(partition.begin,
+                              lesser<int64_t>(row + edge.distance + upper, partition.end));
     case EdgeKind::Peers: {
       const Run peers = run_of(args.window.peers, args.window.rows, row);
       return upper ? peers.end : peers.begin;

@@ -1,10 +1,15 @@
-#include "device/runtime.h"
-
 #include <sys/mman.h>
 
 #include <cstdlib>
 
 #include "common/portable.cuh"
+#include "device/runtime.h"
+
+#ifdef __CUDACC__
+#include <nvtx3/nvToolsExt.h>
+
+#include <string>
+#endif
 
 namespace FERRO_NAMESPACE {
 
@@ -28,19 +33,32 @@ static int status(cudaError_t error) {
 static __global__ void probe() {}
 
 FERRO_LAUNCHER(open_device, OpenDeviceArgs) {
-  FERRO_TRY(status(cudaSetDevice(0)));
+  FERRO_TRY(status(cudaSetDevice(args.gpu)));
+  // A task that waits for the GPU leaves its core to a reader thread that has work.
+  FERRO_TRY(status(cudaSetDeviceFlags(cudaDeviceScheduleYield)));
   cudaDeviceProp properties;
-  FERRO_TRY(status(cudaGetDeviceProperties(&properties, 0)));
+  FERRO_TRY(status(cudaGetDeviceProperties(&properties, args.gpu)));
   memcpy(args.info->name, properties.name, sizeof args.info->name);
   args.info->capability = properties.major * 10 + properties.minor;
   cudaFuncAttributes attributes;
   FERRO_TRY(status(cudaFuncGetAttributes(&attributes, probe)));
   cudaMemPool_t pool;
   uint64_t keep_everything = UINT64_MAX;
-  FERRO_TRY(status(cudaDeviceGetDefaultMemPool(&pool, 0)));
-  FERRO_TRY(status(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_everything)));
-  size_t total;
-  return status(cudaMemGetInfo(&args.info->free_bytes, &total));
+  FERRO_TRY(status(cudaDeviceGetDefaultMemPool(&pool, args.gpu)));
+  FERRO_TRY(
+      status(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_everything)));
+  return status(cudaMemGetInfo(&args.info->free_bytes, &args.info->total_bytes));
+}
+
+FERRO_LAUNCHER(select_device, SelectDeviceArgs) { return status(cudaSetDevice(args.gpu)); }
+
+FERRO_LAUNCHER(range, RangeArgs) {
+  if (args.name == nullptr) {
+    nvtxRangePop();
+  } else {
+    nvtxRangePushA(std::string(args.name, args.name + args.size).c_str());
+  }
+  return 0;
 }
 
 FERRO_LAUNCHER(describe_error, DescribeErrorArgs) {
@@ -60,10 +78,10 @@ static cudaError_t allocate_pinned(void** address, size_t bytes) {
 }
 
 FERRO_LAUNCHER(allocate, AllocateArgs) {
-  const int error = status(
-      args.memory == Memory::Device   ? cudaMalloc(args.address, args.bytes)
-      : args.memory == Memory::Pinned ? allocate_pinned(args.address, args.bytes)
-                                      : cudaMallocAsync(args.address, args.bytes, cudaStream_t(stream)));
+  const int error = status(args.memory == Memory::Device ? cudaMalloc(args.address, args.bytes)
+                           : args.memory == Memory::Pinned
+                               ? allocate_pinned(args.address, args.bytes)
+                               : cudaMallocAsync(args.address, args.bytes, cudaStream_t(stream)));
   if (error != cudaSuccess) *args.address = nullptr;
   return error == cudaErrorMemoryAllocation ? 0 : error;
 }
@@ -114,6 +132,8 @@ FERRO_LAUNCHER(event, EventArgs) {
 
 // The host runs each step to its end, so there is nothing to wait for.
 FERRO_LAUNCHER(open_device, OpenDeviceArgs) { return 0; }
+FERRO_LAUNCHER(select_device, SelectDeviceArgs) { return 0; }
+FERRO_LAUNCHER(range, RangeArgs) { return 0; }
 FERRO_LAUNCHER(synchronize, SynchronizeArgs) { return 0; }
 
 FERRO_LAUNCHER(event, EventArgs) {

@@ -6,14 +6,29 @@
 struct DeviceInfo {
   char name[256];
   size_t free_bytes;
+  size_t total_bytes;
   int32_t capability;  // 90 for sm_90
 };
 
 // Creates the context, and checks that the library has code for the GPU.
 struct OpenDeviceArgs {
+  int32_t gpu;
   DeviceInfo* info;
 };
 FERRO_LAUNCHER(open_device, OpenDeviceArgs);
+
+// Makes the calling thread use this GPU.
+struct SelectDeviceArgs {
+  int32_t gpu;
+};
+FERRO_LAUNCHER(select_device, SelectDeviceArgs);
+
+// Opens an NVTX range on the calling thread or, if `name` is null, closes the innermost.
+struct RangeArgs {
+  const uint8_t* name;
+  size_t size;
+};
+FERRO_LAUNCHER(range, RangeArgs);
 
 struct DescribeErrorArgs {
   int32_t code;

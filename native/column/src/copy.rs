@@ -29,6 +29,12 @@ impl Indices {
         Self { buffer, source_rows, has_nulls: true }
     }
 
+    pub fn upload(stream: &Stream, rows: &[usize], source_rows: usize) -> Result<Self> {
+        assert!(rows.iter().all(|&row| row < source_rows));
+        let rows: Vec<_> = rows.iter().map(|&row| row as i32).collect();
+        Ok(Self { buffer: stream.upload(&rows)?, source_rows, has_nulls: false })
+    }
+
     /// Every `step`th row of `source_rows`, from the first.
     pub fn every(stream: &Stream, step: usize, source_rows: usize) -> Result<Self> {
         let rows = source_rows.div_ceil(step);

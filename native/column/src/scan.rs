@@ -4,7 +4,7 @@ use ferro_device::abi::Scratch;
 use ferro_device::{Buffer, Result, Stream};
 use ferro_plan::DataType;
 
-use crate::kernels::{PrefixSumArgs, SelectArgs};
+use crate::kernels::{MarkBlocksArgs, PrefixSumArgs, SelectArgs};
 use crate::{Batch, Column, Indices};
 
 /// CUB keeps up to 32 bytes for each tile of a thousand rows or more, and fails if it has too few.
@@ -47,6 +47,22 @@ impl Indices {
             })?;
             Ok(Self::new(indices, rows).slice(0..stream.read::<i32>(&selected, 0)? as usize))
         }
+    }
+
+    /// For each block of `block_rows` source rows, whether an index lies in it. Waits.
+    pub fn blocks_hit(&self, stream: &Stream, block_rows: usize) -> Result<Vec<u8>> {
+        let flags = stream.filled::<u8>(self.source_rows().div_ceil(block_rows), 0)?;
+        let (count, block_rows) = (self.len() as i32, block_rows as i32);
+        // SAFETY: there is a flag for the block of every source row.
+        unsafe {
+            stream.launch(MarkBlocksArgs {
+                indices: self.ptr(),
+                count,
+                block_rows,
+                flags: flags.ptr_mut(),
+            })?
+        };
+        stream.download(&flags)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The only form in which an operator keeps rows from one batch to the next.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use ferro_device::{Buffer, Result, Spillable, Stream};
 use ferro_plan::DataType;
@@ -9,8 +10,9 @@ use crate::kernels::{MoveViewsArgs, MovedHeap};
 use crate::strings::Contiguous;
 use crate::{Batch, Column};
 
-/// A column's heaps are not worth measuring below this much, plus [`HEAP_BYTES_PER_ROW`] a row.
-const SMALL_HEAP_BYTES: usize = 1 << 20;
+/// A column's heaps are not worth measuring below this share of a batch's bytes, plus
+/// [`HEAP_BYTES_PER_ROW`] a row.
+const SMALL_HEAP_SHARE: usize = 128;
 const HEAP_BYTES_PER_ROW: usize = 128;
 const TYPICAL_TEXT_BYTES: usize = 16;
 
@@ -33,8 +35,9 @@ struct StoredColumn {
 impl Stored {
     pub fn new(stream: &Stream, batch: &Batch) -> Result<Self> {
         let (mut buffers, mut positions) = (Vec::new(), HashMap::new());
-        let mut position = |buffer: &Buffer| {
-            *positions.entry((buffer.ptr::<u8>(), buffer.len())).or_insert_with(|| {
+        // Columns may share a buffer. One with no width is a heap.
+        let mut position = |buffer: &Buffer, width: usize| {
+            *positions.entry((buffer.ptr::<u8>(), buffer.len(), width)).or_insert_with(|| {
                 buffers.push(buffer.clone());
                 buffers.len() - 1
             })
@@ -45,9 +48,9 @@ impl Stored {
             bytes += text_bytes;
             columns.push(StoredColumn {
                 data_type: column.data_type(),
-                values: position(column.values()),
-                valid: column.valid().map(&mut position),
-                heaps: column.heaps().iter().map(&mut position).collect(),
+                values: position(column.values(), column.data_type().width()),
+                valid: column.valid().map(|valid| position(valid, 1)),
+                heaps: column.heaps().iter().map(|heap| position(heap, 0)).collect(),
             });
         }
         let buffers = Spillable::new(stream, &buffers)?;
@@ -68,13 +71,28 @@ impl Stored {
         Ok(Batch::new(self.rows, self.columns.iter().map(|column| column.of(&buffers)).collect()))
     }
 
-    /// Loads batches of these types as one.
-    pub fn concat(stream: &Stream, types: &[DataType], batches: Vec<Stored>) -> Result<Batch> {
-        if batches.is_empty() {
-            return Batch::empty(stream, types);
+    /// The memory that it takes, heaps included.
+    pub fn footprint(&self) -> usize {
+        self.buffers.bytes()
+    }
+
+    /// Some of the rows, which do not keep the text of the others on the device.
+    pub fn load_rows(&self, stream: &Stream, rows: Range<usize>) -> Result<Batch> {
+        if rows.len() == self.rows {
+            return self.load(stream);
         }
-        let loaded = batches.into_iter().map(|stored| stored.load(stream));
-        Batch::concat(stream, &loaded.collect::<Result<Vec<_>>>()?)
+        let mut parts: Vec<_> = self.buffers.lengths().iter().map(|&len| 0..len).collect();
+        for column in &self.columns {
+            let width = column.data_type.width();
+            parts[column.values] = rows.start * width..rows.end * width;
+            if let Some(at) = column.valid {
+                parts[at] = rows.clone();
+            }
+        }
+        let mend = |old: &[usize], new: &[Buffer]| self.move_views(stream, old, new);
+        let buffers = self.buffers.load_parts(stream, &parts, mend)?;
+        let column = |column: &StoredColumn| Ok(without_waste(stream, &column.of(&buffers))?.0);
+        Ok(Batch::new(rows.len(), self.columns.iter().map(column).collect::<Result<_>>()?))
     }
 
     fn move_views(&self, stream: &Stream, old: &[usize], new: &[Buffer]) -> Result<()> {
@@ -89,11 +107,12 @@ impl Stored {
                 bytes: new[at].len(),
             };
             let heaps = stream.upload(&column.heaps.iter().map(moved).collect::<Vec<_>>())?;
+            let strings = column.of(new);
             // SAFETY: the views were just restored, so nothing else reads them yet.
             unsafe {
                 stream.launch(MoveViewsArgs {
-                    strings: column.of(new).out(),
-                    rows: self.rows as i64,
+                    strings: strings.out(),
+                    rows: strings.rows() as i64,
                     heaps: heaps.ptr(),
                     heap_count: column.heaps.len() as i32,
                 })?;
@@ -115,7 +134,8 @@ impl StoredColumn {
 /// Also gives the size of the text.
 fn without_waste(stream: &Stream, column: &Column) -> Result<(Column, usize)> {
     let held: usize = column.heaps().iter().map(Buffer::len).sum();
-    if held <= SMALL_HEAP_BYTES + HEAP_BYTES_PER_ROW * column.rows() {
+    let small = stream.device().batch_bytes() / SMALL_HEAP_SHARE;
+    if held <= small + HEAP_BYTES_PER_ROW * column.rows() {
         return Ok((column.clone(), held.min(TYPICAL_TEXT_BYTES * column.rows())));
     }
     let text = Contiguous::measure(stream, column)?;

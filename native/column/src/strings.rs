@@ -3,8 +3,26 @@
 use ferro_device::{Buffer, Result, Stream};
 use ferro_plan::DataType;
 
-use crate::kernels::{CopyStringsArgs, StringSizesArgs, ViewStringsArgs};
-use crate::{Column, prefix_sum};
+use crate::kernels::{CopyStringsArgs, CountTextArgs, StringSizesArgs, ViewStringsArgs};
+use crate::{Batch, Column, prefix_sum};
+
+impl Batch {
+    /// The sum of all strings' sizes. Waits for it, if there are any.
+    pub(crate) fn text_bytes(&self, stream: &Stream) -> Result<usize> {
+        let types = self.types();
+        let strings = self.project((0..types.len()).filter(|&at| types[at].is_bytes()));
+        if strings.columns().is_empty() {
+            return Ok(0);
+        }
+        let (table, total) = (strings.table(stream)?, stream.filled::<i64>(1, 0)?);
+        let rows = self.rows() as i64;
+        // SAFETY: every column of the table holds `rows` strings.
+        unsafe {
+            stream.launch(CountTextArgs { strings: table.view(), rows, total: total.ptr_mut() })?
+        };
+        Ok(stream.read::<i64>(&total, 0)? as usize)
+    }
+}
 
 /// Where a column's strings would lie if they were contiguous.
 pub struct Contiguous<'a> {

@@ -9,6 +9,20 @@ use crate::strings::{Contiguous, view_strings};
 use crate::{Batch, Column, MAX_ROWS};
 
 impl Batch {
+    /// How many of the first rows take about `bytes` when packed, but at least one. Strings that
+    /// share their text on the device do not when packed, so this waits for their sizes.
+    pub fn rows_within(&self, stream: &Stream, bytes: usize) -> Result<usize> {
+        let mut rows = (bytes / self.bytes().div_ceil(self.rows().max(1)).max(1)).min(self.rows());
+        while rows > 1 {
+            let text = self.slice(0..rows).text_bytes(stream)?;
+            if text <= bytes {
+                break;
+            }
+            rows /= text.div_ceil(bytes);
+        }
+        Ok(rows.max(1))
+    }
+
     /// Downloads the batch.
     pub fn pack(&self, stream: &Stream) -> Result<PinnedBuffer> {
         let (mut shapes, mut texts) = (Vec::new(), Vec::new());

@@ -64,7 +64,7 @@ fn main() -> Result<()> {
     let mask = Column::new(DataType::Boolean, stream.upload(&mask)?, None);
     report("filter, a third kept", &input, &mut || input.filter(stream, &mask))?;
     for (keys, step) in [("dense", 1), ("sparse", 1 << 20)] {
-        for groups in [1, 1000, count / 8] {
+        for groups in [1, 1000, 2000, 30_000, count / 8] {
             let input = rows(stream, count, groups, step)?;
             let aggregation = Aggregation::new(&input.types(), &[0], &[SUM]);
             report(&format!("sum, {groups} {keys} keys"), &input, &mut || {
@@ -77,7 +77,9 @@ fn main() -> Result<()> {
         let table = JoinTable::build(stream, &build)?;
         report(&format!("join, half match, {keys} keys"), &probe, &mut || {
             let matches = table.probe(stream, &probe.project([0]))?;
-            let pairs = table.pairs(stream, &matches, false)?.next(stream, count)?;
+            let mut pairs = table.pairs(stream, &matches, false)?;
+            // SAFETY: this table found the pairs.
+            let pairs = unsafe { pairs.next(stream, &table, count)? };
             probe.gather(stream, &pairs.expect("half of the rows match").0)
         })?;
     }

@@ -6,13 +6,13 @@ use ferro_plan::{DataType, Reduction};
 
 use crate::bloom::bloom_filter;
 use crate::group::Groups;
-use crate::kernels::{Fold, Partial, ReduceGroupsArgs, ReduceInOrderArgs, ReduceJob};
+use crate::kernels::{BLOCK_WORDS, Fold, Partial, ReduceGroupsArgs, ReduceInOrderArgs, ReduceJob};
 use crate::reduce::{self, Folding, Phase};
 use crate::sort::Members;
 
 /// A GPU's threads rarely meet if they are spread over this many states.
 const SPREAD: usize = 32 << 10;
-const MOST_COPIES: usize = 256;
+const MOST_COPIES: usize = 128;
 
 /// Turns batches of rows into *states*, merges states, and turns a state into results. A state is a
 /// batch too: the keys, then what each reduction has so far.
@@ -32,6 +32,16 @@ impl Aggregation {
     pub fn update(&self, stream: &Stream, rows: &Batch) -> Result<Batch> {
         let groups = group(stream, &rows.project(self.keys.iter().copied()))?;
         self.reduce(stream, groups, Phase::Update, self.inputs(rows))
+    }
+
+    /// A state with a row for each of `rows`, which spares the search for equal keys.
+    pub fn update_apart(&self, stream: &Stream, rows: &Batch) -> Result<Batch> {
+        let groups = Groups::apart(stream, &rows.project(self.keys.iter().copied()))?;
+        self.reduce(stream, groups, Phase::Update, self.inputs(rows))
+    }
+
+    pub fn key_count(&self) -> usize {
+        self.keys.len()
     }
 
     /// Merges states that were concatenated in the order of their rows.
@@ -103,8 +113,11 @@ fn reduce_atomically(stream: &Stream, groups: &Groups, foldings: &[&Folding]) ->
     if foldings.is_empty() || count == 0 {
         return Ok(());
     }
-    let worthwhile = if stream.device().is_gpu() { SPREAD.min(rows / 16) / count } else { 1 };
-    let copies = 1 << worthwhile.clamp(1, MOST_COPIES).ilog2();
+    // A block's own states pay off if it has many rows for each.
+    let is_gpu = stream.device().is_gpu();
+    let in_blocks = is_gpu && 4 * count <= BLOCK_WORDS as usize && rows / count >= 1024;
+    let spread = if in_blocks { BLOCK_WORDS as usize / 4 } else { SPREAD.min(rows / 16) };
+    let copies = if is_gpu { 1 << (spread / count).clamp(1, MOST_COPIES).ilog2() } else { 1 };
     let words = |folding: &Folding| {
         if matches!(folding.reducer.fold, Fold::ExactSum | Fold::FloatSum) { 4 } else { 1 }
     };
@@ -129,6 +142,7 @@ fn reduce_atomically(stream: &Stream, groups: &Groups, foldings: &[&Folding]) ->
             rows: rows as i32,
             groups: count as i32,
             copies: copies as i32,
+            in_blocks,
         })
     }
 }

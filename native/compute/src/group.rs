@@ -7,7 +7,7 @@ use ferro_plan::DataType;
 use crate::kernels::{FindGroupsArgs, KeyRangeArgs, NumberGroupsArgs, Slots};
 
 /// Integer keys index a table directly if it has at most so many slots for each row...
-const DIRECT_SLOTS_PER_ROW: usize = 8;
+const DIRECT_SLOTS_PER_ROW: usize = 4;
 /// ...or is small anyway, as for a few rows filtered from a dimension.
 const SMALL_DIRECT_SLOTS: usize = 4 << 20;
 
@@ -21,7 +21,8 @@ pub struct SlotTable {
 impl SlotTable {
     fn empty(stream: &Stream, keys: &Batch) -> Result<Self> {
         let rows = keys.rows();
-        let most_direct = (DIRECT_SLOTS_PER_ROW * rows).max(SMALL_DIRECT_SLOTS.min(rows << 12));
+        let small = SMALL_DIRECT_SLOTS.min(stream.device().batch_bytes() / 2).min(rows << 12);
+        let most_direct = (DIRECT_SLOTS_PER_ROW * rows).max(small);
         let range = integer_range(stream, keys)?;
         let (base, count) = match range.map(|(least, most)| (least, most.abs_diff(least) as usize))
         {
@@ -94,6 +95,11 @@ impl Groups {
         let keys =
             if first_rows.len() == rows { keys.clone() } else { keys.gather(stream, &first_rows)? };
         Ok((Self { ids, keys }, table))
+    }
+
+    /// A group for each row, whatever its key.
+    pub fn apart(stream: &Stream, keys: &Batch) -> Result<Self> {
+        Ok(Self { ids: Indices::every(stream, 1, keys.rows())?, keys: keys.clone() })
     }
 
     /// One group, even of no rows.

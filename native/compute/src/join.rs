@@ -79,9 +79,10 @@ impl JoinTable {
         let Some(members) = &self.members else {
             let found = (!pad).then(|| Indices::select(stream, &matches.found)).transpose()?;
             let (probe, build) = match found {
-                // SAFETY: only rows that found a group are kept.
                 Some(found) => {
-                    (found.clone(), unsafe { groups.gather(stream, &found)?.without_nulls() })
+                    // SAFETY: only rows that found a group are kept.
+                    let build = unsafe { groups.gather(stream, &found)?.without_nulls() };
+                    (found, build)
                 }
                 None => (Indices::every(stream, 1, groups.len())?, groups),
             };
@@ -105,7 +106,7 @@ impl JoinTable {
         }
         prefix_sum(stream, &starts)?;
         let total = stream.read::<i64>(&starts, rows)? as usize;
-        let source = PairSource::Counted { groups, members: members.clone(), starts, pad };
+        let source = PairSource::Counted { groups, starts, pad };
         Ok(Pairs { next: 0, total, source })
     }
 
@@ -130,6 +131,14 @@ pub struct StoredJoinTable {
 }
 
 impl StoredJoinTable {
+    pub fn key_count(&self) -> usize {
+        self.group_keys.rows()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.buffers.bytes() + self.group_keys.footprint()
+    }
+
     pub fn load(&self, stream: &Stream) -> Result<JoinTable> {
         let buffers = self.buffers.load(stream, |_, _| Ok(()))?;
         // SAFETY: these are the indices that `store` was given, with the lengths they had.
@@ -164,7 +173,7 @@ pub struct Pairs {
 
 enum PairSource {
     Listed { probe: Indices, build: Indices },
-    Counted { groups: Indices, members: Members, starts: Buffer, pad: bool },
+    Counted { groups: Indices, starts: Buffer, pad: bool },
 }
 
 impl Pairs {
@@ -174,19 +183,32 @@ impl Pairs {
             if probe.len() == probe.source_rows() && probe.len() <= most)
     }
 
+    pub fn is_finished(&self) -> bool {
+        self.next == self.total
+    }
+
     /// The probe rows and the build rows of up to `most` more pairs.
-    pub fn next(&mut self, stream: &Stream, most: usize) -> Result<Option<(Indices, Indices)>> {
+    ///
+    /// # Safety
+    /// `table` must be the one that found the pairs, though it may have been stored meanwhile.
+    pub unsafe fn next(
+        &mut self,
+        stream: &Stream,
+        table: &JoinTable,
+        most: usize,
+    ) -> Result<Option<(Indices, Indices)>> {
         let chunk = self.next..self.total.min(self.next + most);
         if chunk.is_empty() {
             return Ok(None);
         }
         self.next = chunk.end;
-        let (groups, members, starts, pad) = match &self.source {
+        let (groups, starts, pad) = match &self.source {
             PairSource::Listed { probe, build } => {
                 return Ok(Some((probe.slice(chunk.clone()), build.slice(chunk))));
             }
-            PairSource::Counted { groups, members, starts, pad } => (groups, members, starts, *pad),
+            PairSource::Counted { groups, starts, pad } => (groups, starts, *pad),
         };
+        let members = table.members.as_ref().expect("pairs are counted only if keys repeat");
         let (probe, build) = (stream.alloc::<i32>(chunk.len())?, stream.alloc::<i32>(chunk.len())?);
         // SAFETY: the chunk lies within the pairs that `starts` counts. The kernel writes rows of
         // the two sides, and -1 only for a padded row.

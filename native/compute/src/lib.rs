@@ -1,9 +1,10 @@
-//! Join, aggregate, sort, window and partition algorithms, each on batches that are in memory.
+//! Join, aggregate, sort, window and partition algorithms.
 
 mod aggregate;
 mod bloom;
 mod group;
 mod join;
+mod long_window;
 mod marks;
 mod partition;
 mod reduce;
@@ -17,8 +18,9 @@ mod kernels {
 
 pub use aggregate::Aggregation;
 pub use join::{JoinTable, Matches, Pairs, StoredJoinTable};
+pub use long_window::LongWindow;
 pub use marks::{Marks, negate};
 pub use partition::{Partitioned, Partitioner};
 pub use reduce::result_types;
 pub use sort::sort;
-pub use window::{window, window_types};
+pub use window::{run_starts, window, window_types};

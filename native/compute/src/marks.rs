@@ -4,7 +4,7 @@ use ferro_column::{Column, Indices};
 use ferro_device::{Buffer, Result, Stream};
 use ferro_plan::DataType;
 
-use crate::kernels::{MarkArgs, NegateArgs};
+use crate::kernels::{MarkArgs, MarkWhereArgs, NegateArgs};
 
 pub struct Marks(Buffer);
 
@@ -19,6 +19,20 @@ impl Marks {
             MarkArgs { indices: rows.ptr(), count: rows.len() as i32, flags: self.0.ptr_mut() };
         // SAFETY: the indices were just checked to be rows of these flags.
         unsafe { stream.launch(args) }
+    }
+
+    /// Marks the rows that are true in a boolean column without nulls.
+    pub fn mark_where(&mut self, stream: &Stream, found: &Column) -> Result<()> {
+        assert_eq!(found.values().len(), self.0.len());
+        let count = self.0.len() as i32;
+        // SAFETY: both have a byte for each row.
+        unsafe {
+            stream.launch(MarkWhereArgs {
+                found: found.values().ptr(),
+                count,
+                flags: self.0.ptr_mut(),
+            })
+        }
     }
 
     pub fn into_column(self) -> Column {

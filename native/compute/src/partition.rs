@@ -9,15 +9,24 @@ use ferro_plan::SortKey;
 use crate::kernels::{HashPartitionArgs, RangePartitionArgs, RoundRobinArgs};
 use crate::sort::{Members, directions, key_table};
 
+const SPARK_SEED: i32 = 42;
+
 pub struct Partitioner {
     partitions: usize,
     rule: Rule,
 }
 
 enum Rule {
-    Hash,
-    Range { order: Vec<SortKey>, bounds: Table, directions: Buffer },
+    Hash { seed: i32 },
+    Range { order: Vec<SortKey>, bounds: Table, directions: Buffer, ties_apart: bool },
     RoundRobin { next: usize },
+}
+
+impl Rule {
+    fn range(stream: &Stream, bounds: &Batch, order: &[SortKey], ties_apart: bool) -> Result<Self> {
+        let (bounds, directions) = (key_table(stream, bounds, order)?, directions(stream, order)?);
+        Ok(Self::Range { order: order.to_vec(), bounds, directions, ties_apart })
+    }
 }
 
 /// Rows in the order of their partitions. Within one, they keep their order.
@@ -35,7 +44,12 @@ impl Partitioned {
 
 impl Partitioner {
     pub fn hash(partitions: usize) -> Self {
-        Self { partitions, rule: Rule::Hash }
+        Self::rehash(partitions, 0)
+    }
+
+    /// Spreads rows that a shuffle, or an earlier round, has brought together by their hash.
+    pub fn rehash(partitions: usize, round: usize) -> Self {
+        Self { partitions, rule: Rule::Hash { seed: SPARK_SEED + round as i32 } }
     }
 
     /// `bounds` has the keys' columns, is sorted by `order` and has fewer rows than partitions.
@@ -46,8 +60,15 @@ impl Partitioner {
         order: &[SortKey],
     ) -> Result<Self> {
         assert!(bounds.rows() < partitions);
-        let (bounds, directions) = (key_table(stream, bounds, order)?, directions(stream, order)?);
-        Ok(Self { partitions, rule: Rule::Range { order: order.to_vec(), bounds, directions } })
+        Ok(Self { partitions, rule: Rule::range(stream, bounds, order, false)? })
+    }
+
+    /// Like [`Self::range`], but each odd partition has just the keys that equal one bound.
+    pub fn around(stream: &Stream, bounds: &Batch, order: &[SortKey]) -> Result<Self> {
+        Ok(Self {
+            partitions: 2 * bounds.rows() + 1,
+            rule: Rule::range(stream, bounds, order, true)?,
+        })
     }
 
     pub fn round_robin(partitions: usize, first: usize) -> Self {
@@ -77,19 +98,21 @@ impl Partitioner {
         // the same types, with a direction for each.
         unsafe {
             match &mut self.rule {
-                Rule::Hash => {
+                Rule::Hash { seed } => {
                     let keys = keys.table(stream)?;
                     stream.launch(HashPartitionArgs {
+                        seed: *seed,
                         keys: keys.view(),
                         rows,
                         partitions,
                         ids,
                     })?;
                 }
-                Rule::Range { order, bounds, directions } => {
+                Rule::Range { order, bounds, directions, ties_apart } => {
                     let keys = key_table(stream, keys, order)?;
                     assert_eq!(keys.batch().types(), bounds.batch().types());
                     stream.launch(RangePartitionArgs {
+                        ties_apart: *ties_apart,
                         keys: keys.view(),
                         rows,
                         bounds: bounds.view(),

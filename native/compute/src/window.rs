@@ -1,7 +1,7 @@
 //! Window functions over sorted rows.
 
 use ferro_column::{Batch, Column, Indices};
-use ferro_device::{Result, Stream};
+use ferro_device::{Buffer, Result, Stream};
 use ferro_plan::{Bound, DataType, Reduction, SortKey, WindowFunction};
 
 use crate::kernels::{
@@ -45,13 +45,55 @@ pub fn window(
 }
 
 /// The first row of each run of equal keys.
-fn run_starts(stream: &Stream, keys: &Batch) -> Result<Indices> {
+pub fn run_starts(stream: &Stream, keys: &Batch) -> Result<Indices> {
     let table = keys.table(stream)?;
     let is_start = Column::alloc(stream, DataType::Boolean, keys.rows(), false)?;
     let (rows, flags) = (keys.rows() as i32, is_start.values().ptr_mut());
     // SAFETY: there is a flag for each row.
     unsafe { stream.launch(FindRunsArgs { keys: table.view(), rows, is_start: flags })? };
     Indices::select(stream, &is_start)
+}
+
+/// Which ranking a function is, and its number of buckets.
+pub fn ranking(function: &WindowFunction) -> (Ranking, i32) {
+    match *function {
+        WindowFunction::RowNumber => (Ranking::RowNumber, 1),
+        WindowFunction::Rank => (Ranking::Rank, 1),
+        WindowFunction::DenseRank => (Ranking::DenseRank, 1),
+        WindowFunction::PercentRank => (Ranking::PercentRank, 1),
+        WindowFunction::CumeDist => (Ranking::CumeDist, 1),
+        WindowFunction::Ntile(buckets) if buckets as i32 > 0 => (Ranking::Ntile, buckets as i32),
+        _ => panic!("{function:?} is no ranking"),
+    }
+}
+
+/// The reduction's state for each frame.
+///
+/// # Safety
+/// `begins` and `ends` must hold as many `i32`s, none beyond the batch's rows.
+pub unsafe fn reduce_frames(
+    stream: &Stream,
+    reduction: &Reduction,
+    batch: &Batch,
+    begins: &Buffer,
+    ends: &Buffer,
+) -> Result<Vec<Column>> {
+    let frames = begins.len() / size_of::<i32>();
+    let tree = stream.alloc::<Partial>(batch.rows() / (FAN_OUT as usize - 1))?;
+    let inputs = reduce::inputs(reduction, batch);
+    let folding = Folding::new(stream, reduction, Phase::Update, inputs, frames)?;
+    // SAFETY: the caller vouches for the frames, and the folding has an output row for each.
+    unsafe {
+        stream.launch(ReduceFramesArgs {
+            reducer: folding.reducer,
+            rows: batch.rows() as i32,
+            frames: frames as i32,
+            begins: begins.ptr(),
+            ends: ends.ptr(),
+            tree: tree.ptr_mut(),
+        })?;
+        folding.into_state(stream)
+    }
 }
 
 struct Window<'a> {
@@ -65,20 +107,14 @@ struct Window<'a> {
 impl Window<'_> {
     fn evaluate(&self, function: &WindowFunction) -> Result<Vec<Column>> {
         let (ranking, buckets) = match *function {
-            WindowFunction::RowNumber => (Ranking::RowNumber, 1),
-            WindowFunction::Rank => (Ranking::Rank, 1),
-            WindowFunction::DenseRank => (Ranking::DenseRank, 1),
-            WindowFunction::PercentRank => (Ranking::PercentRank, 1),
-            WindowFunction::CumeDist => (Ranking::CumeDist, 1),
-            WindowFunction::Ntile(buckets) => (Ranking::Ntile, buckets as i32),
             WindowFunction::Offset { input, rows, default } => {
                 return self.shift(input, rows, default);
             }
             WindowFunction::Aggregate { reduction, lower, upper } => {
                 return self.aggregate(&reduction, lower, upper);
             }
+            _ => ranking(function),
         };
-        assert!(buckets > 0);
         let out =
             Column::alloc(self.stream, window_types(function, &[])[0], self.batch.rows(), false)?;
         // SAFETY: the output has a value of the ranking's type for each row.
@@ -115,9 +151,6 @@ impl Window<'_> {
     fn aggregate(&self, reduction: &Reduction, lower: Bound, upper: Bound) -> Result<Vec<Column>> {
         let (stream, rows) = (self.stream, self.batch.rows());
         let (begins, ends) = (stream.alloc::<i32>(rows)?, stream.alloc::<i32>(rows)?);
-        let tree = stream.alloc::<Partial>(rows / (FAN_OUT as usize - 1))?;
-        let inputs = reduce::inputs(reduction, self.batch);
-        let folding = Folding::new(stream, reduction, Phase::Update, inputs, rows)?;
         let key = self.order_by.first();
         // SAFETY: every column and output has a value for each row, `edge` checks a value's type,
         // and frames lie within the rows.
@@ -132,14 +165,7 @@ impl Window<'_> {
                 begins: begins.ptr_mut(),
                 ends: ends.ptr_mut(),
             })?;
-            stream.launch(ReduceFramesArgs {
-                reducer: folding.reducer,
-                rows: rows as i32,
-                begins: begins.ptr(),
-                ends: ends.ptr(),
-                tree: tree.ptr_mut(),
-            })?;
-            folding.into_state(stream)?
+            reduce_frames(stream, reduction, self.batch, &begins, &ends)?
         };
         reduce::finish(stream, reduction, state)
     }
@@ -169,6 +195,6 @@ impl Window<'_> {
 }
 
 /// Any distance beyond this leaves the batch, and one within it cannot overflow a position.
-fn clamp(distance: i64) -> i64 {
+pub fn clamp(distance: i64) -> i64 {
     distance.clamp(i32::MIN.into(), i32::MAX.into())
 }

@@ -1,9 +1,10 @@
-//! Allocate-and-free pairs a second from 16 threads, for sizes from 256 B to 16 MiB.
+//! Allocate-and-free pairs a second from 16 threads, for sizes from 256 B to 16 MiB, and how full
+//! a fragmented pool gets.
 
 use std::thread;
 use std::time::Instant;
 
-use ferro_device::{Device, Options, Result, testing};
+use ferro_device::{Buffer, Device, Options, Result, testing};
 
 const THREADS: usize = 16;
 const LIVE_BUFFERS: usize = 16;
@@ -15,7 +16,7 @@ fn main() -> Result<()> {
             let (stream, mut rng) = (device.stream(), fastrand::Rng::with_seed(seed as u64));
             let mut live = vec![None; LIVE_BUFFERS];
             for _ in 0..pairs {
-                let bytes = 2_f64.powf(8.0 + 16.0 * rng.f64()) as usize;
+                let bytes = any_size(&mut rng);
                 live[rng.usize(..LIVE_BUFFERS)] = Some(stream.alloc::<u8>(bytes)?);
             }
             Ok(())
@@ -28,5 +29,33 @@ fn main() -> Result<()> {
         let rate = (THREADS * pairs) as f64 / start.elapsed().as_secs_f64();
         println!("{name}: {:.0} k pairs/s on {device}", rate / 1e3);
     }
+    fragment()
+}
+
+/// Fills a pool with buffers of mixed sizes and lifetimes until a request fails. None can be spilled
+/// or moved, and for every ten that are made, nine are freed at random.
+fn fragment() -> Result<()> {
+    const POOL: usize = 4 << 30;
+    for seed in 0..3 {
+        let device =
+            Device::open(&Options { device_memory: Some(POOL), ..testing::benchmark_options() })?;
+        let (stream, mut rng) = (device.stream(), fastrand::Rng::with_seed(seed));
+        let mut live = Vec::new();
+        // Within an attempt, a full pool is reported without a long wait for other tasks.
+        stream.attempt(0, || -> Result<()> {
+            loop {
+                live.push(stream.alloc::<u8>(any_size(&mut rng))?);
+                if rng.u8(..10) > 0 {
+                    live.swap_remove(rng.usize(..live.len()));
+                }
+            }
+        })?;
+        let share = live.iter().map(Buffer::len).sum::<usize>() as f64 / POOL as f64;
+        println!("fragmenting trace {seed}: {:.1}% full at the first failure", 100.0 * share);
+    }
     Ok(())
+}
+
+fn any_size(rng: &mut fastrand::Rng) -> usize {
+    2_f64.powf(8.0 + 16.0 * rng.f64()) as usize
 }

@@ -31,6 +31,21 @@ impl Allocator {
         }
     }
 
+    /// The limit, or less if other processes have taken part of it.
+    pub fn capacity(&self) -> usize {
+        match self {
+            Self::Arenas { pool, .. } => pool.capacity(),
+            Self::Async { limit, .. } => *limit,
+        }
+    }
+
+    /// Takes the pool's first region, so that no query waits for it.
+    pub fn warm_up(&self) {
+        if let Self::Arenas { pool, .. } = self {
+            let _ = pool.grow(ALIGNMENT);
+        }
+    }
+
     /// Bytes in buffers or arenas.
     pub fn used(&self) -> usize {
         match self {
@@ -79,6 +94,14 @@ impl Allocator {
         }
     }
 
+    /// For a request that only fragmentation stands in the way of.
+    pub fn borrow(&self, bytes: usize) -> Result<Option<Span>> {
+        match self {
+            Self::Arenas { pool, .. } => pool.borrow(size_class(bytes)),
+            Self::Async { .. } => Ok(None),
+        }
+    }
+
     /// Frees a span that only `queue`'s work may still touch.
     pub fn free_on(&self, queue: &Queue, arena: &StreamArena, span: Span) {
         match self {
@@ -119,6 +142,6 @@ impl Allocator {
         let spans: Vec<_> = arenas.iter().flat_map(|arena| arena.lock().drain()).collect();
         queues.synchronize_all()?;
         pool.give(spans);
-        Ok(())
+        pool.collect_cooled().map(drop)
     }
 }

@@ -4,6 +4,7 @@ use std::mem::{self, ManuallyDrop};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::free_list::Span;
 use crate::{Device, Stream};
@@ -21,7 +22,8 @@ pub struct Buffer {
 
 impl Buffer {
     pub(crate) fn allocated(stream: &Stream, span: Span, len: usize) -> Self {
-        let block = Arc::new(Block { device: Arc::clone(stream.device()), span });
+        let device = Arc::clone(stream.device());
+        let block = Arc::new(Block { device, span, holds: AtomicUsize::new(0) });
         SharedBuffer { block, address: span.address, len }.on(stream)
     }
 
@@ -58,6 +60,8 @@ impl Buffer {
 pub struct Block {
     device: Arc<Device>,
     span: Span,
+    /// How many [`Hold`]s there are, on all streams.
+    holds: AtomicUsize,
 }
 
 impl Drop for Block {
@@ -78,6 +82,7 @@ impl Drop for Hold {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
         let block = unsafe { ManuallyDrop::take(&mut self.block) };
+        block.holds.fetch_sub(1, Relaxed);
         self.stream.count_held(-(block.span.bytes as isize));
         match Arc::try_unwrap(block) {
             Ok(mut block) => {
@@ -100,14 +105,14 @@ impl SharedBuffer {
     /// `stream` must already be ordered after the work that wrote the bytes.
     pub fn on(&self, stream: &Stream) -> Buffer {
         stream.count_held(self.block.span.bytes as isize);
+        self.block.holds.fetch_add(1, Relaxed);
         let block = ManuallyDrop::new(Arc::clone(&self.block));
         let hold = Rc::new(Hold { block, stream: stream.clone() });
         Buffer { hold, address: self.address, len: self.len }
     }
 
-    /// Whether dropping all of `group`, which includes this buffer, would free its block.
-    pub fn is_only_in(&self, group: &[SharedBuffer]) -> bool {
-        let same = group.iter().filter(|other| Arc::ptr_eq(&other.block, &self.block));
-        same.count() == Arc::strong_count(&self.block)
+    /// Whether its block is only stored, and in no task's hands.
+    pub fn is_idle(&self) -> bool {
+        self.block.holds.load(Relaxed) == 0
     }
 }

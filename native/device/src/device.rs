@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{fmt, fs, thread};
 
 use crate::admission::Admission;
 use crate::allocator::Allocator;
 use crate::driver::runtime::Memory;
 use crate::driver::{Driver, Queues};
+use crate::faults::{Faults, Injector};
+use crate::holders::Holders;
 use crate::pool::Pool;
 use crate::spill::SpillStore;
 use crate::{Result, Stream};
@@ -33,35 +35,47 @@ pub enum DeviceKind {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub kind: DeviceKind,
+    /// Which of the visible GPUs.
+    pub gpu: i32,
+    /// How many processes are expected to share the GPU, or the machine. 0 counts as 1.
+    pub sharers: usize,
+    /// How many tasks may run at once. Sizes allow for at least 8.
+    pub tasks: usize,
     /// One stream for all threads, for comparison.
     pub legacy_stream: bool,
     /// `cudaMallocAsync` in place of arenas, for comparison.
     pub async_allocator: bool,
-    /// By default 90% of the GPU's free memory or, for the host device, 30% of the machine's.
+    /// By default this process's share of 90% of the GPU or, for the host device, of 30% of the
+    /// machine's memory.
     pub device_memory: Option<usize>,
     /// By default an eighth of the machine's memory.
     pub host_memory: Option<usize>,
     /// By default the system's temporary folder.
     pub spill_dirs: Vec<PathBuf>,
+    pub faults: Faults,
 }
 
 pub struct Device {
     name: String,
+    tasks: usize,
     pub(crate) queues: Queues,
     pub(crate) allocator: Allocator,
     pub(crate) pinned: Pool,
     pub(crate) admission: Admission,
     pub(crate) spill: SpillStore,
+    pub(crate) holders: Holders,
+    pub(crate) faults: Injector,
 }
 
 impl Device {
     pub fn open(options: &Options) -> Result<Arc<Self>> {
-        let machine = machine_memory();
+        let (machine, sharers) = (machine_memory(), options.sharers.max(1));
         let (driver, name, default_memory) = if options.kind == DeviceKind::Cuda {
-            let (driver, gpu) = Driver::open_cuda(options.legacy_stream)?;
-            (driver, format!("cuda ({})", gpu.name), gpu.free_bytes / 10 * 9)
+            let (driver, gpu) = Driver::open_cuda(options.gpu, options.legacy_stream)?;
+            let share = gpu.free_bytes.min(gpu.total_bytes / sharers);
+            (driver, format!("cuda ({})", gpu.name), share / 10 * 9)
         } else {
-            (Driver::Host, "host".to_owned(), machine / 10 * 3)
+            (Driver::Host, "host".to_owned(), machine / sharers / 10 * 3)
         };
         let limit = options.device_memory.unwrap_or(default_memory);
         let allocator = if options.async_allocator {
@@ -73,15 +87,18 @@ impl Device {
         let host_limit = options.host_memory.unwrap_or(machine / 8);
         Ok(Arc::new(Self {
             name,
+            tasks: options.tasks.max(8),
             queues: Queues::new(driver, options.kind == DeviceKind::DeferredHost),
             allocator,
             pinned: Pool::new(driver, Memory::Pinned, host_limit, PINNED_STEP),
-            admission: Admission::new(limit),
+            admission: Admission::default(),
+            holders: Holders::default(),
+            faults: Injector::new(options.faults.clone()),
             spill: SpillStore::new(options.spill_dirs.clone()),
         }))
     }
 
-    /// Starts pinning host memory in the background, ahead of the first scan.
+    /// Starts filling both pools in the background, ahead of the first scan.
     pub fn warm_up(self: &Arc<Self>) {
         if !self.is_gpu() {
             return;
@@ -89,6 +106,7 @@ impl Device {
         let steps = PINNED_AT_START.min(self.pinned.limit / 2) / PINNED_STEP;
         let device = Arc::downgrade(self);
         thread::spawn(move || {
+            device.upgrade().inspect(|device| device.allocator.warm_up());
             for _ in 0..steps {
                 let Some(device) = device.upgrade() else { return };
                 if !matches!(device.pinned.grow(PINNED_STEP), Ok(true)) {
@@ -113,9 +131,29 @@ impl Device {
         most.min(self.batch_bytes() / 16)
     }
 
-    /// The bytes that a batch should have, so that many tasks fit in the pool together.
+    /// The bytes that a batch should have, so that eight for each task fit in half of the pool.
     pub fn batch_bytes(&self) -> usize {
-        (self.allocator.limit() / 128).clamp(64 << 10, 512 * MIB)
+        (self.allocator.capacity() / (16 * self.tasks)).clamp(64 << 10, 512 * MIB)
+    }
+
+    /// The other half of the pool, which is for reservations.
+    pub(crate) fn reservable_bytes(&self) -> usize {
+        self.allocator.capacity() / 2
+    }
+
+    /// The most that one step of an operator may take. An operator splits input that needs more.
+    pub fn step_bytes(&self) -> usize {
+        (self.reservable_bytes() / 3).min(16 * GIB)
+    }
+
+    /// One task's share of the half of host memory that spilled data leaves free.
+    pub fn staging_bytes(&self) -> usize {
+        self.pinned.limit / (2 * self.tasks)
+    }
+
+    /// The bytes that one copy to or from the host should have.
+    pub fn transfer_bytes(&self) -> usize {
+        (self.staging_bytes() / 4).clamp(4096, 64 * MIB)
     }
 
     pub fn usage(&self) -> Usage {
@@ -125,6 +163,7 @@ impl Device {
             reserved: self.admission.reserved(),
             host_used: self.pinned.used(),
             host_limit: self.pinned.limit,
+            disk_used: self.spill.disk_bytes.load(Relaxed),
         }
     }
 }
@@ -144,16 +183,17 @@ pub struct Usage {
     pub reserved: usize,
     pub host_used: usize,
     pub host_limit: usize,
+    pub disk_used: usize,
 }
 
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { device_used, device_limit, reserved, host_used, host_limit } = self;
+        let Self { device_used, device_limit, reserved, host_used, host_limit, disk_used } = self;
         write!(
             f,
             "{device_used} of {device_limit} bytes of spark.ferro.memory.device are in use \
-             ({reserved} reserved by tasks), and {host_used} of {host_limit} of \
-             spark.ferro.memory.host"
+             ({reserved} reserved by tasks), {host_used} of {host_limit} of \
+             spark.ferro.memory.host, and {disk_used} on disk"
         )
     }
 }

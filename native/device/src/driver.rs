@@ -1,8 +1,10 @@
 //! Runs launchers on the GPU or the host, and orders work with events.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -15,7 +17,8 @@ pub mod runtime {
     include!(concat!(env!("OUT_DIR"), "/device.rs"));
 }
 use runtime::{
-    DescribeErrorArgs, DeviceInfo, EventArgs, EventStep, OpenDeviceArgs, SynchronizeArgs,
+    DescribeErrorArgs, DeviceInfo, EventArgs, EventStep, OpenDeviceArgs, RangeArgs,
+    SelectDeviceArgs, SynchronizeArgs,
 };
 
 /// CUDA's fixed stream handles.
@@ -26,34 +29,66 @@ const OUT_OF_MEMORY: i32 = 2;
 const STUB_DRIVER: i32 = 34;
 const INSUFFICIENT_DRIVER: i32 = 35;
 const NO_DEVICE: i32 = 100;
+const INVALID_DEVICE: i32 = 101;
+const ILLEGAL_ADDRESS: i32 = 700;
+/// After one of these, every CUDA call of the process fails.
+const STICKY: [i32; 11] = [214, 220, ILLEGAL_ADDRESS, 702, 710, 714, 715, 716, 717, 718, 719];
+
+static GPU_IS_LOST: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// The GPU that the CUDA runtime uses for this thread.
+    static SELECTED: Cell<i32> = const { Cell::new(0) };
+}
+
+/// Whether a sticky error has left this process unable to use its GPU.
+pub fn is_gpu_lost() -> bool {
+    GPU_IS_LOST.load(Relaxed)
+}
+
+fn failure(call: &'static str, code: i32, text: String) -> Error {
+    GPU_IS_LOST.fetch_or(STICKY.contains(&code), Relaxed);
+    Error::Cuda { call, code, text }
+}
+
+pub fn injected_loss(call: &'static str) -> Error {
+    failure(call, ILLEGAL_ADDRESS, "injected by a test".into())
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Driver {
-    Cuda { stream: usize },
+    Cuda { gpu: i32, stream: usize },
     Host,
 }
 
 pub struct Gpu {
     pub name: String,
     pub free_bytes: usize,
+    pub total_bytes: usize,
 }
 
 impl Driver {
-    pub fn open_cuda(legacy_stream: bool) -> Result<(Self, Gpu)> {
+    pub fn open_cuda(gpu: i32, legacy_stream: bool) -> Result<(Self, Gpu)> {
         let stream = if legacy_stream { LEGACY_STREAM } else { PER_THREAD_STREAM };
-        let driver = Self::Cuda { stream };
-        let mut info = DeviceInfo { name: [0; 256], free_bytes: 0, capability: 0 };
+        let driver = Self::Cuda { gpu, stream };
+        let mut info = DeviceInfo { name: [0; 256], free_bytes: 0, total_bytes: 0, capability: 0 };
         // SAFETY: the call writes only `info`, and before it returns.
-        let opened = unsafe { driver.call(OpenDeviceArgs { info: &mut info }) };
+        let opened = unsafe { driver.call(OpenDeviceArgs { gpu, info: &mut info }) };
         let name = CStr::from_bytes_until_nul(&info.name).unwrap_or_default().to_string_lossy();
         let missing = match opened {
-            Ok(()) => return Ok((driver, Gpu { name: name.into(), free_bytes: info.free_bytes })),
+            Ok(()) => {
+                let DeviceInfo { free_bytes, total_bytes, .. } = info;
+                return Ok((driver, Gpu { name: name.into(), free_bytes, total_bytes }));
+            }
             Err(Error::Cuda { code: STUB_DRIVER | INSUFFICIENT_DRIVER, .. }) => {
                 "the NVIDIA driver (libcuda.so.1, release 580 or later) is missing or too old"
                     .into()
             }
             Err(Error::Cuda { code: NO_DEVICE, .. }) => {
                 "the NVIDIA driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES".into()
+            }
+            Err(Error::Cuda { code: INVALID_DEVICE, .. }) => {
+                format!("there is no GPU number {gpu}")
             }
             // A GPU that is there but full must not pass for no GPU.
             Err(full @ Error::Cuda { code: OUT_OF_MEMORY, .. }) => return Err(full),
@@ -71,7 +106,14 @@ impl Driver {
     pub unsafe fn call<K: Kernel>(self, args: K) -> Result<()> {
         let (launcher, stream) = match (self, K::CUDA) {
             (Self::Host, _) => (K::HOST, 0),
-            (Self::Cuda { stream }, Some(launcher)) => (launcher, stream),
+            (Self::Cuda { gpu, stream }, Some(launcher)) => {
+                if SELECTED.replace(gpu) != gpu {
+                    // SAFETY: the arguments hold no pointer.
+                    unsafe { self.call(SelectDeviceArgs { gpu }) }
+                        .inspect_err(|_| SELECTED.set(0))?;
+                }
+                (launcher, stream)
+            }
             (Self::Cuda { .. }, None) => {
                 return Err(Error::NoGpu("this jar was built without CUDA".into()));
             }
@@ -79,7 +121,7 @@ impl Driver {
         // SAFETY: the caller vouches for `args`, and the stream is one of CUDA's fixed handles.
         match unsafe { launcher(args, stream as *mut c_void) } {
             0 => Ok(()),
-            code => Err(Error::Cuda { call: K::NAME, code, text: self.describe(code) }),
+            code => Err(failure(K::NAME, code, self.describe(code))),
         }
     }
 
@@ -90,6 +132,17 @@ impl Driver {
             let _ = self.call(DescribeErrorArgs { code, text: &mut text });
             CStr::from_ptr(text.cast()).to_string_lossy().into_owned()
         }
+    }
+
+    /// Opens an NVTX range on this thread. With no profiler attached, that does nothing.
+    pub fn begin_range(self, name: &str) {
+        // SAFETY: the call reads only the name, and before it returns.
+        let _ = unsafe { self.call(RangeArgs { name: name.as_ptr(), size: name.len() }) };
+    }
+
+    pub fn end_range(self) {
+        // SAFETY: a null name is not read.
+        let _ = unsafe { self.call(RangeArgs { name: null(), size: 0 }) };
     }
 
     fn synchronize(self, every_stream: bool) -> Result<()> {

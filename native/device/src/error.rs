@@ -6,8 +6,10 @@ pub enum Error {
     NoGpu(String),
     #[error("CUDA error {code} in {call}: {text}")]
     Cuda { call: &'static str, code: i32, text: String },
-    #[error("out of {memory} memory for {bytes} more bytes: {usage}")]
-    OutOfMemory { memory: &'static str, bytes: usize, usage: crate::Usage },
+    #[error("out of {memory} memory for {bytes} more bytes: {report}")]
+    OutOfMemory { memory: &'static str, bytes: usize, report: String },
+    #[error("the task was cancelled")]
+    Cancelled,
     #[error("cannot use a spill file in {folder}: {cause}")]
     Spill { folder: String, cause: std::io::Error },
     /// Input that breaks a format or a stated limit.

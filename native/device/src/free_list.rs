@@ -2,6 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+/// A small span that lives long must not stand between large ones. So small ones gather at low
+/// addresses, and large ones are cut from the end of the range that fits best.
+const LARGE_BYTES: usize = 256 << 10;
+const LOWEST_RANGES_TRIED: usize = 64;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span {
     pub address: usize,
@@ -30,12 +35,20 @@ impl FreeList {
     }
 
     pub fn take(&mut self, bytes: usize) -> Option<Span> {
-        let &(size, address) = self.by_size.range((bytes, 0)..).next()?;
+        let tried = if bytes < LARGE_BYTES { LOWEST_RANGES_TRIED } else { 0 };
+        let lowest = self.by_address.iter().take(tried).find(|&(_, &size)| size >= bytes);
+        let best = || self.by_size.range((bytes, 0)..).next().copied();
+        let (size, address) = lowest.map(|(&address, &size)| (size, address)).or_else(best)?;
         self.remove(Span { address, bytes: size });
+        let (taken, rest) = if bytes < LARGE_BYTES {
+            (address, address + bytes)
+        } else {
+            (address + size - bytes, address)
+        };
         if size > bytes {
-            self.insert(Span { address: address + bytes, bytes: size - bytes });
+            self.insert(Span { address: rest, bytes: size - bytes });
         }
-        Some(Span { address, bytes })
+        Some(Span { address: taken, bytes })
     }
 
     pub fn give(&mut self, mut span: Span) {

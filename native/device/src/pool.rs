@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
@@ -14,6 +14,9 @@ use crate::free_list::{FreeList, Span};
 /// Every span starts at a multiple of this.
 pub const ALIGNMENT: usize = 256;
 
+/// A pool leaves a tenth of the GPU free, and may borrow about that much.
+const LOAN_SHARE: usize = 10;
+
 pub struct Pool {
     driver: Driver,
     memory: Memory,
@@ -21,8 +24,12 @@ pub struct Pool {
     step: usize,
     /// Bytes that the driver has given, or is giving, to this pool.
     reserved: AtomicUsize,
+    /// Whether the driver refused the last request, as other processes hold the rest of the GPU.
+    is_crowded_out: AtomicBool,
     used: AtomicUsize,
     free: Mutex<FreeList>,
+    /// Spans that came straight from the driver, and go back to it.
+    loans: Mutex<Vec<Span>>,
     /// Freed spans that a stream may touch until their event.
     cooling: Mutex<Vec<(Event, Vec<Span>)>>,
 }
@@ -30,12 +37,17 @@ pub struct Pool {
 impl Pool {
     pub fn new(driver: Driver, memory: Memory, limit: usize, step: usize) -> Self {
         let limit = limit / ALIGNMENT * ALIGNMENT;
-        let (reserved, used, free, cooling) = Default::default();
-        Self { driver, memory, limit, step, reserved, used, free, cooling }
+        let (reserved, is_crowded_out, used, free, loans, cooling) = Default::default();
+        Self { driver, memory, limit, step, reserved, is_crowded_out, used, free, loans, cooling }
     }
 
     pub fn used(&self) -> usize {
         self.used.load(Relaxed)
+    }
+
+    /// The bytes that the pool can count on.
+    pub fn capacity(&self) -> usize {
+        if self.is_crowded_out.load(Relaxed) { self.reserved.load(Relaxed) } else { self.limit }
     }
 
     /// `bytes` is a multiple of [`ALIGNMENT`]. Gives `None` if the pool is full.
@@ -55,11 +67,31 @@ impl Pool {
         }
     }
 
+    /// The last resort when enough bytes are free but lie in pieces: a span from outside the pool.
+    /// What is in use stays within the limit.
+    pub fn borrow(&self, bytes: usize) -> Result<Option<Span>> {
+        let mut loans = self.loans.lock();
+        let lent: usize = loans.iter().map(|loan| loan.bytes).sum();
+        if self.used() + bytes > self.limit || (lent > 0 && lent + bytes > self.limit / LOAN_SHARE)
+        {
+            return Ok(None);
+        }
+        let span = allocate(self.driver, self.memory, bytes)?;
+        loans.extend(span);
+        self.used.fetch_add(span.map_or(0, |span| span.bytes), Relaxed);
+        Ok(span)
+    }
+
     /// Takes back spans that no stream will touch again.
     pub fn give(&self, spans: impl IntoIterator<Item = Span>) {
-        let mut free = self.free.lock();
+        let (mut free, mut loans) = (self.free.lock(), self.loans.lock());
         for span in spans {
-            free.give(span);
+            if loans.extract_if(.., |loan| *loan == span).count() > 0 {
+                // SAFETY: the span came from `allocate`, and is not in use.
+                let _ = unsafe { self.driver.call(release(self.memory, span)) };
+            } else {
+                free.give(span);
+            }
             self.used.fetch_sub(span.bytes, Relaxed);
         }
     }
@@ -94,6 +126,7 @@ impl Pool {
         // Another process may have taken part of the GPU, so ask for less before giving up.
         loop {
             let region = allocate(self.driver, self.memory, size);
+            self.is_crowded_out.store(matches!(region, Ok(None)), Relaxed);
             if let Ok(Some(region)) = region {
                 self.free.lock().add_region(region);
                 return Ok(true);

@@ -3,24 +3,24 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
+use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-use std::{ptr, thread};
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 
 use crate::abi::Kernel;
+use crate::admission::Attempt;
 use crate::allocator::StreamArena;
-use crate::driver::Queue;
 use crate::driver::runtime::{CopyArgs, FillArgs};
+use crate::driver::{self, Queue};
 use crate::free_list::Span;
+use crate::holders::Holder;
 use crate::{Buffer, Device, Error, PinnedBuffer, Result};
 
 /// Small uploads share a pinned buffer of this size.
 const STAGING_BYTES: usize = 64 << 10;
-/// How long a task waits for others to free memory before it fails.
-const PATIENCE: Duration = Duration::from_secs(20);
 const POISON: u8 = 0xa5;
 
 /// Orders one thread's kernels and copies, and allocates their memory. On a GPU this is the
@@ -31,12 +31,15 @@ pub struct Stream(pub(crate) Rc<State>);
 pub struct State {
     device: Arc<Device>,
     pub queue: Queue,
-    arena: StreamArena,
+    pub arena: StreamArena,
+    holder: Arc<Holder>,
     /// What submitted work may still read. Dropped at the next sync.
     in_flight: RefCell<Vec<Arc<dyn Any>>>,
     /// A pinned buffer, and how much of it copies in flight are reading.
     staging: RefCell<Option<(PinnedBuffer, usize)>>,
     pub reservations: Cell<usize>,
+    pub attempt: Cell<Option<Attempt>>,
+    is_cancelled: RefCell<Option<Box<dyn Fn() -> bool>>>,
     counters: Cell<Counters>,
 }
 
@@ -56,8 +59,43 @@ pub struct Counters {
 impl Stream {
     pub(crate) fn open(device: Arc<Device>) -> Self {
         let (queue, arena) = (device.queues.open(), device.allocator.new_arena());
-        let (in_flight, staging, reservations, counters) = Default::default();
-        Self(Rc::new(State { device, queue, arena, in_flight, staging, reservations, counters }))
+        let holder = device.holders.register();
+        let (in_flight, staging, reservations, attempt, is_cancelled, counters) =
+            Default::default();
+        Self(Rc::new(State {
+            device,
+            queue,
+            arena,
+            holder,
+            in_flight,
+            staging,
+            reservations,
+            attempt,
+            is_cancelled,
+            counters,
+        }))
+    }
+
+    /// Says whose stream this is. A wait for memory ends if `is_cancelled` says so.
+    pub fn assign(&self, task: String, is_cancelled: impl Fn() -> bool + 'static) {
+        *self.0.holder.task.lock() = task;
+        self.0.is_cancelled.replace(Some(Box::new(is_cancelled)));
+    }
+
+    /// Does an operator's work under its name, which out-of-memory errors and profilers show.
+    pub fn named<T>(&self, name: &Arc<str>, work: impl FnOnce() -> T) -> T {
+        let driver = self.device().queues.driver;
+        let outer = self.0.holder.operator.lock().replace(Arc::clone(name));
+        driver.begin_range(name);
+        let result = work();
+        driver.end_range();
+        *self.0.holder.operator.lock() = outer;
+        result
+    }
+
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        let is_cancelled = self.0.is_cancelled.borrow().as_ref().is_some_and(|ask| ask());
+        if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     pub fn device(&self) -> &Arc<Device> {
@@ -71,6 +109,9 @@ impl Stream {
     /// of this stream that is alive during this call and large enough for the kernel.
     pub unsafe fn launch<K: Kernel>(&self, args: K) -> Result<()> {
         self.count(|counters| counters.launches += 1);
+        if self.device().faults.loses_device() {
+            return Err(driver::injected_loss(K::NAME));
+        }
         // SAFETY: the caller vouches for `args`; buffers are not reused before their work has run.
         unsafe { self.0.queue.submit(args) }
     }
@@ -89,18 +130,8 @@ impl Stream {
     /// Room for `count` values, with arbitrary contents. If the pool is full this spills stored
     /// data, then waits for other tasks.
     pub fn alloc<T>(&self, count: usize) -> Result<Buffer> {
-        let device = self.device();
         let bytes = count.saturating_mul(size_of::<T>());
-        let span = self.persist("device", bytes, device.allocator.limit(), |retry| {
-            if retry {
-                device.allocator.reclaim(&device.queues)?;
-            }
-            let mut span = device.allocator.allocate(&self.0.arena, bytes)?;
-            while retry && span.is_none() && device.spill.spill_one(self)? {
-                span = device.allocator.allocate(&self.0.arena, bytes)?;
-            }
-            Ok(span)
-        })?;
+        let span = self.allocate(bytes)?;
         self.poison(span);
         Ok(Buffer::allocated(self, span, bytes))
     }
@@ -113,12 +144,6 @@ impl Stream {
             unsafe { self.launch(FillArgs { to: buffer.ptr_mut(), byte, bytes: buffer.len() })? };
         }
         Ok(buffer)
-    }
-
-    /// Pinned host memory. If the pool is full this waits for other tasks.
-    pub fn pinned(&self, bytes: usize) -> Result<PinnedBuffer> {
-        let device = self.device();
-        self.persist("host", bytes, device.pinned.limit, |_| device.try_pinned(bytes))
     }
 
     /// Copies values to the device through pinned memory, without waiting.
@@ -224,6 +249,7 @@ impl Stream {
         self.count(|counters| {
             counters.held = counters.held.saturating_add_signed(change);
             counters.peak = counters.peak.max(counters.held);
+            self.0.holder.bytes.store(counters.held, Relaxed);
         });
     }
 
@@ -242,30 +268,6 @@ impl Stream {
             self.keep_until_done(Arc::new(full));
         }
         Ok(start)
-    }
-
-    /// Repeats `attempt`, which is told whether it failed before, until it gives a value.
-    fn persist<T>(
-        &self,
-        memory: &'static str,
-        bytes: usize,
-        limit: usize,
-        attempt: impl Fn(bool) -> Result<Option<T>>,
-    ) -> Result<T> {
-        if bytes <= limit {
-            if let Some(value) = attempt(false)? {
-                return Ok(value);
-            }
-            let start = Instant::now();
-            while start.elapsed() < PATIENCE {
-                self.sync()?;
-                if let Some(value) = attempt(true)? {
-                    return Ok(value);
-                }
-                thread::sleep(Duration::from_millis(2));
-            }
-        }
-        Err(Error::OutOfMemory { memory, bytes, usage: self.device().usage() })
     }
 
     fn poison(&self, span: Span) {

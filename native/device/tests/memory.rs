@@ -1,11 +1,12 @@
 //! Arenas, spill and admission. Without a GPU, these run on the host that defers work and poisons
 //! memory, where reuse before a stream is done shows as changed bytes.
 
-use std::sync::{Arc, Barrier, mpsc};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Barrier, Mutex, mpsc};
 use std::{fs, thread};
 
 use fastrand::Rng;
-use ferro_device::{Buffer, Device, Error, Options, Spillable, Stream, testing};
+use ferro_device::{Buffer, Device, Error, Faults, Options, Spillable, Stream, testing};
 
 const MIB: usize = 1 << 20;
 
@@ -33,7 +34,7 @@ fn load(stream: &Stream, stored: &Spillable) -> Result<Buffer, Error> {
 
 fn assert_idle(device: &Device) {
     let usage = device.usage();
-    assert_eq!((usage.device_used, usage.host_used, usage.reserved), (0, 0, 0));
+    assert_eq!((usage.device_used, usage.host_used, usage.disk_used, usage.reserved), (0, 0, 0, 0));
 }
 
 /// Allocates, frees, checks and passes buffers to the next thread, at random.
@@ -113,11 +114,111 @@ fn a_damaged_spill_file_is_an_error() {
 }
 
 #[test]
-fn a_request_larger_than_the_pool_fails_at_once_and_names_the_setting() {
-    let stream = device(MIB, MIB, &tempfile::tempdir().unwrap()).stream();
-    let error = stream.alloc::<u8>(2 * MIB).err().unwrap();
+fn any_range_of_spilled_data_can_be_read_alone() {
+    let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::with_seed(1));
+    for host_memory in [MIB, 16 * MIB] {
+        let stream = device(MIB, host_memory, &folder).stream();
+        let bytes: Vec<_> = (0..600_001).map(|_| rng.u8(..)).collect();
+        let stored = Spillable::new(&stream, &[stream.upload(&bytes).unwrap()]).unwrap();
+        stream.sync().unwrap();
+        drop(stream.alloc::<u8>(MIB).unwrap());
+        for _ in 0..20 {
+            let start = rng.usize(1..bytes.len());
+            let part = start..rng.usize(start..=bytes.len());
+            let loaded =
+                stored.load_parts(&stream, std::slice::from_ref(&part), |_, _| Ok(())).unwrap();
+            assert!(stream.download::<u8>(&loaded[0]).unwrap() == bytes[part]);
+        }
+    }
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_the_data_stays() {
+    let faults = Faults { full_disk: true, ..Faults::default() };
+    let (device_memory, host_memory) = (Some(MIB), Some(MIB));
+    let device =
+        Device::open(&Options { device_memory, host_memory, faults, ..testing::options() });
+    let stream = device.unwrap().stream();
+    let stored = store(&stream, MIB, 1);
+    assert!(stream.alloc::<u8>(MIB).err().unwrap().to_string().contains("No space left"));
+    assert_filled(&stream, &load(&stream, &stored).unwrap(), 1);
+}
+
+#[test]
+fn an_out_of_memory_error_names_the_setting_and_who_holds_what() {
+    let device = device(MIB, MIB, &tempfile::tempdir().unwrap());
+    let (sorter, asker) = (device.stream(), device.stream());
+    sorter.assign("task 7".into(), || false);
+    let _held = sorter.alloc::<u8>(4096).unwrap();
+    let error = sorter.named(&"GpuSort".into(), || asker.alloc::<u8>(2 * MIB)).err().unwrap();
     assert!(matches!(error, Error::OutOfMemory { .. }));
-    assert!(error.to_string().contains("spark.ferro.memory.device"));
+    for part in ["spark.ferro.memory.device", "task 7 in GpuSort holds 4096"] {
+        assert!(error.to_string().contains(part), "{error}");
+    }
+}
+
+#[test]
+fn a_cancelled_task_stops_waiting() {
+    let device = device(MIB, MIB, &tempfile::tempdir().unwrap());
+    let (holder, waiter) = (device.stream(), device.stream());
+    let _held = (holder.reserve(MIB).unwrap(), holder.alloc::<u8>(MIB).unwrap());
+    waiter.assign("task 1".into(), || true);
+    assert!(matches!(waiter.reserve(MIB), Err(Error::Cancelled)));
+    assert!(matches!(waiter.alloc::<u8>(MIB), Err(Error::Cancelled)));
+}
+
+#[test]
+fn live_buffers_never_overlap() {
+    let device = device(16 * MIB, MIB, &tempfile::tempdir().unwrap());
+    let live = Mutex::new(BTreeMap::new());
+    let churn = |seed| {
+        let (stream, mut rng, mut held) = (device.stream(), Rng::with_seed(seed), Vec::new());
+        for _ in 0..3000 {
+            let buffer = stream.alloc::<u8>(2_f64.powf(19.0 * rng.f64()) as usize).unwrap();
+            let (start, mut live) = (buffer.ptr::<u8>().addr(), live.lock().unwrap());
+            let before = live.range(..start + buffer.len()).next_back();
+            assert!(before.is_none_or(|(_, &end)| end <= start));
+            live.insert(start, start + buffer.len());
+            held.push(buffer);
+            if held.len() > 6 {
+                live.remove(&held.swap_remove(rng.usize(..7)).ptr::<u8>().addr());
+            }
+        }
+        held.iter().for_each(|buffer| _ = live.lock().unwrap().remove(&buffer.ptr::<u8>().addr()));
+    };
+    thread::scope(|scope| (0..4).for_each(|seed| _ = scope.spawn(move || churn(seed))));
+    assert_idle(&device);
+}
+
+#[test]
+fn memory_passes_to_another_stream_only_after_the_work_that_uses_it() {
+    let device = device(MIB, 4 * MIB, &tempfile::tempdir().unwrap());
+    let (freed, checked) = (Barrier::new(2), Barrier::new(2));
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            let stream = device.stream();
+            for _ in 0..20 {
+                // The fill is still waiting its turn when the buffer is freed.
+                drop(stream.filled::<u8>(MIB, 1).unwrap());
+                freed.wait();
+                checked.wait();
+                stream.sync().unwrap();
+                freed.wait();
+                checked.wait();
+            }
+        });
+        let stream = device.stream();
+        for _ in 0..20 {
+            freed.wait();
+            let same_memory = stream.filled::<u8>(MIB, 2).unwrap();
+            stream.sync().unwrap();
+            checked.wait();
+            freed.wait();
+            assert_filled(&stream, &same_memory, 2);
+            drop(same_memory);
+            checked.wait();
+        }
+    });
 }
 
 #[test]
@@ -130,8 +231,8 @@ fn reservations_that_do_not_fit_together_take_turns() {
                 let stream = device.stream();
                 start.wait();
                 for _ in 0..100 {
-                    let _first = stream.reserve(MIB * 3 / 4);
-                    let _second_never_waits = stream.reserve(MIB);
+                    let _first = stream.reserve(MIB * 3 / 4).unwrap();
+                    let _second_never_waits = stream.reserve(MIB).unwrap();
                     assert_eq!(device.usage().reserved, MIB * 7 / 4);
                 }
             });

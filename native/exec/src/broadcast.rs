@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
-use ferro_column::Stored;
+use ferro_column::Slice;
 use ferro_compute::StoredJoinTable;
 use ferro_plan::Expr;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
-use crate::Result;
+use crate::{Host, Result};
 
 #[derive(Default)]
 pub struct BroadcastStore(Mutex<HashMap<i64, Arc<Broadcast>>>);
@@ -24,33 +25,57 @@ impl BroadcastStore {
     }
 }
 
+/// Rows, and the table of their keys.
+pub struct Built {
+    pub rows: Slice,
+    pub table: Arc<StoredJoinTable>,
+}
+
+/// `None` for rows that are too many for one table.
+type SharedTable = Option<Arc<Built>>;
+
 #[derive(Default)]
 pub struct Broadcast {
-    rows: Mutex<Option<Arc<Stored>>>,
+    rows: Mutex<Option<Vec<Slice>>>,
     /// Joins may use one broadcast with different keys.
-    tables: Mutex<Vec<(Vec<Expr>, Arc<StoredJoinTable>)>>,
+    tables: Mutex<Vec<(Vec<Expr>, SharedTable)>>,
 }
 
 impl Broadcast {
-    pub fn rows(&self, read: impl FnOnce() -> Result<Stored>) -> Result<Arc<Stored>> {
-        let mut rows = self.rows.lock();
+    pub fn rows(
+        &self,
+        host: &dyn Host,
+        read: impl FnOnce() -> Result<Vec<Slice>>,
+    ) -> Result<Vec<Slice>> {
+        let mut rows = lock(&self.rows, host)?;
         if let Some(rows) = &*rows {
-            return Ok(Arc::clone(rows));
+            return Ok(rows.clone());
         }
-        Ok(Arc::clone(rows.insert(Arc::new(read()?))))
+        Ok(rows.insert(read()?).clone())
     }
 
     pub fn table(
         &self,
+        host: &dyn Host,
         keys: &[Expr],
-        build: impl FnOnce() -> Result<StoredJoinTable>,
-    ) -> Result<Arc<StoredJoinTable>> {
-        let mut tables = self.tables.lock();
+        build: impl FnOnce() -> Result<SharedTable>,
+    ) -> Result<SharedTable> {
+        let mut tables = lock(&self.tables, host)?;
         if let Some((_, table)) = tables.iter().find(|(built_on, _)| built_on == keys) {
-            return Ok(Arc::clone(table));
+            return Ok(table.clone());
         }
-        let table = Arc::new(build()?);
-        tables.push((keys.to_vec(), Arc::clone(&table)));
+        let table = build()?;
+        tables.push((keys.to_vec(), table.clone()));
         Ok(table)
+    }
+}
+
+/// Waits for the task that does the work, unless this one is killed first.
+fn lock<'a, T>(mutex: &'a Mutex<T>, host: &dyn Host) -> Result<MutexGuard<'a, T>> {
+    loop {
+        match mutex.try_lock_for(Duration::from_millis(100)) {
+            Some(guard) => return Ok(guard),
+            None => host.check_interrupt()?,
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ferro_column::packed::Packed;
-use ferro_column::{Batch, Stored};
+use ferro_column::{Batch, Slice, Stored};
 use ferro_compute::{Partitioned, Partitioner};
 use ferro_device::Stream;
 use ferro_plan::{DataType, Partitioning, Plan, Scheme};
@@ -19,6 +19,8 @@ pub struct Execution {
     context: Rc<Context>,
     root: Source,
     partitioning: Option<(Site, Partitioner)>,
+    /// The id of the partitioning's metrics.
+    measured: Option<usize>,
     current: Option<Batch>,
 }
 
@@ -26,13 +28,15 @@ impl Execution {
     pub fn open(
         engine: Arc<Engine>,
         stream: Stream,
-        host: Box<dyn Host>,
+        host: Rc<dyn Host>,
         plan: Plan,
     ) -> Result<Self> {
         let context = Rc::new(Context { engine, stream, host, metrics: Default::default() });
         let root = operators::open(&context, plan.root)?;
+        let measured = plan.partitioning.as_ref().and_then(|how| how.measured);
+        measured.inspect(|&id| context.metrics.declare(id));
         let partitioning = plan.partitioning.map(|how| partitioner(&context, how, root.types()));
-        Ok(Self { partitioning: partitioning.transpose()?, context, root, current: None })
+        Ok(Self { partitioning: partitioning.transpose()?, context, root, measured, current: None })
     }
 
     /// Moves to the next batch, and gives its rows.
@@ -41,6 +45,18 @@ impl Execution {
         self.current =
             if self.partitioning.is_some() { self.root.next_full()? } else { self.root.next()? };
         Ok(self.current.as_ref().map(Batch::rows))
+    }
+
+    /// The same, but the batch is small enough to be packed.
+    pub fn advance_for_host(&mut self) -> Result<Option<usize>> {
+        let Some(rows) = self.advance()? else { return Ok(None) };
+        let (stream, batch) = (&self.context.stream, self.current()?.clone());
+        let fitting = batch.rows_within(stream, stream.device().transfer_bytes())?;
+        if fitting < rows {
+            self.root.put_back(vec![Slice::store(stream, &batch.slice(fitting..rows))?]);
+            self.current = Some(batch.slice(0..fitting));
+        }
+        Ok(Some(fitting))
     }
 
     pub fn current(&self) -> Result<&Batch> {
@@ -57,8 +73,7 @@ impl Execution {
 
     /// The current batch's rows for each partition, packed, or `None` where there are none.
     pub fn pack_partitions(&mut self) -> Result<Vec<Option<Vec<u8>>>> {
-        let partitioned = self.partition()?;
-        let bytes = partitioned.batch.pack(self.stream())?;
+        let (partitioned, bytes) = self.partition(|stream, batch| batch.pack(stream))?;
         let packed = Packed::parse(&bytes, self.root.types())?;
         Ok(partitioned
             .ranges()
@@ -72,24 +87,34 @@ impl Execution {
             vec![0; self.partitioning.as_ref().ok_or_else(not_a_shuffle)?.1.partitions()];
         let (mut chunks, mut total_rows) = (Vec::new(), 0);
         while let Some(rows) = self.advance()? {
-            let partitioned = self.partition()?;
-            let stored = Stored::new(self.stream(), &partitioned.batch)?;
+            let (partitioned, stored) = self.partition(Stored::new)?;
             let row_bytes = stored.bytes().div_ceil(rows).max(1);
             sizes
                 .iter_mut()
                 .zip(partitioned.ranges())
                 .for_each(|(size, part)| *size += part.len() * row_bytes);
-            chunks.push(Chunk { rows: stored, offsets: partitioned.offsets });
+            chunks.push(Chunk { rows: stored.into(), offsets: partitioned.offsets });
             total_rows += rows;
         }
         self.context.engine.shuffles.insert(shuffle, map, chunks);
         Ok((sizes, total_rows))
     }
 
-    fn partition(&mut self) -> Result<Partitioned> {
-        let (batch, stream) = (self.current()?.clone(), &self.context.stream);
+    /// Partitions the current batch, and has `write` put it where it goes.
+    fn partition<T>(
+        &mut self,
+        write: impl FnOnce(&Stream, &Batch) -> ferro_device::Result<T>,
+    ) -> Result<(Partitioned, T)> {
+        let (batch, Context { stream, metrics, .. }) = (self.current()?.clone(), &*self.context);
         let (keys, partitioner) = self.partitioning.as_mut().ok_or_else(not_a_shuffle)?;
-        Ok(partitioner.split(stream, &batch, &keys.evaluate(stream, &batch)?)?)
+        let work = || -> Result<_> {
+            let partitioned = partitioner.split(stream, &batch, &keys.evaluate(stream, &batch)?)?;
+            let written = write(stream, &partitioned.batch)?;
+            Ok((partitioned, written))
+        };
+        let Some(id) = self.measured else { return work() };
+        metrics.add_rows(id, batch.rows());
+        stream.named(&"GpuExchange".into(), || metrics.measure(stream, id, work))
     }
 }
 

@@ -1,6 +1,9 @@
 //! What an execution asks of the JVM. `TaskHost.java` is the other side.
 
+use std::sync::Arc;
+
 use ferro_column::Batch;
+use ferro_io::RemoteFiles;
 
 use crate::{BlockRun, Result};
 
@@ -10,6 +13,9 @@ pub trait Host {
 
     /// The message with the part of the plan that differs from task to task.
     fn parameters(&self, slot: u32) -> Result<Vec<u8>>;
+
+    /// The way to a scan's files that are not local, if it has any.
+    fn remote_files(&self, slot: u32) -> Result<Option<Arc<dyn RemoteFiles>>>;
 
     /// Has Spark read part of a split. Its rows then come from [`Self::next`].
     fn read_with_spark(

@@ -12,7 +12,9 @@ mod host;
 mod metrics;
 mod operators;
 mod shuffle;
+mod sieve;
 mod source;
+mod split;
 
 use std::sync::Arc;
 
@@ -20,6 +22,7 @@ use ferro_device::Device;
 
 pub use error::{Error, Result};
 pub use execution::Execution;
+pub use ferro_io::{Bytes, RemoteFiles, Version};
 pub use host::{Host, Piece};
 pub use metrics::Metrics;
 pub use shuffle::{BlockRun, ShuffleStore};

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
-use ferro_column::{Batch, Stored};
+use ferro_column::Slice;
 use ferro_device::Stream;
 use parking_lot::Mutex;
 
@@ -18,31 +17,18 @@ pub struct BlockRun {
 
 /// One batch of a map task's output, in the order of its partitions.
 pub struct Chunk {
-    pub rows: Stored,
+    pub rows: Slice,
     /// Where each partition starts, and where the last ends.
     pub offsets: Vec<usize>,
 }
 
-/// Some rows of a chunk.
-pub struct Slice {
-    chunk: Arc<Chunk>,
-    pub rows: Range<usize>,
-}
-
-impl Slice {
-    pub fn load(&self, stream: &Stream) -> Result<Batch> {
-        Ok(self.chunk.rows.load(stream)?.slice(self.rows.clone()))
-    }
-}
-
-type MapOutputs = HashMap<i64, Vec<Arc<Chunk>>>;
+type MapOutputs = HashMap<i64, Vec<Chunk>>;
 
 #[derive(Default)]
 pub struct ShuffleStore(Mutex<HashMap<i32, MapOutputs>>);
 
 impl ShuffleStore {
     pub fn insert(&self, shuffle: i32, map: i64, chunks: Vec<Chunk>) {
-        let chunks = chunks.into_iter().map(Arc::new).collect();
         self.0.lock().entry(shuffle).or_default().insert(map, chunks);
     }
 
@@ -51,14 +37,24 @@ impl ShuffleStore {
         drop(outputs);
     }
 
+    /// The rows of a run as packed batches, for another executor.
+    pub fn pack(&self, stream: &Stream, shuffle: i32, run: &BlockRun) -> Result<Vec<Vec<u8>>> {
+        let mut packed = Vec::new();
+        for slice in self.slices(shuffle, run)? {
+            let mut rest = slice.load(stream)?;
+            while rest.rows() > 0 {
+                let rows = rest.rows_within(stream, stream.device().transfer_bytes())?;
+                packed.push(rest.slice(0..rows).pack(stream)?.to_vec());
+                rest = rest.slice(rows..rest.rows());
+            }
+        }
+        Ok(packed)
+    }
+
     /// The rows of a run, in the order they were written. No slice is empty.
     pub fn slices(&self, shuffle: i32, run: &BlockRun) -> Result<Vec<Slice>> {
         let BlockRun { map, partitions } = run;
-        let missing = || {
-            Error::Request(format!(
-                "shuffle {shuffle} has no partitions {partitions:?} of map {map} here"
-            ))
-        };
+        let missing = || Error::LostMapOutput { shuffle, map: *map };
         let shuffles = self.0.lock();
         let mut slices = Vec::new();
         for chunk in shuffles.get(&shuffle).and_then(|maps| maps.get(map)).ok_or_else(missing)? {
@@ -66,7 +62,7 @@ impl ShuffleStore {
                 |partition: usize| chunk.offsets.get(partition).copied().ok_or_else(missing);
             let rows = offset(partitions.start)?..offset(partitions.end)?;
             if !rows.is_empty() {
-                slices.push(Slice { chunk: Arc::clone(chunk), rows });
+                slices.push(chunk.rows.slice(rows));
             }
         }
         Ok(slices)

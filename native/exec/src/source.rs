@@ -1,26 +1,42 @@
 //! How operators connect.
+//!
+//! Between calls, an operator keeps its rows as spillable [`Slice`]s, but for a batch that it is
+//! part of the way through. It never holds a reservation while it asks its input for rows.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
-use ferro_column::{Batch, Stored};
+use ferro_column::{Batch, Slice};
 use ferro_plan::DataType;
 
 use crate::Result;
 use crate::context::Context;
+use crate::sieve::Test;
 
 pub trait Operator {
     /// The next batch, of any size, or `None` at the end. Not called again after that.
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>>;
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>>;
+
+    /// Offers a test that the consumer's rows must pass. True promises that all of them will.
+    fn sift(&mut self, _test: Test) -> bool {
+        false
+    }
+
+    /// Asks for just these columns, in this order. True promises them.
+    fn keep(&mut self, _columns: &[usize]) -> bool {
+        false
+    }
 }
 
 /// An operator's output as its consumer sees it: batches that are neither empty nor oversized.
 pub struct Source {
     context: Rc<Context>,
     types: Vec<DataType>,
+    /// Rows that come before the operator's.
+    backlog: VecDeque<Slice>,
     /// Dropped at its end, with all that it holds.
     operator: Option<Box<dyn Operator>>,
-    /// An oversized batch, and how many of its rows have been handed out.
-    rest: Option<(Stored, usize)>,
+    is_started: bool,
 }
 
 impl Source {
@@ -29,7 +45,17 @@ impl Source {
         types: Vec<DataType>,
         operator: impl Operator + 'static,
     ) -> Self {
-        Self { context: Rc::clone(context), types, operator: Some(Box::new(operator)), rest: None }
+        let operator: Box<dyn Operator> = Box::new(operator);
+        Self { operator: Some(operator), is_started: false, ..Self::replay(context, &types, []) }
+    }
+
+    pub fn replay(
+        context: &Rc<Context>,
+        types: &[DataType],
+        rows: impl IntoIterator<Item = Slice>,
+    ) -> Self {
+        let (context, backlog) = (Rc::clone(context), rows.into_iter().collect());
+        Self { context, types: types.to_vec(), backlog, operator: None, is_started: true }
     }
 
     pub fn types(&self) -> &[DataType] {
@@ -37,61 +63,75 @@ impl Source {
     }
 
     pub fn next(&mut self) -> Result<Option<Batch>> {
-        let (context, target) = (&self.context, self.batch_rows());
+        self.is_started = true;
+        let target = self.context.batch_rows(&self.types);
         loop {
-            context.host.check_interrupt()?;
-            if let Some((stored, start)) = self.rest.take() {
-                let end = stored.rows().min(start + target);
-                let batch = stored.load(&context.stream)?.slice(start..end);
-                self.rest = (end < stored.rows()).then_some((stored, end));
-                return Ok(Some(batch));
+            self.context.host.check_interrupt()?;
+            if !self.backlog.is_empty() {
+                return self.context.take_batch(&self.types, &mut self.backlog).map(Some);
             }
             let Some(operator) = &mut self.operator else { return Ok(None) };
-            match operator.next(context)? {
+            match operator.next(&self.context)? {
                 None => self.operator = None,
                 Some(batch) if batch.rows() == 0 => {}
                 Some(batch) if batch.rows() <= 2 * target => return Ok(Some(batch)),
-                Some(batch) => self.rest = Some((Stored::new(&context.stream, &batch)?, 0)),
+                Some(batch) => self.backlog.push_back(Slice::store(&self.context.stream, &batch)?),
             }
         }
     }
 
     /// Like [`Self::next`], but joins small batches, for a consumer that pays for each.
     pub fn next_full(&mut self) -> Result<Option<Batch>> {
-        let stream = self.context.stream.clone();
-        let (mut batches, mut rows) = (Vec::new(), 0);
-        while let Some(batch) = self.next()? {
-            rows += batch.rows();
-            if batches.is_empty() && rows >= self.batch_rows() / 4 {
+        let (stream, target) = (self.context.stream.clone(), self.context.batch_rows(&self.types));
+        let (mut slices, mut rows, mut bytes) = (Vec::new(), 0, 0);
+        while rows < target.div_ceil(2)
+            && bytes < stream.device().batch_bytes()
+            && let Some(batch) = self.next()?
+        {
+            if slices.is_empty() && batch.rows() >= target / 4 {
                 return Ok(Some(batch));
             }
-            batches.push(Stored::new(&stream, &batch)?);
-            if rows >= self.batch_rows() / 2 {
-                break;
-            }
+            let slice = Slice::store(&stream, &batch)?;
+            (rows, bytes) = (rows + slice.rows(), bytes + slice.bytes());
+            slices.push(slice);
         }
-        Ok(if rows == 0 { None } else { Some(Stored::concat(&stream, &self.types, batches)?) })
+        Ok(if rows == 0 { None } else { Some(Slice::concat(&stream, &self.types, &slices)?) })
     }
 
-    pub fn next_stored(&mut self) -> Result<Option<Stored>> {
-        Ok(self.next()?.map(|batch| Stored::new(&self.context.stream, &batch)).transpose()?)
+    pub fn next_stored(&mut self) -> Result<Option<Slice>> {
+        Ok(self.next()?.map(|batch| Slice::store(&self.context.stream, &batch)).transpose()?)
     }
 
-    pub fn store_all(&mut self) -> Result<Vec<Stored>> {
-        std::iter::from_fn(|| self.next_stored().transpose()).collect()
+    pub fn store_all(&mut self) -> Result<Vec<Slice>> {
+        let mut slices = Vec::new();
+        loop {
+            slices.extend(self.backlog.drain(..));
+            let Some(slice) = self.next_stored()? else { return Ok(slices) };
+            slices.push(slice);
+        }
     }
 
-    fn batch_rows(&self) -> usize {
-        self.context.batch_rows(row_bytes(&self.types))
+    /// Returns rows that were taken, so that they come next.
+    pub fn put_back(&mut self, rows: Vec<Slice>) {
+        rows.into_iter().rev().for_each(|slice| self.backlog.push_front(slice));
+    }
+
+    /// As [`Operator::sift`].
+    pub fn sift(&mut self, test: Test) -> bool {
+        !self.is_started && self.operator.as_mut().is_some_and(|operator| operator.sift(test))
+    }
+
+    /// As [`Operator::keep`].
+    pub fn keep(&mut self, columns: &[usize]) -> bool {
+        let kept = !self.is_started
+            && self.operator.as_mut().is_some_and(|operator| operator.keep(columns));
+        if kept {
+            self.types = pick(&self.types, columns);
+        }
+        kept
     }
 }
 
-pub fn row_bytes(types: &[DataType]) -> usize {
-    types.iter().map(|data_type| data_type.width() + 1).sum()
-}
-
-/// What to reserve for working on stored rows all at once: the rows, a joined copy, a reordered
-/// copy, and indices.
-pub fn working_bytes(batches: &[Stored]) -> usize {
-    batches.iter().map(|batch| 3 * batch.bytes() + 32 * batch.rows()).sum()
+pub fn pick<T: Copy>(items: &[T], positions: &[usize]) -> Vec<T> {
+    positions.iter().map(|&at| items[at]).collect()
 }

@@ -82,6 +82,16 @@ impl Evaluator {
         })
     }
 
+    /// Whether any row could fail.
+    pub fn raises(&self) -> bool {
+        self.program.as_ref().is_some_and(|program| program.raises)
+    }
+
+    /// Whether the expressions produce text, whose size no one knows beforehand.
+    pub fn produces_text(&self) -> bool {
+        self.program.as_ref().is_some_and(|program| program.allocates)
+    }
+
     /// One launch for all expressions. Waits only if they can raise or produce text.
     pub fn evaluate(&self, batch: &Batch) -> Result<Evaluated> {
         let widths = batch.columns().iter().map(|column| column.data_type().width());

@@ -9,7 +9,7 @@ use std::time::Instant;
 use std::{env, process, thread};
 
 use ferro_device::{Device, testing};
-use ferro_io::{ParquetReader, Scanned, Tuning};
+use ferro_io::{AllRows, ParquetReader, Scanned, Tuning};
 use ferro_plan::{DataType, Field, FileSplit, ParquetScan};
 use parquet::basic::{ConvertedType, Type};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
@@ -139,8 +139,8 @@ fn read_all(
     let work = || -> Outcome<usize> {
         let (stream, mut rows) = (device.stream(), 0);
         while let Some(split) = splits.get(next.fetch_add(1, Relaxed)) {
-            let mut reader = ParquetReader::tuned(&stream, scan, vec![split.clone()], tuning)?;
-            while let Some(scanned) = reader.next()? {
+            let mut reader = ParquetReader::new(&stream, scan, vec![split.clone()], None, tuning)?;
+            while let Some(scanned) = reader.next(&mut AllRows)? {
                 match scanned {
                     Scanned::Batch(batch) => rows += batch.rows(),
                     Scanned::ForSpark { reason, .. } => return Err(reason.into()),

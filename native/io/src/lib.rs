@@ -3,5 +3,7 @@
 mod parquet;
 mod readers;
 mod staged;
+mod storage;
 
-pub use parquet::{ParquetReader, Scanned, Tuning};
+pub use parquet::{AllRows, ParquetReader, RowFilter, Scanned, Tuning};
+pub use storage::{Bytes, RemoteFiles, Version};

@@ -39,11 +39,16 @@ pub fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Pe
             let _ = thread::Builder::new().name("ferro-reader".to_owned()).spawn(serve);
         }
     });
-    let state = Mutex::new(State::Queued(Box::new(work)));
-    let job = Arc::new(Job { state, done: Condvar::new() });
-    QUEUE.lock().push_back(Arc::downgrade(&job) as Weak<dyn Run>);
+    let pending = defer(work);
+    QUEUE.lock().push_back(Arc::downgrade(&pending.0) as Weak<dyn Run>);
     QUEUED.notify_one();
-    Pending(job)
+    pending
+}
+
+/// A job that is not begun until someone waits for it.
+pub fn defer<T>(work: impl FnOnce() -> T + Send + 'static) -> Pending<T> {
+    let state = Mutex::new(State::Queued(Box::new(work)));
+    Pending(Arc::new(Job { state, done: Condvar::new() }))
 }
 
 fn serve() {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use ferro_device::Stream;
-use ferro_exec::{Error, Execution};
+use ferro_exec::{Error, Execution, Host};
 use ferro_plan::Plan;
 
 use crate::boundary::Result;
@@ -25,7 +25,7 @@ thread_local! {
     static OPEN: RefCell<HashMap<i64, Rc<Open>>> = RefCell::default();
 }
 
-pub fn open(plan: Plan, host: JavaHost) -> Result<i64> {
+pub fn open(plan: Plan, host: JavaHost, task: i64) -> Result<i64> {
     static NEXT_HANDLE: AtomicI64 = AtomicI64::new(1);
     let engine = start::engine()?;
     // A task's executions share a stream, so that they can hand batches to each other.
@@ -33,9 +33,13 @@ pub fn open(plan: Plan, host: JavaHost) -> Result<i64> {
         let mut streams = open.values().map(|open| &open.stream);
         streams.find(|stream| Arc::ptr_eq(stream.device(), &engine.device)).cloned()
     });
-    let stream = shared.unwrap_or_else(|| engine.device.stream());
+    let stream = shared.unwrap_or_else(|| {
+        let (stream, host) = (engine.device.stream(), host.clone());
+        stream.assign(format!("task {task}"), move || host.check_interrupt().is_err());
+        stream
+    });
     let execution =
-        RefCell::new(Execution::open(engine, stream.clone(), Box::new(host.clone()), plan)?);
+        RefCell::new(Execution::open(engine, stream.clone(), Rc::new(host.clone()), plan)?);
     let handle = NEXT_HANDLE.fetch_add(1, Relaxed);
     OPEN.with_borrow_mut(|open| open.insert(handle, Rc::new(Open { execution, host, stream })));
     Ok(handle)

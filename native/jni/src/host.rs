@@ -1,12 +1,14 @@
 //! Calls to a Java `TaskHost`.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use ferro_exec::{BlockRun, Error, Host, Piece, Result};
+use ferro_exec::{BlockRun, Error, Host, Piece, RemoteFiles, Result};
 use jni::objects::{GlobalRef, JByteArray, JLongArray, JObject, JValue};
 use jni::{JNIEnv, JavaVM};
 
 use crate::executions;
+use crate::remote::JavaFiles;
 
 #[derive(Clone)]
 pub struct JavaHost {
@@ -28,6 +30,9 @@ impl JavaHost {
     /// Has the JVM throw Spark's own exception, if the error is one of Spark's.
     pub fn raise(&self, error: &Error) {
         let _thrown = self.call(|env| {
+            if env.exception_check()? {
+                return Ok(());
+            }
             match error {
                 Error::Row { site, row } => {
                     let row = env.byte_array_from_slice(row)?;
@@ -40,6 +45,10 @@ impl JavaHost {
                 }
                 Error::Device(ferro_device::Error::SumOverflow) => {
                     env.call_method(&self.object, "raiseSumOverflow", "()V", &[])?;
+                }
+                Error::LostMapOutput { shuffle, map } => {
+                    let arguments = [JValue::Int(*shuffle), JValue::Long(*map)];
+                    env.call_method(&self.object, "raiseLostMapOutput", "(IJ)V", &arguments)?;
                 }
                 _ => {}
             }
@@ -89,6 +98,16 @@ impl Host for JavaHost {
             let message =
                 env.call_method(&self.object, "parameters", "(I)[B", &[int(slot)])?.l()?;
             env.convert_byte_array(JByteArray::from(message))
+        })
+    }
+
+    fn remote_files(&self, slot: u32) -> Result<Option<Arc<dyn RemoteFiles>>> {
+        self.call(|env| {
+            let signature = "(I)Lio/ferro/jni/RemoteFiles;";
+            let files =
+                env.call_method(&self.object, "remoteFiles", signature, &[int(slot)])?.l()?;
+            let wrap = || Ok(Arc::new(JavaFiles::new(env, &files)?) as Arc<dyn RemoteFiles>);
+            (!files.is_null()).then(wrap).transpose()
         })
     }
 

@@ -4,12 +4,13 @@ mod boundary;
 mod executions;
 mod host;
 mod logger;
+mod remote;
 mod start;
 
-use ferro_exec::{BlockRun, Error};
+use ferro_exec::{BlockRun, Error, Execution};
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JClass, JLongArray, JObject, JObjectArray, JString};
-use jni::sys::{jint, jlong};
+use jni::sys::{jboolean, jint, jlong};
 
 use crate::boundary::{byte_array, byte_arrays, decode, guard, long_array};
 
@@ -40,8 +41,11 @@ extern "system" fn Java_io_ferro_jni_Native_open(
     _: JClass,
     plan: JByteArray,
     host: JObject,
+    task: jlong,
 ) -> jlong {
-    guard(&mut env, |env| executions::open(decode(env, &plan)?, host::JavaHost::new(env, &host)?))
+    guard(&mut env, |env| {
+        executions::open(decode(env, &plan)?, host::JavaHost::new(env, &host)?, task)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -49,9 +53,11 @@ extern "system" fn Java_io_ferro_jni_Native_next(
     mut env: JNIEnv,
     _: JClass,
     handle: jlong,
+    for_host: jboolean,
 ) -> jint {
     guard(&mut env, |_| {
-        let rows = executions::with(handle, |execution| execution.advance())?;
+        let advance = if for_host == 0 { Execution::advance } else { Execution::advance_for_host };
+        let rows = executions::with(handle, advance)?;
         Ok(rows.map_or(-1, |rows| rows as jint))
     })
 }
@@ -133,13 +139,11 @@ extern "system" fn Java_io_ferro_jni_Native_packResident<'a>(
 ) -> JObjectArray<'a> {
     guard(&mut env, |env| {
         let engine = start::engine()?;
-        let stream = engine.device.stream();
-        let slices = engine
-            .shuffles
-            .slices(shuffle, &BlockRun { map, partitions: start as usize..end as usize })?;
-        let packed =
-            slices.iter().map(|slice| Ok::<_, Error>(Some(slice.load(&stream)?.pack(&stream)?)));
-        byte_arrays(env, packed)
+        let run = BlockRun { map, partitions: start as usize..end as usize };
+        match engine.shuffles.pack(&engine.device.stream(), shuffle, &run) {
+            Err(Error::LostMapOutput { .. }) => Ok(JObjectArray::default()),
+            packed => byte_arrays(env, packed?.into_iter().map(|bytes| Ok(Some(bytes)))),
+        }
     })
 }
 
@@ -161,4 +165,21 @@ extern "system" fn Java_io_ferro_jni_Native_dropBroadcast(mut env: JNIEnv, _: JC
         }
         Ok(())
     })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_ferro_jni_Native_usage<'a>(
+    mut env: JNIEnv<'a>,
+    _: JClass,
+) -> JLongArray<'a> {
+    guard(&mut env, |env| {
+        let usage = start::engine()?.device.usage();
+        let values = [usage.device_limit, usage.device_used, usage.host_used, usage.disk_used];
+        long_array(env, values.into_iter())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_ferro_jni_Native_isGpuLost(_: JNIEnv, _: JClass) -> jboolean {
+    ferro_device::is_gpu_lost().into()
 }

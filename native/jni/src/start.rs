@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferro_device::{Device, DeviceKind, Options};
+use ferro_device::{Device, DeviceKind, Faults, Options};
 use ferro_exec::{Engine, Error, Result};
 use ferro_plan::{AllocatorChoice, Config, DeviceChoice, StreamChoice};
 use parking_lot::RwLock;
@@ -12,13 +12,22 @@ static ENGINE: RwLock<Option<Arc<Engine>>> = RwLock::new(None);
 /// Opens the device, and describes it.
 pub fn start(config: &Config) -> Result<String> {
     stop();
+    let faults = Faults::from_environment()?;
     let open = |kind| {
+        // On a cluster's executor, a host device's pool must fit in what the manager was told of.
+        let is_bounded =
+            config.host_memory_is_all && kind != DeviceKind::Cuda && config.device_memory.is_none();
+        let half = config.host_memory.filter(|_| is_bounded).map(|bytes| bytes / 2);
         Device::open(&Options {
             kind,
+            gpu: config.gpu,
+            sharers: config.sharers,
+            tasks: config.tasks,
+            faults: faults.clone(),
             legacy_stream: config.streams == StreamChoice::Legacy,
             async_allocator: config.allocator == AllocatorChoice::Async,
-            device_memory: config.device_memory,
-            host_memory: config.host_memory,
+            device_memory: config.device_memory.or(half),
+            host_memory: half.or(config.host_memory),
             spill_dirs: config.spill_dirs.iter().map(Into::into).collect(),
         })
     };

@@ -18,29 +18,62 @@ pub struct Plan {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Operator {
     /// Batches from the JVM: rows it packed, shuffle blocks, or another execution's output.
-    Input { slot: u32, types: Vec<DataType> },
-    /// A broadcast's rows, in the same order for every task. The slot is read only if this executor
+    Input {
+        slot: u32,
+        types: Vec<DataType>,
+    },
+    /// A broadcast's rows. The slot is read only if this executor
     /// does not hold `id` yet. A join that builds directly on this operator shares its table too.
-    Broadcast { slot: u32, id: i64, types: Vec<DataType> },
+    Broadcast {
+        slot: u32,
+        id: i64,
+        types: Vec<DataType>,
+    },
     Parquet(ParquetScan),
     /// One `Int64` column. The slot's parameters are a [`RangeSlice`].
-    Range { slot: u32 },
+    Range {
+        slot: u32,
+    },
     /// Counts the rows of `input`, and its costs less those of any `Measured` below it, under `id`.
-    Measured { id: usize, input: Box<Operator> },
-    Project { input: Box<Operator>, columns: Expressions },
+    Measured {
+        id: usize,
+        name: String,
+        input: Box<Operator>,
+    },
+    Project {
+        input: Box<Operator>,
+        columns: Expressions,
+    },
     /// `condition` holds one expression.
-    Filter { input: Box<Operator>, condition: Expressions },
+    Filter {
+        input: Box<Operator>,
+        condition: Expressions,
+    },
     /// Each input row once for each projection, in no particular order.
-    Expand { input: Box<Operator>, projections: Vec<Expressions> },
+    Expand {
+        input: Box<Operator>,
+        projections: Vec<Expressions>,
+    },
     Join(Join),
     Aggregate(Aggregate),
     /// A stable sort that keeps the first `limit` rows, if given.
-    Sort { input: Box<Operator>, keys: Vec<SortKey>, limit: Option<usize> },
-    Limit { input: Box<Operator>, offset: usize, limit: Option<usize> },
+    Sort {
+        input: Box<Operator>,
+        keys: Vec<SortKey>,
+        limit: Option<usize>,
+    },
+    Limit {
+        input: Box<Operator>,
+        offset: usize,
+        limit: Option<usize>,
+    },
     Window(Window),
     /// Up to `rows` evenly spread rows of each batch, with one more `Float64` column: the number of
     /// input rows that each stands for.
-    Sample { input: Box<Operator>, rows: usize },
+    Sample {
+        input: Box<Operator>,
+        rows: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -117,6 +150,8 @@ pub struct Partitioning {
     /// Evaluated on the root's output; empty for round robin and for a single partition.
     pub keys: Expressions,
     pub scheme: Scheme,
+    /// The id under which to count the costs of partitioning, as for [`Operator::Measured`].
+    pub measured: Option<usize>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

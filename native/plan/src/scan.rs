@@ -29,10 +29,11 @@ pub struct Field {
     pub data_type: DataType,
 }
 
-/// The row groups of a local file whose midpoints lie in `start..start + length`.
+/// The row groups of a file whose midpoints lie in `start..start + length`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FileSplit {
+    /// A local path, or the URI of a file that only Hadoop can open.
     pub path: String,
     pub start: u64,
     pub length: u64,
@@ -46,7 +47,11 @@ pub enum Predicate {
     IsNull(usize),
     IsNotNull(usize),
     /// `min <= column <= max`.
-    Between { column: usize, min: Option<Scalar>, max: Option<Scalar> },
+    Between {
+        column: usize,
+        min: Option<Scalar>,
+        max: Option<Scalar>,
+    },
     And(Vec<Predicate>),
     Or(Vec<Predicate>),
 }

@@ -25,8 +25,16 @@ pub enum WindowFunction {
     Ntile(u32),
     /// `input` of the row `rows` further on (lead) or back (lag, negative). Outside the partition,
     /// the current row's `default`.
-    Offset { input: usize, rows: i64, default: usize },
-    Aggregate { reduction: Reduction, lower: Bound, upper: Bound },
+    Offset {
+        input: usize,
+        rows: i64,
+        default: usize,
+    },
+    Aggregate {
+        reduction: Reduction,
+        lower: Bound,
+        upper: Bound,
+    },
 }
 
 /// One end of a frame.

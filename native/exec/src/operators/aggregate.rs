@@ -1,15 +1,27 @@
 //! Hash aggregation. Each batch is reduced on its own, and the states are merged as they pile up.
+//! States that are too many to merge at once are split by the hash of their keys.
 
 use std::mem;
 use std::rc::Rc;
 
-use ferro_column::{Batch, Stored};
-use ferro_compute::{Aggregation, result_types};
-use ferro_device::Stream;
+use ferro_column::{Batch, Slice};
+use ferro_compute::{Aggregation, Partitioner, result_types};
+use ferro_plan::DataType;
 
 use crate::Result;
 use crate::context::Context;
-use crate::source::{Operator, Source, working_bytes};
+use crate::source::{Operator, Source};
+use crate::split::{bucket_count, into_buckets, total_rows, try_whole, whole};
+
+/// A partial aggregate stops looking for equal keys after a batch of at least so many rows in which
+/// more than this share of them were distinct...
+const SAMPLE_ROWS: usize = 20_000;
+const POINTLESS_SHARE: f64 = 0.9;
+/// ...but looks again after so many batches, in case the data has changed.
+const BATCHES_APART: usize = 15;
+
+/// States that still do not fit after this many splits have too few keys to be split further.
+const MAX_ROUNDS: usize = 8;
 
 pub fn open(context: &Rc<Context>, plan: ferro_plan::Aggregate) -> Result<Source> {
     let input = super::open(context, *plan.input)?;
@@ -17,64 +29,135 @@ pub fn open(context: &Rc<Context>, plan: ferro_plan::Aggregate) -> Result<Source
     types.extend(
         plan.reductions.iter().flat_map(|reduction| result_types(reduction, input.types())),
     );
-    let aggregation = Aggregation::new(input.types(), &plan.keys, &plan.reductions);
-    let owes_a_row = plan.keys.is_empty();
-    Ok(Source::new(
-        context,
-        types,
-        Aggregate { input, aggregation, partial: plan.partial, owes_a_row },
-    ))
+    let aggregate = Aggregate {
+        aggregation: Aggregation::new(input.types(), &plan.keys, &plan.reductions),
+        input,
+        state_types: Vec::new(),
+        partial: plan.partial && !plan.keys.is_empty(),
+        owes_a_row: plan.keys.is_empty(),
+        batches_apart: 0,
+        ready: Vec::new(),
+    };
+    Ok(Source::new(context, types, aggregate))
 }
 
 struct Aggregate {
     input: Source,
     aggregation: Aggregation,
+    state_types: Vec<DataType>,
+    /// Whether a key may come out more than once.
     partial: bool,
     /// Without keys there is a result even for no input.
     owes_a_row: bool,
+    batches_apart: usize,
+    /// A stack of sets of states, each of which becomes output once it is merged.
+    ready: Vec<States>,
+}
+
+struct States {
+    slices: Vec<Slice>,
+    /// How often they have been split.
+    round: usize,
 }
 
 impl Operator for Aggregate {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
         let stream = &context.stream;
-        let batch_bytes = stream.device().batch_bytes();
-        let mut states = Vec::new();
-        let (mut bytes, mut merge_at) = (0, batch_bytes);
-        while let Some(rows) = self.input.next_full()? {
-            let state = Stored::new(stream, &self.aggregation.update(stream, &rows)?)?;
-            drop(rows);
-            bytes += state.bytes();
-            states.push(state);
-            if bytes > merge_at {
-                let merged = Stored::new(stream, &self.merge(stream, mem::take(&mut states))?)?;
-                // Waiting for the size to double keeps the total work linear.
-                (bytes, merge_at) = (merged.bytes(), batch_bytes.max(2 * merged.bytes()));
-                states.push(merged);
-                // The states hardly shrink, so the final aggregate may as well have them.
-                if self.partial && !self.owes_a_row && bytes > batch_bytes / 2 {
-                    break;
-                }
-            }
+        if self.ready.is_empty() {
+            self.read(context)?;
         }
-        let owes_a_row = mem::take(&mut self.owes_a_row);
-        let state = match (states.is_empty(), owes_a_row) {
-            (true, false) => return Ok(None),
-            (true, true) => {
-                self.aggregation.update(stream, &Batch::empty(stream, self.input.types())?)?
+        while let Some(States { slices, round }) = self.ready.pop() {
+            if let Some(state) = self.merge(context, &slices, round)? {
+                return Ok(Some(self.aggregation.finish(stream, &state)?));
             }
-            (false, _) => self.merge(stream, states)?,
-        };
-        Ok(Some(self.aggregation.finish(stream, &state)?))
+            let count = bucket_count(&slices, stream.device().step_bytes());
+            let states = Source::replay(context, &self.state_types, slices);
+            let keys = |states: &Batch| Ok(states.project(0..self.aggregation.key_count()));
+            let round = round + 1;
+            let buckets =
+                into_buckets(context, states, &mut Partitioner::rehash(count, round), keys)?;
+            let buckets = buckets.into_iter().filter(|slices| !slices.is_empty());
+            self.ready.extend(buckets.map(|slices| States { slices, round }));
+        }
+        Ok(None)
     }
 }
 
 impl Aggregate {
-    /// Merges one or more states.
-    fn merge(&self, stream: &Stream, states: Vec<Stored>) -> Result<Batch> {
-        if let [only] = &states[..] {
-            return Ok(only.load(stream)?);
+    /// Reads all the input or, for a partial aggregate, as much as it pays to keep.
+    fn read(&mut self, context: &Context) -> Result<()> {
+        let batch_bytes = context.stream.device().batch_bytes();
+        let (mut states, mut bytes, mut merge_at) = (Vec::new(), 0, batch_bytes);
+        while let Some(rows) = self.next_rows(context)? {
+            let state = self.update(context, rows)?;
+            if self.batches_apart > 0 {
+                self.push([vec![state], states]);
+                return Ok(());
+            }
+            bytes += state.bytes();
+            states.push(state);
+            if bytes <= merge_at {
+                continue;
+            }
+            let Some(merged) = self.merge(context, &states, 0)? else {
+                if self.partial {
+                    self.push(states.into_iter().rev().map(|state| vec![state]));
+                    return Ok(());
+                }
+                merge_at = usize::MAX;
+                continue;
+            };
+            states = vec![Slice::store(&context.stream, &merged)?];
+            // Waiting for the size to double keeps the total work linear.
+            (bytes, merge_at) = (states[0].bytes(), batch_bytes.max(2 * states[0].bytes()));
+            // The states hardly shrink, so the final aggregate may as well have them.
+            if self.partial && bytes > batch_bytes / 2 {
+                break;
+            }
         }
-        let _reservation = stream.reserve(working_bytes(&states));
-        Ok(self.aggregation.merge(stream, &Stored::concat(stream, &[], states)?)?)
+        self.push([states]);
+        Ok(())
+    }
+
+    fn next_rows(&mut self, context: &Context) -> Result<Option<Batch>> {
+        match (self.input.next_full()?, mem::take(&mut self.owes_a_row)) {
+            (None, true) => Ok(Some(Batch::empty(&context.stream, self.input.types())?)),
+            (rows, _) => Ok(rows),
+        }
+    }
+
+    fn update(&mut self, context: &Context, rows: Batch) -> Result<Slice> {
+        let stream = &context.stream;
+        let state = if self.batches_apart > 1 {
+            self.batches_apart -= 1;
+            self.aggregation.update_apart(stream, &rows)?
+        } else {
+            let state = self.aggregation.update(stream, &rows)?;
+            let is_pointless = self.partial
+                && rows.rows() >= SAMPLE_ROWS
+                && state.rows() as f64 > POINTLESS_SHARE * rows.rows() as f64;
+            self.batches_apart = if is_pointless { BATCHES_APART + 1 } else { 0 };
+            state
+        };
+        self.state_types = state.types();
+        Ok(Slice::store(stream, &state)?)
+    }
+
+    /// The last set comes out first.
+    fn push(&mut self, sets: impl IntoIterator<Item = Vec<Slice>>) {
+        let sets = sets.into_iter().filter(|slices| total_rows(slices) > 0);
+        self.ready.extend(sets.map(|slices| States { slices, round: 0 }));
+    }
+
+    /// Gives `None` if the states must be split first.
+    fn merge(&self, context: &Context, states: &[Slice], round: usize) -> Result<Option<Batch>> {
+        let merge = |all: &Batch| Ok(self.aggregation.merge(&context.stream, all)?);
+        match states {
+            [only] if round == 0 => Ok(Some(only.load(&context.stream)?)),
+            _ if self.aggregation.key_count() == 0 || round == MAX_ROUNDS => {
+                whole(context, &self.state_types, states, merge).map(Some)
+            }
+            _ => try_whole(context, &self.state_types, states, merge),
+        }
     }
 }

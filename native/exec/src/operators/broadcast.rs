@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ferro_column::{Batch, Stored};
+use ferro_column::{Batch, Slice};
 use ferro_plan::DataType;
 
 use super::input;
@@ -13,34 +13,37 @@ use crate::context::Context;
 use crate::source::{Operator, Source};
 
 pub fn open(context: &Rc<Context>, slot: u32, id: i64, types: Vec<DataType>) -> Source {
-    Source::new(context, types.clone(), Some(BroadcastReader::new(context, slot, id, types)))
+    Source::new(context, types.clone(), BroadcastReader::new(context, slot, id, types))
 }
 
 pub struct BroadcastReader {
     pub shared: Arc<Broadcast>,
-    pub input: Source,
+    /// Read only by the executor's first task to ask.
+    input: Source,
+    replay: Option<Source>,
 }
 
 impl BroadcastReader {
     pub fn new(context: &Rc<Context>, slot: u32, id: i64, types: Vec<DataType>) -> Self {
-        Self {
-            shared: context.engine.broadcasts.entry(id),
-            input: input::open(context, slot, types),
-        }
+        let input = input::open(context, slot, types);
+        Self { shared: context.engine.broadcasts.entry(id), input, replay: None }
     }
 
-    pub fn rows(&mut self, context: &Context) -> Result<Arc<Stored>> {
-        self.shared.rows(|| {
-            let batches = self.input.store_all()?;
-            let rows = Stored::concat(&context.stream, self.input.types(), batches)?;
-            Ok(Stored::new(&context.stream, &rows)?)
-        })
+    pub fn types(&self) -> &[DataType] {
+        self.input.types()
+    }
+
+    pub fn rows(&mut self, context: &Context) -> Result<Vec<Slice>> {
+        self.shared.rows(&*context.host, || self.input.store_all())
     }
 }
 
-impl Operator for Option<BroadcastReader> {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
-        let Some(mut reader) = self.take() else { return Ok(None) };
-        Ok(Some(reader.rows(context)?.load(&context.stream)?))
+impl Operator for BroadcastReader {
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+        if self.replay.is_none() {
+            let rows = self.rows(context)?;
+            self.replay = Some(Source::replay(context, self.types(), rows));
+        }
+        self.replay.as_mut().map_or(Ok(None), Source::next)
     }
 }

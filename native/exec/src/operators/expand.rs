@@ -1,12 +1,13 @@
 //! Several projections of each row, for grouping sets and distinct aggregates.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
-use ferro_column::{Batch, Stored};
+use ferro_column::{Batch, Slice};
 use ferro_plan::Expressions;
 
 use crate::context::Context;
-use crate::evaluate::Site;
+use crate::evaluate::{Evaluated, Site};
 use crate::source::{Operator, Source};
 use crate::{Error, Result};
 
@@ -16,25 +17,34 @@ pub fn open(context: &Rc<Context>, input: Source, projections: &[Expressions]) -
     let projections: Vec<_> = sites.collect::<Result<_>>()?;
     let first =
         projections.first().ok_or_else(|| Error::Request("an expand has no projection".into()))?;
-    Ok(Source::new(context, first.types().to_vec(), Expand { input, projections, current: None }))
+    Ok(Source::new(
+        context,
+        first.types().to_vec(),
+        Expand { input, projections, waiting: VecDeque::new() },
+    ))
 }
 
 struct Expand {
     input: Source,
     projections: Vec<Site>,
-    /// An input batch, and its next projection.
-    current: Option<(Stored, usize)>,
+    /// What remains of an input batch: rows, and the projection that they still need.
+    waiting: VecDeque<(Slice, usize)>,
 }
 
 impl Operator for Expand {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
-        if self.current.is_none() {
-            self.current = self.input.next_stored()?.map(|rows| (rows, 0));
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+        let stream = &context.stream;
+        if self.waiting.is_empty()
+            && let Some(rows) = self.input.next_stored()?
+        {
+            self.waiting.extend((0..self.projections.len()).map(|index| (rows.clone(), index)));
         }
-        let Some((rows, index)) = self.current.take() else { return Ok(None) };
-        let output =
-            self.projections[index].evaluate(&context.stream, &rows.load(&context.stream)?)?;
-        self.current = (index + 1 < self.projections.len()).then_some((rows, index + 1));
-        Ok(Some(output))
+        let Some((rows, index)) = self.waiting.pop_front() else { return Ok(None) };
+        let Evaluated { results, failure } =
+            self.projections[index].evaluate_some(stream, &rows.load(stream)?)?;
+        if results.rows() < rows.rows() {
+            self.waiting.push_front((rows.slice(results.rows()..rows.rows()), index));
+        }
+        failure.map_or(Ok(Some(results)), Err)
     }
 }

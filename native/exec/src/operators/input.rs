@@ -3,13 +3,12 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use ferro_column::Batch;
 use ferro_column::packed::Packed;
+use ferro_column::{Batch, Slice};
 use ferro_plan::DataType;
 
 use crate::context::Context;
-use crate::shuffle::Slice;
-use crate::source::{Operator, Source, row_bytes};
+use crate::source::{Operator, Source};
 use crate::{Error, Piece, Result};
 
 /// Uploads start this small and grow, so that a limit above does not read far ahead.
@@ -41,7 +40,9 @@ impl Input {
     }
 
     fn upload(&mut self, context: &Context, first: Vec<u8>) -> Result<Batch> {
-        let most_bytes = self.upload_bytes.min(context.stream.device().batch_bytes() / 4);
+        let device = context.stream.device();
+        let most_bytes =
+            self.upload_bytes.min(device.batch_bytes() / 4).min(device.transfer_bytes());
         self.upload_bytes = most_bytes * UPLOAD_GROWTH;
         // Rows without columns take no bytes, so each also counts as one.
         let size = |packed: &[u8]| packed.len().max(Packed::claimed_rows(packed));
@@ -60,17 +61,6 @@ impl Input {
         Ok(Batch::unpack(&context.stream, &parsed?)?)
     }
 
-    fn join_resident(&mut self, context: &Context) -> Result<Batch> {
-        let (mut batches, mut room) = (Vec::new(), context.batch_rows(row_bytes(&self.types)));
-        while room > 0
-            && let Some(slice) = self.resident.pop_front()
-        {
-            room = room.saturating_sub(slice.rows.len());
-            batches.push(slice.load(&context.stream)?);
-        }
-        Ok(Batch::concat(&context.stream, &batches)?)
-    }
-
     fn checked(&self, batch: Batch) -> Result<Option<Batch>> {
         if batch.types() != self.types {
             return Err(Error::Request(format!(
@@ -84,7 +74,7 @@ impl Input {
 }
 
 impl Operator for Input {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
         while self.resident.is_empty() {
             match self.peeked.take().map_or_else(|| context.host.next(self.slot), Ok)? {
                 None => return Ok(None),
@@ -97,7 +87,7 @@ impl Operator for Input {
                 }
             }
         }
-        let batch = self.join_resident(context)?;
+        let batch = context.take_batch(&self.types, &mut self.resident)?;
         self.checked(batch)
     }
 }

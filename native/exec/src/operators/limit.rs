@@ -24,7 +24,7 @@ struct Limit {
 }
 
 impl Operator for Limit {
-    fn next(&mut self, _: &Context) -> Result<Option<Batch>> {
+    fn next(&mut self, _: &Rc<Context>) -> Result<Option<Batch>> {
         if self.to_keep == 0 {
             return Ok(None);
         }

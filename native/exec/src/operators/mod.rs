@@ -29,7 +29,7 @@ pub fn open(context: &Rc<Context>, node: Node) -> Result<Source> {
         Node::Broadcast { slot, id, types } => Ok(broadcast::open(context, slot, id, types)),
         Node::Parquet(scan) => Ok(parquet::open(context, scan)),
         Node::Range { slot } => range::open(context, slot),
-        Node::Measured { id, input } => Ok(measured::open(context, child(input)?, id)),
+        Node::Measured { id, name, input } => Ok(measured::open(context, child(input)?, id, &name)),
         Node::Project { input, columns } => row_by_row::project(context, child(input)?, &columns),
         Node::Filter { input, condition } => row_by_row::filter(context, child(input)?, &condition),
         Node::Expand { input, projections } => expand::open(context, child(input)?, &projections),

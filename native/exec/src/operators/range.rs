@@ -14,8 +14,8 @@ pub fn open(context: &Rc<Context>, slot: u32) -> Result<Source> {
 }
 
 impl Operator for RangeSlice {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
-        let rows = context.batch_rows(size_of::<i64>()).min(self.rows as usize);
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+        let rows = context.batch_rows(&[DataType::Int64]).min(self.rows as usize);
         if rows == 0 {
             return Ok(None);
         }

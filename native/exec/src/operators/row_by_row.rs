@@ -5,46 +5,95 @@
 
 use std::rc::Rc;
 
-use ferro_column::Batch;
-use ferro_device::Stream;
+use ferro_column::{Batch, Slice};
 use ferro_plan::Expressions;
 
 use crate::context::Context;
-use crate::evaluate::Site;
-use crate::source::{Operator, Source};
+use crate::evaluate::{Evaluated, Site};
+use crate::sieve::Test;
+use crate::source::{Operator, Source, pick};
 use crate::{Error, Result};
 
-pub fn project(context: &Rc<Context>, input: Source, columns: &Expressions) -> Result<Source> {
+pub fn project(context: &Rc<Context>, mut input: Source, columns: &Expressions) -> Result<Source> {
     let site = Site::new(&context.stream, columns, input.types())?;
+    if site.as_columns().is_some_and(|columns| input.keep(&columns)) {
+        return Ok(input);
+    }
     let types = site.types().to_vec();
-    let output = |_: &Stream, _, results| Ok(results);
-    Ok(Source::new(context, types, RowByRow { input, site, output, failure: None }))
+    Ok(Source::new(context, types, Project(RowByRow { input, site, failure: None })))
 }
 
-pub fn filter(context: &Rc<Context>, input: Source, condition: &Expressions) -> Result<Source> {
+pub fn filter(context: &Rc<Context>, mut input: Source, condition: &Expressions) -> Result<Source> {
     let site = Site::new(&context.stream, condition, input.types())?;
+    if site.as_test().is_some_and(|test| input.sift(test)) {
+        return Ok(input);
+    }
     let types = input.types().to_vec();
-    let output =
-        |stream: &Stream, rows: Batch, results: Batch| rows.filter(stream, results.column(0));
-    Ok(Source::new(context, types, RowByRow { input, site, output, failure: None }))
+    let output = (0..types.len()).collect();
+    Ok(Source::new(
+        context,
+        types,
+        Filter { rows: RowByRow { input, site, failure: None }, output },
+    ))
 }
 
 struct RowByRow {
     input: Source,
     site: Site,
-    /// From the input rows and the expressions' results.
-    output: fn(&Stream, Batch, Batch) -> ferro_device::Result<Batch>,
     failure: Option<Error>,
 }
 
-impl Operator for RowByRow {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
+impl RowByRow {
+    /// Some input rows, and the expressions' results for them.
+    fn next(&mut self, context: &Context) -> Result<Option<(Batch, Batch)>> {
         if let Some(failure) = self.failure.take() {
             return Err(failure);
         }
         let Some(rows) = self.input.next()? else { return Ok(None) };
-        let results;
-        (results, self.failure) = self.site.evaluate_until_failure(&context.stream, &rows)?;
-        Ok(Some((self.output)(&context.stream, rows.slice(0..results.rows()), results)?))
+        let Evaluated { results, failure } = self.site.evaluate_some(&context.stream, &rows)?;
+        if failure.is_none() && results.rows() < rows.rows() {
+            let rest = rows.slice(results.rows()..rows.rows());
+            self.input.put_back(vec![Slice::store(&context.stream, &rest)?]);
+        }
+        self.failure = failure;
+        Ok(Some((rows.slice(0..results.rows()), results)))
+    }
+
+    fn sift(&mut self, test: Option<Test>) -> bool {
+        !self.site.raises() && test.is_some_and(|test| self.input.sift(test))
+    }
+}
+
+struct Project(RowByRow);
+
+impl Operator for Project {
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+        Ok(self.0.next(context)?.map(|(_, results)| results))
+    }
+
+    fn sift(&mut self, test: Test) -> bool {
+        self.0.sift(test.through(|column| self.0.site.origin(column)))
+    }
+}
+
+struct Filter {
+    rows: RowByRow,
+    output: Vec<usize>,
+}
+
+impl Operator for Filter {
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+        let Some((rows, results)) = self.rows.next(context)? else { return Ok(None) };
+        let rows = rows.project(self.output.iter().copied());
+        Ok(Some(rows.filter(&context.stream, results.column(0))?))
+    }
+
+    fn sift(&mut self, test: Test) -> bool {
+        self.rows.sift(test.through(|column| Some(self.output[column])))
+    }
+
+    fn keep(&mut self, columns: &[usize]) -> bool {
+        self.output = pick(&self.output, columns);
+        true
     }
 }

@@ -20,7 +20,7 @@ struct Sample {
 }
 
 impl Operator for Sample {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
         let stream = &context.stream;
         let Some(batch) = self.input.next_full()? else { return Ok(None) };
         let picked = Indices::every(stream, batch.rows().div_ceil(self.rows), batch.rows())?;

@@ -1,21 +1,28 @@
-//! Window functions over a task's whole input.
+//! Window functions: over a task's whole input if that fits, else over some partitions at a time,
+//! and over a partition that does not fit a chunk at a time.
 
+use std::collections::VecDeque;
+use std::mem;
 use std::rc::Rc;
 
-use ferro_column::{Batch, Stored};
-use ferro_compute::{window, window_types};
+use ferro_column::{Batch, Slice};
+use ferro_compute::{LongWindow, run_starts, window, window_types};
 use ferro_plan::{SortKey, WindowFunction};
 
 use crate::Result;
 use crate::context::Context;
-use crate::source::{Operator, Source, working_bytes};
+use crate::source::{Operator, Source};
+use crate::split::{try_whole, whole, working_bytes};
 
 pub fn open(context: &Rc<Context>, plan: ferro_plan::Window) -> Result<Source> {
     let ferro_plan::Window { input, partition_by, order_by, functions } = plan;
     let input = super::open(context, *input)?;
     let mut types = input.types().to_vec();
     types.extend(functions.iter().flat_map(|function| window_types(function, input.types())));
-    Ok(Source::new(context, types, Window { input, partition_by, order_by, functions }))
+    let (is_started, open, complete, long) = Default::default();
+    let window =
+        Window { input, partition_by, order_by, functions, is_started, open, complete, long };
+    Ok(Source::new(context, types, window))
 }
 
 struct Window {
@@ -23,17 +30,108 @@ struct Window {
     partition_by: Vec<usize>,
     order_by: Vec<SortKey>,
     functions: Vec<WindowFunction>,
+    is_started: bool,
+    /// The rows so far of a partition that may go on.
+    open: Vec<Slice>,
+    complete: VecDeque<Complete>,
+    long: Option<LongWindow>,
+}
+
+enum Complete {
+    /// One partition, of any size.
+    One(Vec<Slice>),
+    /// The partitions that lie within one batch.
+    Several(Slice),
 }
 
 impl Operator for Window {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
-        let stream = &context.stream;
-        let batches = self.input.store_all()?;
-        if batches.is_empty() {
-            return Ok(None);
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+        if !mem::replace(&mut self.is_started, true)
+            && let Some(output) = self.try_all_input(context)?
+        {
+            return Ok(Some(output));
         }
-        let _reservation = stream.reserve(working_bytes(&batches));
-        let all = Stored::concat(stream, self.input.types(), batches)?;
-        Ok(Some(window(stream, &all, &self.partition_by, &self.order_by, &self.functions)?))
+        loop {
+            if let Some(long) = &mut self.long {
+                match long.next(&context.stream)? {
+                    None => self.long = None,
+                    output => return Ok(output),
+                }
+            }
+            let Some(complete) = self.complete.pop_front() else {
+                if self.read(context)? { continue } else { return Ok(None) }
+            };
+            let (types, evaluate) =
+                (self.input.types(), |rows: &Batch| self.evaluate(context, rows));
+            let chunks = match complete {
+                Complete::Several(rows) => {
+                    return whole(context, types, &[rows], evaluate).map(Some);
+                }
+                Complete::One(chunks) => chunks,
+            };
+            if let Some(output) = try_whole(context, types, &chunks, evaluate)? {
+                return Ok(Some(output));
+            }
+            let (order_by, functions) = (&self.order_by, &self.functions);
+            self.long = Some(LongWindow::new(&context.stream, types, chunks, order_by, functions)?);
+        }
+    }
+}
+
+impl Window {
+    fn evaluate(&self, context: &Context, rows: &Batch) -> Result<Batch> {
+        Ok(window(&context.stream, rows, &self.partition_by, &self.order_by, &self.functions)?)
+    }
+
+    fn try_all_input(&mut self, context: &Context) -> Result<Option<Batch>> {
+        let (mut slices, mut bytes) = (Vec::new(), 0);
+        while bytes <= context.stream.device().step_bytes()
+            && let Some(slice) = self.input.next_stored()?
+        {
+            bytes += working_bytes(std::slice::from_ref(&slice));
+            slices.push(slice);
+        }
+        let fits = !slices.is_empty() && bytes <= context.stream.device().step_bytes();
+        let evaluate = |rows: &Batch| self.evaluate(context, rows);
+        let output =
+            if fits { try_whole(context, self.input.types(), &slices, evaluate)? } else { None };
+        if output.is_none() {
+            self.input.put_back(slices);
+        }
+        Ok(output)
+    }
+
+    /// Cuts the next batch where its first and its last partition begin. False at the end.
+    fn read(&mut self, context: &Context) -> Result<bool> {
+        let stream = &context.stream;
+        let Some(batch) = self.input.next_full()? else {
+            self.close_partition();
+            return Ok(!self.complete.is_empty());
+        };
+        let rows = Slice::store(stream, &batch)?;
+        // With the row before it, the batch shows whether its first row begins a partition.
+        let before = self
+            .open
+            .last()
+            .map_or(rows.slice(0..1), |open| open.slice(open.rows() - 1..open.rows()));
+        let keys =
+            [before.load(stream)?, batch].map(|rows| rows.project(self.partition_by.clone()));
+        let starts = run_starts(stream, &Batch::concat(stream, &keys)?)?;
+        if starts.len() == 1 {
+            self.open.push(rows);
+            return Ok(true);
+        }
+        let start = |index| stream.read::<i32>(starts.buffer(), index).map(|row| row as usize - 1);
+        let (first, last) = (start(1)?, start(starts.len() - 1)?);
+        self.open.extend((first > 0).then(|| rows.slice(0..first)));
+        self.close_partition();
+        self.complete.extend((first < last).then(|| Complete::Several(rows.slice(first..last))));
+        self.open.push(rows.slice(last..rows.rows()));
+        Ok(true)
+    }
+
+    fn close_partition(&mut self) {
+        let chunks = mem::take(&mut self.open);
+        self.complete.extend((!chunks.is_empty()).then_some(Complete::One(chunks)));
     }
 }

@@ -87,6 +87,19 @@ fn groups_agree_with_sorting() {
 }
 
 #[test]
+fn a_partial_aggregate_stops_grouping_keys_that_do_not_repeat() {
+    let (engine, types) = (engine(64 << 20), [DataType::Int32]);
+    let distinct_then_same = (0..150_000).map(|row| vec![Scalar::Int(row.min(100_000))]);
+    let mut task = Task::new(&engine);
+    let input = task.input(&types, &distinct_then_same.collect::<Vec<_>>());
+    let reductions = vec![Reduction::Count { input: None }];
+    let partial = Aggregate { input, keys: vec![0], reductions, partial: true };
+    let output = task.run(Operator::Aggregate(partial)).unwrap();
+    assert_eq!(output.len(), 150_000);
+    assert!(output.iter().all(|row| row[1] == Scalar::Int(1)));
+}
+
+#[test]
 fn a_sum_overflows_only_if_its_total_does() {
     let largest = 10_i128.pow(38) - 1;
     let sum = |values: &[i128], overflow| {

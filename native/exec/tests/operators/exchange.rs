@@ -19,8 +19,10 @@ fn shuffle(
 ) -> Vec<Vec<Row>> {
     let mut task = Task::new(&engine(8 << 20));
     let root = *task.input(types, input);
-    let mut map =
-        task.open(root, Some(Partitioning { partitions, keys: columns(&types[..keys]), scheme }));
+    let mut map = task.open(
+        root,
+        Some(Partitioning { partitions, keys: columns(&types[..keys]), scheme, measured: None }),
+    );
     let mut output = vec![Vec::new(); partitions];
     while map.advance().unwrap().is_some() {
         for (rows, block) in output.iter_mut().zip(map.pack_partitions().unwrap()) {
@@ -95,8 +97,12 @@ fn resident_output_larger_than_the_pool_reads_back_like_packed_blocks() {
     for map in 0..6 {
         let mut task = Task::new(&engine);
         let root = *task.input(&TYPES, &input);
-        let partitioning =
-            Partitioning { partitions: 5, keys: columns(&TYPES), scheme: Scheme::Hash };
+        let partitioning = Partitioning {
+            partitions: 5,
+            keys: columns(&TYPES),
+            scheme: Scheme::Hash,
+            measured: None,
+        };
         let mut execution = task.open(root, Some(partitioning));
         assert_eq!(execution.write_resident(1, map).unwrap().1, input.len());
         spilled += execution.stream().counters().spilled;

@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use ferro_column::Batch;
 use ferro_device::{Device, Options, Stream, testing};
-use ferro_exec::{Engine, Execution, Host, Piece, Result};
+use ferro_exec::{Engine, Execution, Host, Piece, RemoteFiles, Result};
 use ferro_plan::{DataType, Expr, Expressions, Op, Operator, Partitioning, Plan};
 
 use crate::values::Row;
@@ -33,10 +34,10 @@ impl Task {
         self.slots.len() as u32 - 1
     }
 
-    /// The rows in five pieces, packed or not.
+    /// The rows in at least five pieces, of which one is not packed.
     pub fn slot_of(&mut self, types: &[DataType], rows: &[Row]) -> u32 {
         let stream = self.stream.clone();
-        self.slot(rows.chunks(rows.len() / 5 + 1).enumerate().map(|(index, rows)| {
+        self.slot(rows.chunks((rows.len() / 5 + 1).min(1000)).enumerate().map(|(index, rows)| {
             let batch = Batch::from_rows(&stream, types, rows).unwrap();
             if index == 2 {
                 Piece::Batch(batch)
@@ -51,7 +52,7 @@ impl Task {
     }
 
     pub fn open(self, root: Operator, partitioning: Option<Partitioning>) -> Execution {
-        let host = Box::new(Slots(self.slots.into()));
+        let host = Rc::new(Slots(self.slots.into()));
         Execution::open(self.engine, self.stream, host, Plan { root, partitioning }).unwrap()
     }
 
@@ -76,6 +77,10 @@ impl Host for Slots {
         let mut message = Vec::new();
         ciborium::into_writer(&slot, &mut message).unwrap();
         Ok(message)
+    }
+
+    fn remote_files(&self, _: u32) -> Result<Option<Arc<dyn RemoteFiles>>> {
+        Ok(None)
     }
 
     fn read_with_spark(&self, _: u32, _: usize, _: u64, _: u64, reason: &str) -> Result<()> {

@@ -9,16 +9,16 @@ use crate::harness::{Task, column, columns, engine};
 use crate::values::{Row, any_types, compare, rows, shown, unordered};
 
 /// Each side has the keys and then an `Int32`. The condition is that the left's is the smaller.
-struct Case {
-    keys: Vec<DataType>,
-    left: Vec<Row>,
-    right: Vec<Row>,
-    kind: JoinKind,
-    conditional: bool,
+pub struct Case {
+    pub keys: Vec<DataType>,
+    pub left: Vec<Row>,
+    pub right: Vec<Row>,
+    pub kind: JoinKind,
+    pub conditional: bool,
 }
 
 impl Case {
-    fn types(&self) -> Vec<DataType> {
+    pub fn types(&self) -> Vec<DataType> {
         [&self.keys[..], &[DataType::Int32]].concat()
     }
 
@@ -58,7 +58,7 @@ impl Case {
         output
     }
 
-    fn plan(&self, left: Box<Operator>, right: Box<Operator>, build: Option<Side>) -> Operator {
+    pub fn plan(&self, left: Box<Operator>, right: Box<Operator>, build: Option<Side>) -> Operator {
         let sides =
             [self.keys.len(), 2 * self.keys.len() + 1].map(|at| column(at, DataType::Int32));
         let op =

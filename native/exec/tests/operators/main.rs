@@ -6,4 +6,5 @@ mod exchange;
 mod harness;
 mod join;
 mod order;
+mod out_of_core;
 mod values;

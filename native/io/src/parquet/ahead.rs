@@ -10,10 +10,10 @@ use super::Tuning;
 use super::chunk::HostChunk;
 use super::refusal::Readable;
 use super::split::{Size, SplitPlan};
-use crate::readers::{Pending, spawn};
+use crate::readers::{Pending, defer, spawn};
+use crate::storage::RemoteFiles;
 
-/// No further row group is begun while this many bytes, or this many row groups, wait for the task.
-const MAX_BYTES: usize = 64 << 20;
+/// No further row group is begun while this many, or the bytes of one transfer, wait for the task.
 const MAX_GROUPS: usize = 32;
 const MAX_FOOTERS: usize = 16;
 
@@ -23,6 +23,15 @@ pub struct Task {
     pub scan: ParquetScan,
     pub splits: Vec<FileSplit>,
     pub tuning: Tuning,
+    pub remote: Option<Arc<dyn RemoteFiles>>,
+}
+
+impl Task {
+    /// Whether a row group is too large for this task's share of host memory. The task then reads
+    /// its chunks itself, one at a time.
+    pub fn reads_by_chunk(&self, group: Size) -> bool {
+        group.stored > self.device.staging_bytes() / 2
+    }
 }
 
 /// Where a row group is: it is the first that its split selects from the offset `resume` on.
@@ -54,7 +63,7 @@ pub struct ReadAhead {
 impl ReadAhead {
     /// Starts on footers only, so that a scan holds no pinned memory until it is asked for rows.
     pub fn new(task: Arc<Task>) -> Self {
-        let max_bytes = MAX_BYTES.min(task.device.usage().host_limit / 32);
+        let max_bytes = task.device.transfer_bytes();
         let (opening, reading) = Default::default();
         let mut ahead = Self { task, max_bytes, unopened: 0, opening, current: None, reading };
         ahead.open_splits();
@@ -85,7 +94,7 @@ impl ReadAhead {
     fn open_splits(&mut self) {
         while self.opening.len() < MAX_FOOTERS && self.unopened < self.task.splits.len() {
             let (task, split) = (Arc::clone(&self.task), self.unopened);
-            let plan = spawn(move || SplitPlan::new(&task.device, &task.scan, &task.splits[split]));
+            let plan = spawn(move || SplitPlan::new(&task, &task.splits[split]));
             self.opening.push_back((split, plan));
             self.unopened += 1;
         }
@@ -108,9 +117,10 @@ impl ReadAhead {
                 *next += 1;
                 let read = |binding| {
                     let (task, plan) = (Arc::clone(&self.task), Arc::clone(plan));
-                    spawn(move || {
+                    let job = move || {
                         HostChunk::read(&task.device, task.tuning, &plan.file, group.index, binding)
-                    })
+                    };
+                    if self.task.reads_by_chunk(group.size) { defer(job) } else { spawn(job) }
                 };
                 let chunks = Ok(plan.bindings.iter().map(|binding| binding.map(read)).collect());
                 let position = Position { split: *split, resume: group.resume };

@@ -2,7 +2,6 @@
 //! that the device would be slow at.
 
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use ferro_device::{Buffer, Device, Result, Stream};

@@ -1,11 +1,9 @@
 //! A file's footer. Field ids are those of `parquet.thrift`.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
-
 use super::refusal::{Readable, Refusal, damaged_unless, unsupported};
 use super::schema::{Leaf, Schema};
 use super::thrift::{Input, Value, required};
+use crate::storage::Bytes;
 
 const MAX_FOOTER_BYTES: u64 = 32 << 20;
 /// The footer's size and the magic number.
@@ -57,7 +55,7 @@ pub struct Statistics {
 }
 
 impl Footer {
-    pub fn read(file: &File, file_bytes: u64) -> Readable<Self> {
+    pub fn read(file: &dyn Bytes, file_bytes: u64) -> Readable<Self> {
         damaged_unless(file_bytes >= 4 + TAIL_BYTES, "it is too short for a Parquet file")?;
         let mut tail = [[0; 4]; 2];
         file.read_exact_at(tail.as_flattened_mut(), file_bytes - TAIL_BYTES)?;

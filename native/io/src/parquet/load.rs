@@ -4,19 +4,26 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ferro_column::{Batch, Column};
-use ferro_device::{Buffer, Result, Stream};
+use ferro_column::{Batch, Column, Indices, Stored};
+use ferro_device::{Buffer, Error, Result, Stream};
 
+use super::RowFilter;
 use super::ahead::{Position, Task};
-use super::chunk::Chunk;
+use super::chunk::{Chunk, PageInfo};
 use super::kernels::{FAULT_KINDS, Fault};
 use super::launch::{Launch, PageRef};
 use super::split::Size;
 
 /// The status starts out with this in each byte, above any fault.
 const NO_FAULT: u8 = 0x7f;
-/// How many batches' worth of bytes a load keeps from its first decoding.
+/// A load keeps, from its first decoding, this many batches and this many times its pages' bytes.
 const KEPT_BATCHES: usize = 4;
+const KEPT_EXPANSION: usize = 16;
+/// The grain at which pages are matched with the rows that a filter keeps.
+const BLOCK_ROWS: usize = 1024;
+
+/// A value, or the index of a row group and what is wrong with it.
+type Checked<T> = std::result::Result<T, (usize, Fault)>;
 
 pub struct Group {
     pub position: Position,
@@ -35,7 +42,11 @@ pub struct Load {
     dictionaries: Vec<Dictionaries>,
     status: Buffer,
     batch_rows: usize,
-    decoded: VecDeque<Batch>,
+    /// The rows of a load that is one batch, which is given out at once.
+    only: Option<Batch>,
+    decoded: VecDeque<Stored>,
+    /// The bytes that `decoded` may still take.
+    room: usize,
     undecoded: Range<usize>,
 }
 
@@ -81,58 +92,114 @@ impl Load {
             dictionaries,
             status,
             batch_rows: size.rows.div_ceil(batches),
+            only: None,
             decoded: VecDeque::new(),
+            room: KEPT_BATCHES * device.batch_bytes() + KEPT_EXPANSION * size.stored,
             undecoded: 0..size.rows,
         })
     }
 
-    /// Decodes every page and waits, to find the first row group with a fault. Spark can take over
-    /// only at the start of a row group, so no row may be given out before this. Batches beyond the
-    /// first few are dropped, to be decoded again in their turn.
-    pub fn verify(&mut self) -> Result<Option<(&Group, Fault)>> {
+    /// Decodes the rows, to find the first row group with a fault. Spark can take over only at the
+    /// start of a row group, so no row may be given out before this. If the batches take far more
+    /// room than the pages, the later ones are dropped, to be decoded again in their turn.
+    pub fn verify(&mut self, filter: &mut dyn RowFilter) -> Result<Option<(&Group, Fault)>> {
         if self.groups.iter().all(|group| group.chunks.iter().all(Option::is_none)) {
             return Ok(None);
         }
-        let mut room = KEPT_BATCHES * self.stream.device().batch_bytes();
+        let is_one_batch = self.undecoded.len() <= self.batch_rows;
         for start in self.undecoded.clone().step_by(self.batch_rows) {
-            let batch = self.decode(start)?;
-            if room > 0 {
-                let heaps = batch.columns().iter().flat_map(Column::heaps).map(Buffer::len);
-                room = room.saturating_sub(batch.bytes() + heaps.sum::<usize>());
-                self.undecoded.start += batch.rows();
-                self.decoded.push_back(batch);
+            let batch = match self.decode(start, filter)? {
+                Ok(batch) => batch,
+                Err((group, fault)) => return Ok(Some((&self.groups[group], fault))),
+            };
+            if is_one_batch {
+                self.only = Some(batch);
+            } else if self.room > 0 {
+                let stored = Stored::new(&self.stream, &batch)?;
+                self.room = self.room.saturating_sub(stored.bytes());
+                self.decoded.push_back(stored);
+            } else {
+                continue;
             }
+            self.undecoded.start = self.undecoded.end.min(start + self.batch_rows);
         }
-        let status: i32 = self.stream.read(&self.status, 0)?;
         if self.undecoded.is_empty() {
             self.dictionaries.clear();
             self.groups.iter_mut().for_each(|group| group.chunks.clear());
         }
-        let faults = [Fault::BadSnappy, Fault::BadEncoding, Fault::OutOfBounds];
-        let group = self.groups.get((status / FAULT_KINDS) as usize);
-        Ok(group.map(|group| (group, faults[(status % FAULT_KINDS) as usize])))
+        Ok(None)
     }
 
-    pub fn next(&mut self) -> Result<Option<Batch>> {
-        if !self.decoded.is_empty() || self.undecoded.is_empty() {
-            return Ok(self.decoded.pop_front());
+    pub fn next(&mut self, filter: &mut dyn RowFilter) -> Result<Option<Batch>> {
+        if let Some(stored) = self.decoded.pop_front() {
+            return stored.load(&self.stream).map(Some);
         }
-        let batch = self.decode(self.undecoded.start)?;
-        self.undecoded.start += batch.rows();
-        Ok(Some(batch))
+        if self.undecoded.is_empty() {
+            return Ok(self.only.take());
+        }
+        let start = self.undecoded.start;
+        self.undecoded.start = self.undecoded.end.min(start + self.batch_rows);
+        let changed = |_| Error::Invalid("a Parquet page that was checked does not decode".into());
+        self.decode(start, filter)?.map(Some).map_err(changed)
     }
 
-    /// The batch that starts at a row. Nothing may follow its views until the status is known.
-    fn decode(&self, start: usize) -> Result<Batch> {
-        let rows = start..self.undecoded.end.min(start + self.batch_rows);
+    /// What the filter keeps of the batch that starts at a row, or a row group and its fault.
+    fn decode(&self, start: usize, filter: &mut dyn RowFilter) -> Result<Checked<Batch>> {
+        let (stream, rows) = (&self.stream, start..self.undecoded.end.min(start + self.batch_rows));
+        let mut columns = vec![None; self.dictionaries.len()];
+        columns.extend(self.partition_columns(&rows)?.into_iter().map(Some));
+        let batch_of = |columns: Vec<Option<Column>>| {
+            Batch::new(rows.len(), columns.into_iter().flatten().collect())
+        };
+
+        let tested = filter.columns();
+        if let Err(fault) = self.decode_columns(&mut columns, tested.clone(), &rows, None)? {
+            return Ok(Err(fault));
+        }
+        let tested = batch_of(tested.into_iter().map(|at| columns[at].clone()).collect());
+        let kept = filter.select(stream, &tested)?;
+
+        let is_worthwhile = |kept: &&Indices| kept.len() < rows.len() / 2;
+        let hit = kept.as_ref().filter(is_worthwhile);
+        let hit = hit.map(|kept| kept.blocks_hit(stream, BLOCK_ROWS)).transpose()?;
+        let all = (0..columns.len()).collect();
+        Ok(match self.decode_columns(&mut columns, all, &rows, hit.as_deref())? {
+            Ok(()) => Ok(filter.gather(stream, &batch_of(columns), kept.as_ref())?),
+            Err(fault) => Err(fault),
+        })
+    }
+
+    /// Decodes those of `wanted` that are missing, and waits, since nothing may follow a string's
+    /// view until the status is known. Pages outside the blocks that are `hit` are left out.
+    fn decode_columns(
+        &self,
+        columns: &mut [Option<Column>],
+        mut wanted: Vec<usize>,
+        rows: &Range<usize>,
+        hit: Option<&[u8]>,
+    ) -> Result<Checked<()>> {
+        wanted.retain(|&at| columns[at].is_none());
+        if wanted.is_empty() {
+            return Ok(Ok(()));
+        }
         let mut launch = Launch::new(&self.stream, &self.status);
-        let columns = (0..self.dictionaries.len()).map(|at| self.column(&mut launch, at, &rows));
-        let batch = Batch::new(rows.len(), columns.collect::<Result<_>>()?);
+        for at in wanted {
+            columns[at] = Some(self.column(&mut launch, at, rows, hit)?);
+        }
         launch.run()?;
-        Ok(batch.with_columns(self.partition_columns(&rows)?))
+        let status: i32 = self.stream.read(&self.status, 0)?;
+        let faults = [Fault::BadSnappy, Fault::BadEncoding, Fault::OutOfBounds];
+        let (group, fault) = ((status / FAULT_KINDS) as usize, (status % FAULT_KINDS) as usize);
+        Ok(if group < self.groups.len() { Err((group, faults[fault])) } else { Ok(()) })
     }
 
-    fn column(&self, launch: &mut Launch, column: usize, rows: &Range<usize>) -> Result<Column> {
+    fn column(
+        &self,
+        launch: &mut Launch,
+        column: usize,
+        rows: &Range<usize>,
+        hit: Option<&[u8]>,
+    ) -> Result<Column> {
         let data_type = self.task.scan.columns[column].data_type;
         let nullable = |group: &Group| {
             group.chunks[column].as_ref().is_none_or(|chunk| chunk.contents.nullable)
@@ -154,7 +221,15 @@ impl Load {
             let first =
                 all.partition_point(|page| page.first_row + page.layout.rows <= wanted.start);
             let touched = all[first..].iter().take_while(|page| page.first_row < wanted.end);
-            pages.extend(touched.map(|info| PageRef { group: index, chunk, info }));
+            let is_hit = |page: &&PageInfo| {
+                let start = group.rows.start + page.first_row;
+                let part =
+                    overlap(rows, &(start..start + page.layout.rows)).unwrap_or(rows.clone());
+                let blocks = (part.start - rows.start) / BLOCK_ROWS
+                    ..(part.end - rows.start).div_ceil(BLOCK_ROWS);
+                hit.is_none_or(|hit| hit[blocks].contains(&1))
+            };
+            pages.extend(touched.filter(is_hit).map(|info| PageRef { group: index, chunk, info }));
         }
 
         let dictionaries = &self.dictionaries[column];

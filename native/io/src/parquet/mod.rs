@@ -16,6 +16,7 @@ mod load;
 mod prefixes;
 mod reader;
 mod refusal;
+mod row_filter;
 mod schema;
 mod split;
 mod statistics;
@@ -28,4 +29,5 @@ mod kernels {
 }
 
 pub use reader::{ParquetReader, Scanned};
+pub use row_filter::{AllRows, RowFilter};
 pub use tuning::Tuning;

@@ -7,13 +7,14 @@ use ferro_column::Batch;
 use ferro_device::{Error, Result, Stream};
 use ferro_plan::{FileSplit, ParquetScan, Predicate};
 
-use super::Tuning;
 use super::ahead::{Position, ReadAhead, Reading, Task};
 use super::chunk::Chunk;
 use super::kernels::Fault;
 use super::load::{Group, Load};
 use super::refusal::{Readable, Refusal};
 use super::split::Size;
+use super::{RowFilter, Tuning};
+use crate::RemoteFiles;
 
 /// The most row groups that one batch joins.
 const MAX_JOINED: usize = 1024;
@@ -42,14 +43,11 @@ pub struct ParquetReader {
 }
 
 impl ParquetReader {
-    pub fn new(stream: &Stream, scan: &ParquetScan, splits: Vec<FileSplit>) -> Result<Self> {
-        Self::tuned(stream, scan, splits, Tuning::for_device(stream.device()))
-    }
-
-    pub fn tuned(
+    pub fn new(
         stream: &Stream,
         scan: &ParquetScan,
         splits: Vec<FileSplit>,
+        remote: Option<Arc<dyn RemoteFiles>>,
         tuning: Tuning,
     ) -> Result<Self> {
         if splits.iter().any(|split| split.partition_values.len() != scan.partition_types.len()) {
@@ -59,7 +57,7 @@ impl ParquetReader {
             return Err(Error::Invalid("a scan's filter names a column that it lacks".into()));
         }
         let device = Arc::clone(stream.device());
-        let task = Arc::new(Task { device, scan: scan.clone(), splits, tuning });
+        let task = Arc::new(Task { device, scan: scan.clone(), splits, tuning, remote });
         Ok(Self {
             stream: stream.clone(),
             ahead: ReadAhead::new(Arc::clone(&task)),
@@ -71,18 +69,17 @@ impl ParquetReader {
     }
 
     /// Fails only if the device does or memory runs out, and then for good, since rows were lost.
-    #[expect(clippy::should_implement_trait, reason = "`Result<Option<_>>` suits `?` better")]
-    pub fn next(&mut self) -> Result<Option<Scanned>> {
+    pub fn next(&mut self, filter: &mut dyn RowFilter) -> Result<Option<Scanned>> {
         if self.failed {
             return Err(Error::Invalid("a Parquet scan cannot go on after an error".into()));
         }
-        self.advance().inspect_err(|_| self.failed = true)
+        self.advance(filter).inspect_err(|_| self.failed = true)
     }
 
-    fn advance(&mut self) -> Result<Option<Scanned>> {
+    fn advance(&mut self, filter: &mut dyn RowFilter) -> Result<Option<Scanned>> {
         loop {
             if let Some(load) = &mut self.load
-                && let Some(batch) = load.next()?
+                && let Some(batch) = load.next(filter)?
             {
                 return Ok(Some(Scanned::Batch(batch)));
             }
@@ -92,19 +89,21 @@ impl ParquetReader {
                 let length = whole.length - (resume - whole.start);
                 return Ok(Some(Scanned::ForSpark { split, start: resume, length, reason }));
             }
-            self.load_more()?;
+            self.load_more(filter)?;
             if self.load.is_none() && self.for_spark.is_empty() {
                 return Ok(None);
             }
         }
     }
 
-    fn load_more(&mut self) -> Result<()> {
+    fn load_more(&mut self, filter: &mut dyn RowFilter) -> Result<()> {
         let (mut groups, mut taken) = (Vec::new(), Size::default());
+        let mut reservations = Vec::new();
         while groups.len() < MAX_JOINED
             && let Some(reading) = self.ahead.next_to_join(taken)
         {
             let (position, size, first_row) = (reading.position, reading.size, taken.rows);
+            reservations.push(self.stream.reserve(2 * size.stored)?);
             match self.upload(reading)? {
                 Ok(chunks) => {
                     taken = taken + size;
@@ -123,7 +122,7 @@ impl ParquetReader {
         }
 
         let mut load = Load::new(&self.stream, &self.task, groups, taken)?;
-        let Some((group, fault)) = load.verify()? else {
+        let Some((group, fault)) = load.verify(filter)? else {
             self.load = Some(load);
             return Ok(());
         };
@@ -137,7 +136,7 @@ impl ParquetReader {
 
     /// Each chunk is copied while reader threads are at work on the next.
     fn upload(&self, reading: Reading) -> Result<Readable<Vec<Option<Chunk>>>> {
-        let mut chunks = Vec::new();
+        let (mut chunks, by_chunk) = (Vec::new(), self.task.reads_by_chunk(reading.size));
         let pending = match reading.chunks {
             Ok(pending) => pending,
             Err(refusal) => return Ok(Err(refusal)),
@@ -148,6 +147,9 @@ impl ParquetReader {
                     chunks.push(chunk.map(|chunk| chunk.upload(&self.stream)).transpose()?)
                 }
                 Err(refusal) => return Ok(Err(refusal)),
+            }
+            if by_chunk {
+                self.stream.sync()?;
             }
         }
         Ok(Ok(chunks))

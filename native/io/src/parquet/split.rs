@@ -3,6 +3,7 @@
 use ferro_device::Device;
 use ferro_plan::{FileSplit, ParquetScan};
 
+use super::ahead::Task;
 use super::conversion::Rebase;
 use super::file::ParquetFile;
 use super::footer::{Footer, RowGroup};
@@ -54,12 +55,12 @@ impl std::ops::Add for Size {
 
 /// The most bytes that the wanted pages of one row group may take, as all are on the device at once.
 pub fn max_group_bytes(device: &Device) -> usize {
-    (device.usage().device_limit / 2).min(1 << 30)
+    (device.usage().device_limit / 3).min(1 << 30)
 }
 
 impl SplitPlan {
-    pub fn new(device: &Device, scan: &ParquetScan, split: &FileSplit) -> Readable<Self> {
-        let file = ParquetFile::open(&split.path)?;
+    pub fn new(Task { device, scan, remote, .. }: &Task, split: &FileSplit) -> Readable<Self> {
+        let file = ParquetFile::open(&split.path, remote.as_deref())?;
         let bindings = bind(scan, &file.footer)?;
         let mut plan = Self { file, bindings, groups: Vec::new() };
         let selected = split.start..split.start.saturating_add(split.length);

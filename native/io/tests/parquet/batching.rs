@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use ferro_device::testing;
+use ferro_column::{Batch, Indices};
+use ferro_device::{Result, Stream, testing};
+use ferro_io::RowFilter;
 use ferro_plan::{DataType, Field, FileSplit, Scalar};
 
 use crate::files::{TestColumn, ints, write};
@@ -63,6 +65,46 @@ fn one_batch_joins_files_of_different_shapes_and_partitions() {
     ];
     assert_eq!(outcome.columns, expected);
     assert_eq!(outcome.batch_rows, [4]);
+}
+
+/// Keeps the rows whose first column is a multiple of a number.
+struct Multiples(i128);
+
+impl RowFilter for Multiples {
+    fn columns(&self) -> Vec<usize> {
+        vec![0]
+    }
+
+    fn select(&mut self, stream: &Stream, tested: &Batch) -> Result<Option<Indices>> {
+        let values = tested.column(0).to_scalars(stream)?;
+        let passes = |&row: &usize| matches!(values[row], Scalar::Int(n) if n % self.0 == 0);
+        let kept: Vec<_> = (0..values.len()).filter(passes).collect();
+        Indices::upload(stream, &kept, values.len()).map(Some)
+    }
+
+    fn output(&self) -> Option<&[usize]> {
+        None
+    }
+}
+
+#[test]
+fn a_filter_keeps_its_rows_whichever_pages_it_lets_the_scan_skip() {
+    let table = |numbers: Vec<i128>| {
+        let text = numbers.iter().map(|n| Scalar::Bytes(format!("row {n}").into())).collect();
+        [
+            TestColumn::new("n", "required int64 _", DataType::Int64, ints(numbers)),
+            TestColumn::new("text", "optional binary _", DataType::String, text),
+        ]
+    };
+    let all = table((1..30_000).collect());
+    let file = write(&all, 11_000);
+    for stream in [testing::stream(), small_stream()] {
+        for step in [1, 3, 1024, 7001, 40_000] {
+            let filter = &mut Multiples(step);
+            read_where(&stream, &scan_of(&all), &[whole(&file)], SNAPPY_ON_DEVICE, filter)
+                .assert_is(&table((1..30_000).filter(|n| n % step == 0).collect()));
+        }
+    }
 }
 
 #[test]

@@ -109,8 +109,12 @@ fn a_heap_holds_only_its_own_columns_strings() {
         },
     ];
     let (file, stream) = (write(&columns, 5000), testing::stream());
-    let mut reader = ParquetReader::new(&stream, &scan_of(&columns), vec![whole(&file)]).unwrap();
-    let Some(Scanned::Batch(batch)) = reader.next().unwrap() else { panic!("no batch") };
+    let mut reader =
+        ParquetReader::new(&stream, &scan_of(&columns), vec![whole(&file)], None, SNAPPY_ON_DEVICE)
+            .unwrap();
+    let Some(Scanned::Batch(batch)) = reader.next(&mut ferro_io::AllRows).unwrap() else {
+        panic!("no batch")
+    };
     let heap_bytes: usize = batch.column(1).heaps().iter().map(|heap| heap.len()).sum();
     assert!((20 * 10..400).contains(&heap_bytes), "{heap_bytes}");
     assert!(batch.column(1).valid().is_none(), "the statistics say that no row is null");

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ferro_device::{Device, Options, Stream, testing};
-use ferro_io::{ParquetReader, Scanned, Tuning};
+use ferro_io::{AllRows, ParquetReader, RowFilter, Scanned, Tuning};
 use ferro_plan::{Field, FileSplit, ParquetScan, Scalar};
 
 use crate::files::TestColumn;
@@ -88,10 +88,20 @@ pub fn read_on(
     splits: &[FileSplit],
     tuning: Tuning,
 ) -> Outcome {
-    let mut reader = ParquetReader::tuned(stream, scan, splits.to_vec(), tuning).unwrap();
+    read_where(stream, scan, splits, tuning, &mut AllRows)
+}
+
+pub fn read_where(
+    stream: &Stream,
+    scan: &ParquetScan,
+    splits: &[FileSplit],
+    tuning: Tuning,
+    filter: &mut dyn RowFilter,
+) -> Outcome {
+    let mut reader = ParquetReader::new(stream, scan, splits.to_vec(), None, tuning).unwrap();
     let columns = vec![Vec::new(); scan.columns.len() + scan.partition_types.len()];
     let mut outcome = Outcome { columns, ..Outcome::default() };
-    while let Some(scanned) = reader.next().unwrap() {
+    while let Some(scanned) = reader.next(filter).unwrap() {
         match scanned {
             Scanned::Batch(batch) => {
                 outcome.batch_rows.push(batch.rows());

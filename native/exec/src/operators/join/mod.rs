@@ -1,61 +1,136 @@
 //! Hash and nested-loop joins: one side is built into a table, and the other streams past it.
 
+mod buckets;
 mod build;
 mod probe;
+mod spec;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ferro_column::Batch;
-use ferro_plan::{DataType, JoinKind, Side};
+use ferro_plan::{DataType, Expr, JoinKind, Operator as Node, Side};
 
-use self::build::JoinInput;
+use self::buckets::Large;
+use self::build::{smaller_side, try_build};
 use self::probe::Probe;
+use self::spec::{Both, Layout, Origin, Spec, opposite};
+use super::broadcast::BroadcastReader;
+use crate::broadcast::Built;
 use crate::context::Context;
 use crate::evaluate::Site;
-use crate::source::{Operator, Source};
+use crate::sieve::{Kind, Test};
+use crate::source::{Operator, Source, pick};
 use crate::{Error, Result};
 
 pub fn open(context: &Rc<Context>, plan: ferro_plan::Join) -> Result<Source> {
     if plan.kind == JoinKind::NullAwareAnti && plan.build != Some(Side::Right) {
         return Err(Error::Request("a null-aware anti join builds on its right side".into()));
     }
-    let builds = |side| plan.build == Some(side);
-    let left = JoinInput::open(context, *plan.left, plan.left_keys, builds(Side::Left))?;
-    let right = JoinInput::open(context, *plan.right, plan.right_keys, builds(Side::Right))?;
-    let both = [left.types(), right.types()].concat();
-    let condition = plan
-        .condition
-        .map(|condition| Site::new(&context.stream, &condition, &both))
-        .transpose()?;
-    let types = match plan.kind {
-        JoinKind::LeftSemi | JoinKind::LeftAnti | JoinKind::NullAwareAnti => left.types().to_vec(),
-        JoinKind::Existence => [left.types(), &[DataType::Boolean]].concat(),
-        _ => both,
+    let (stream, mut shared) = (&context.stream, None);
+    let mut open_side = |side, node, keys: &ferro_plan::Expressions| -> Result<_> {
+        let input = match node {
+            Node::Broadcast { slot, id, types } if plan.build == Some(side) => {
+                let placeholder = Source::replay(context, &types, []);
+                shared = Some((BroadcastReader::new(context, slot, id, types), keys.list.clone()));
+                placeholder
+            }
+            node => super::open(context, node)?,
+        };
+        Ok((Site::new(stream, keys, input.types())?, Layout::of_side(side, input.types()), input))
     };
-    let unbuilt = Unbuilt { left, right, condition, kind: plan.kind, build: plan.build };
-    Ok(Source::new(context, types, Join { unbuilt: Some(unbuilt), probe: None }))
-}
+    let (left_keys, left_columns, left) = open_side(Side::Left, *plan.left, &plan.left_keys)?;
+    let (right_keys, right_columns, right) = open_side(Side::Right, *plan.right, &plan.right_keys)?;
 
-struct Unbuilt {
-    left: JoinInput,
-    right: JoinInput,
-    condition: Option<Site>,
-    kind: JoinKind,
-    build: Option<Side>,
+    let both = Layout([&left_columns.0[..], &right_columns.0].concat());
+    let condition = plan.condition.map(|condition| Site::new(stream, &condition, &both.types()));
+    let condition = condition.transpose()?.map(|site| {
+        let reads = Layout(pick(&both.0, site.reads()));
+        (site, reads)
+    });
+    let spec = Rc::new(Spec { kind: plan.kind, keys: Both([left_keys, right_keys]), condition });
+    let mut output = if spec.gives_pairs() { both } else { left_columns };
+    output
+        .0
+        .extend((plan.kind == JoinKind::Existence).then_some((Origin::Matched, DataType::Boolean)));
+
+    let unbuilt = Unbuilt { spec, output, inputs: Both([left, right]), build: plan.build, shared };
+    Ok(Source::new(context, unbuilt.output.types(), Join { unbuilt: Some(unbuilt), running: None }))
 }
 
 struct Join {
     unbuilt: Option<Unbuilt>,
-    probe: Option<Probe>,
+    running: Option<Source>,
+}
+
+struct Unbuilt {
+    spec: Rc<Spec>,
+    output: Layout,
+    inputs: Both<Source>,
+    build: Option<Side>,
+    /// A broadcast that stands for the build side's input, with the keys that name its table.
+    shared: Option<(BroadcastReader, Vec<Expr>)>,
 }
 
 impl Operator for Join {
-    fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
-        if let Some(Unbuilt { mut left, mut right, condition, kind, build }) = self.unbuilt.take() {
-            let side = build.map_or_else(|| build::smaller_side(&mut left, &mut right), Ok)?;
-            let (build, probe) = if side == Side::Left { (left, right) } else { (right, left) };
-            self.probe = Probe::new(context, kind, side, build.build(context)?, probe, condition)?;
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+        if let Some(unbuilt) = self.unbuilt.take() {
+            self.running = Some(unbuilt.start(context)?);
         }
-        self.probe.as_mut().map_or(Ok(None), |probe| probe.next(context))
+        self.running.as_mut().map_or(Ok(None), Source::next)
     }
+
+    /// A row may be dropped below the join unless that leaves a row of the other side unmatched.
+    fn sift(&mut self, test: Test) -> bool {
+        let Some(Unbuilt { spec, output, inputs, .. }) = &mut self.unbuilt else { return false };
+        [Side::Left, Side::Right].into_iter().any(|side| {
+            let below = test.through(|column| output.origin(column, side));
+            !spec.raises()
+                && !spec.judges(opposite(side))
+                && below.is_some_and(|test| inputs[side].sift(test))
+        })
+    }
+
+    fn keep(&mut self, columns: &[usize]) -> bool {
+        let Some(Unbuilt { output, .. }) = &mut self.unbuilt else { return false };
+        output.0 = pick(&output.0, columns);
+        true
+    }
+}
+
+impl Unbuilt {
+    fn start(self, context: &Rc<Context>) -> Result<Source> {
+        let Self { spec, output, mut inputs, build, shared } = self;
+        let side = build.map_or_else(|| smaller_side(&mut inputs), Ok)?;
+        let [mut built_input, mut probe] = inputs.starting_at(side);
+        let (types, keys) = (built_input.types().to_vec(), &spec.keys[side]);
+        let (built, rows) = match shared {
+            Some((mut reader, name)) => {
+                let rows = reader.rows(context)?;
+                let build = || try_build(context, keys, &types, &rows);
+                (reader.shared.table(&*context.host, &name, build)?, rows)
+            }
+            None => {
+                let rows = built_input.store_all()?;
+                (try_build(context, keys, &types, &rows)?, rows)
+            }
+        };
+        if let Some(built) = built {
+            if let Some(test) = key_test(context, &spec, opposite(side), &built) {
+                probe.sift(test);
+            }
+            return Probe::open(context, &spec, &output, (opposite(side), probe), vec![built]);
+        }
+        let promises_order = build.is_some() && !spec.judges(side);
+        let open = if promises_order { buckets::open_in_order } else { buckets::open };
+        open(context, &spec, &output, Large { side, types, rows }, probe)
+    }
+}
+
+/// The test that drops, further down, the probe rows that this join would drop.
+fn key_test(context: &Context, spec: &Spec, probe_side: Side, built: &Built) -> Option<Test> {
+    let columns = spec.keys[probe_side].as_columns().filter(|columns| !columns.is_empty())?;
+    let is_small = built.table.bytes() <= 4 * context.stream.device().batch_bytes();
+    (is_small && spec.needs_a_match(probe_side))
+        .then(|| Test { columns, kind: Kind::Keys(Arc::clone(&built.table)) })
 }

@@ -1,117 +1,113 @@
-//! Streaming one side of a join past the other's table.
+//! Streaming one side of a join past the other's tables. There is one table, unless the build rows
+//! are too many for that and cannot be split by key. Each probe batch then meets each in turn.
 //!
 //! Every kind of join is some of three outputs: matching pairs, probe rows judged by whether they
 //! had a match (after each batch), and build rows judged likewise (at the end).
 
-use ferro_column::{Batch, Column, Indices};
-use ferro_compute::{Marks, Pairs, negate};
-use ferro_device::Stream;
-use ferro_plan::{DataType, JoinKind, Scalar, Side};
+use std::rc::Rc;
+use std::sync::Arc;
 
-use super::build::{Built, JoinInput};
+use ferro_column::{Batch, Column, Indices};
+use ferro_compute::{JoinTable, Marks, Pairs, negate};
+use ferro_device::{Reservation, Stream};
+use ferro_plan::{DataType, JoinKind, Side};
+
+use super::spec::{Both, Layout, Rows, Spec, opposite};
 use crate::Result;
+use crate::broadcast::Built;
 use crate::context::Context;
-use crate::evaluate::Site;
-use crate::source::row_bytes;
+use crate::source::{Operator, Source};
 
 pub struct Probe {
-    kind: JoinKind,
-    build_side: Side,
-    probe_side: Side,
-    built: Built,
-    input: JoinInput,
-    condition: Option<Site>,
+    spec: Rc<Spec>,
+    output: Layout,
+    side: Side,
+    input: Source,
+    pieces: Vec<Piece>,
     chunk_rows: usize,
-    /// For each build row or, if there is no condition, for each distinct key.
-    build_marks: Option<Marks>,
+    /// Whether a probe row without a match is paired with nulls on the spot, which keeps the order.
+    pads: bool,
     current: Option<Current>,
 }
 
-/// A probe batch whose pairs are being listed.
-struct Current {
-    rows: Batch,
-    pairs: Pairs,
+struct Piece {
+    built: Arc<Built>,
+    /// For each build row or, if there is no condition, for each distinct key.
     marks: Option<Marks>,
 }
 
-fn gives_pairs(kind: JoinKind) -> bool {
-    matches!(
-        kind,
-        JoinKind::Inner | JoinKind::LeftOuter | JoinKind::RightOuter | JoinKind::FullOuter
-    )
+/// A piece, for the length of one step.
+struct Loaded {
+    rows: Batch,
+    table: JoinTable,
+    _reservation: Reservation,
 }
 
-/// Whether a side's rows come out according to whether they had a match.
-fn judges(kind: JoinKind, side: Side) -> bool {
-    match kind {
-        JoinKind::Inner => false,
-        JoinKind::FullOuter => true,
-        JoinKind::RightOuter => side == Side::Right,
-        _ => side == Side::Left,
+/// A probe batch on its way past the pieces.
+struct Current {
+    rows: Batch,
+    keys: Batch,
+    marks: Option<Marks>,
+    piece: usize,
+    /// The pairs with that piece, once they have been counted.
+    pairs: Option<Pairs>,
+}
+
+impl Piece {
+    fn load(&self, stream: &Stream) -> Result<Loaded> {
+        let Built { rows, table } = &*self.built;
+        let _reservation = stream.reserve(rows.bytes() + table.bytes())?;
+        Ok(Loaded { rows: rows.load(stream)?, table: table.load(stream)?, _reservation })
     }
 }
 
 impl Probe {
-    /// Gives `None` if the build side alone shows that the join is empty.
-    pub fn new(
-        context: &Context,
-        kind: JoinKind,
-        build_side: Side,
-        built: Built,
-        input: JoinInput,
-        condition: Option<Site>,
-    ) -> Result<Option<Self>> {
-        let stream = &context.stream;
-        let probe_side = if build_side == Side::Left { Side::Right } else { Side::Left };
-        let needs_a_match = kind == JoinKind::LeftSemi || !judges(kind, probe_side);
-        if (built.rows.rows() == 0 && needs_a_match)
-            || (kind == JoinKind::NullAwareAnti && built.table.has_null_key(stream)?)
-        {
-            return Ok(None);
-        }
-        let marked = if condition.is_some() {
-            built.rows.rows()
-        } else {
-            built.table.group_of_row().source_rows()
-        };
-        let build_marks =
-            judges(kind, build_side).then(|| Marks::none(stream, marked)).transpose()?;
-        let chunk_rows =
-            2 * context.batch_rows(row_bytes(&built.rows.types()) + row_bytes(input.types()));
-        Ok(Some(Self {
-            kind,
-            build_side,
-            probe_side,
-            built,
-            input,
-            condition,
-            chunk_rows,
-            build_marks,
-            current: None,
-        }))
-    }
-
-    pub fn next(&mut self, context: &Context) -> Result<Option<Batch>> {
-        let stream = &context.stream;
-        loop {
-            context.host.check_interrupt()?;
-            let output = if let Some(current) = self.current.take() {
-                self.advance(stream, current)?
-            } else if let Some(rows) = self.input.next(stream)? {
-                self.start(stream, rows)?
-            } else {
-                return self.finish(stream);
-            };
-            if output.is_some() {
-                return Ok(output);
+    /// The join of `input`, which is on `side`, with the rows of at least one piece.
+    pub fn open(
+        context: &Rc<Context>,
+        spec: &Rc<Spec>,
+        output: &Layout,
+        (side, input): (Side, Source),
+        built: Vec<Arc<Built>>,
+    ) -> Result<Source> {
+        let (stream, types) = (&context.stream, output.types());
+        let mut is_empty = spec.needs_a_match(side) && built[0].rows.rows() == 0;
+        let mut pieces = Vec::new();
+        for built in built {
+            let mut piece = Piece { built, marks: None };
+            if spec.kind == JoinKind::NullAwareAnti {
+                is_empty |= piece.load(stream)?.table.has_null_key(stream)?;
             }
+            if spec.judges(opposite(side)) {
+                let Built { rows, table } = &*piece.built;
+                let marked = if spec.condition.is_some() { rows.rows() } else { table.key_count() };
+                piece.marks = Some(Marks::none(stream, marked)?);
+            }
+            pieces.push(piece);
         }
+        if is_empty {
+            return Ok(Source::replay(context, &types, []));
+        }
+        let tested = spec.condition.iter().flat_map(|(_, layout)| layout.types());
+        let held: Vec<_> = tested.chain(output.types()).chain([DataType::Int64]).collect();
+        let pads = spec.judges(side) && spec.gives_pairs() && spec.condition.is_none();
+        let probe = Self {
+            spec: Rc::clone(spec),
+            output: output.clone(),
+            side,
+            input,
+            chunk_rows: 2 * context.batch_rows(&held),
+            pads: pads && pieces.len() == 1,
+            pieces,
+            current: None,
+        };
+        Ok(Source::new(context, types, probe))
     }
 
-    fn start(&mut self, stream: &Stream, mut rows: Batch) -> Result<Option<Batch>> {
-        let mut keys = self.input.keys.evaluate(stream, &rows)?;
-        if self.kind == JoinKind::NullAwareAnti
-            && self.built.rows.rows() > 0
+    fn start(&self, stream: &Stream, mut rows: Batch) -> Result<Current> {
+        let mut keys = self.spec.keys[self.side].evaluate(stream, &rows)?;
+        if self.spec.kind == JoinKind::NullAwareAnti
+            && self.pieces[0].built.rows.rows() > 0
             && let Some(valid) = keys.column(0).valid()
         {
             // `NULL NOT IN (...)` is unknown, unless the list is empty.
@@ -119,91 +115,132 @@ impl Probe {
                 Indices::select(stream, &Column::new(DataType::Boolean, valid.clone(), None))?;
             (rows, keys) = (rows.gather(stream, &known)?, keys.gather(stream, &known)?);
         }
-        let matches = self.built.table.probe(stream, &keys)?;
-        let judged = judges(self.kind, self.probe_side);
-        let keys_decide = self.condition.is_none();
-        if keys_decide && let Some(marks) = &mut self.build_marks {
-            marks.mark(stream, &matches.groups)?;
-        }
-        if keys_decide && !gives_pairs(self.kind) {
-            return judged
-                .then(|| self.judge(stream, self.probe_side, &rows, matches.found))
-                .transpose();
-        }
-        let pairs = self.built.table.pairs(stream, &matches, judged && keys_decide)?;
-        let marks =
-            (judged && !keys_decide).then(|| Marks::none(stream, rows.rows())).transpose()?;
-        self.current = Some(Current { rows, pairs, marks });
-        Ok(None)
+        let needs_marks = self.spec.judges(self.side) && !self.pads;
+        let marks = needs_marks.then(|| Marks::none(stream, rows.rows())).transpose()?;
+        Ok(Current { rows, keys, marks, piece: 0, pairs: None })
     }
 
+    /// Takes a batch one step further, and keeps it if there are more.
     fn advance(&mut self, stream: &Stream, mut current: Current) -> Result<Option<Batch>> {
-        let unchanged = current.pairs.is_one_to_one(self.chunk_rows);
-        let Some((probe_rows, build_rows)) = current.pairs.next(stream, self.chunk_rows)? else {
-            let judge = |marks: Marks| {
-                self.judge(stream, self.probe_side, &current.rows, marks.into_column())
-            };
+        let Some(piece) = self.pieces.get(current.piece) else {
+            let judge =
+                |marks: Marks| self.judge(stream, self.side, &current.rows, marks.into_column());
             return current.marks.map(judge).transpose();
         };
-        let probe = if unchanged {
-            current.rows.clone()
-        } else {
-            current.rows.gather(stream, &probe_rows)?
-        };
-        let mut joined =
-            side_by_side(self.probe_side, probe, self.built.rows.gather(stream, &build_rows)?);
-        if let Some(condition) = &self.condition {
-            let kept = Indices::select(stream, condition.evaluate(stream, &joined)?.column(0))?;
-            for (marks, rows) in
-                [(&mut current.marks, probe_rows), (&mut self.build_marks, build_rows)]
-            {
-                if let Some(marks) = marks {
-                    marks.mark(stream, &rows.gather(stream, &kept)?)?;
-                }
-            }
-            if gives_pairs(self.kind) {
-                joined = joined.gather(stream, &kept)?;
-            }
+        let loaded = piece.load(stream)?;
+        if current.pairs.is_none() {
+            current.pairs = self.look_up(stream, &loaded, &mut current)?;
         }
-        self.current = Some(current);
-        Ok(gives_pairs(self.kind).then_some(joined))
+        let output = self.next_pairs(stream, &loaded, &mut current)?;
+        if current.pairs.as_ref().is_none_or(Pairs::is_finished) {
+            (current.piece, current.pairs) = (current.piece + 1, None);
+        }
+        if current.piece < self.pieces.len() || current.marks.is_some() {
+            self.current = Some(current);
+        }
+        Ok(output)
     }
 
-    fn finish(&mut self, stream: &Stream) -> Result<Option<Batch>> {
-        let Some(marks) = self.build_marks.take() else { return Ok(None) };
-        let mut matched = marks.into_column();
-        if self.condition.is_none() {
-            matched = matched.gather(stream, self.built.table.group_of_row())?;
+    /// Gives the pairs, unless the keys alone settle a join that needs none.
+    fn look_up(
+        &mut self,
+        stream: &Stream,
+        loaded: &Loaded,
+        current: &mut Current,
+    ) -> Result<Option<Pairs>> {
+        let matches = loaded.table.probe(stream, &current.keys)?;
+        if self.spec.condition.is_none() {
+            if let Some(marks) = &mut self.pieces[current.piece].marks {
+                marks.mark(stream, &matches.groups)?;
+            }
+            if let Some(marks) = &mut current.marks {
+                marks.mark_where(stream, &matches.found)?;
+            }
+            if !self.spec.gives_pairs() {
+                return Ok(None);
+            }
         }
-        self.judge(stream, self.build_side, &self.built.rows, matched).map(Some)
+        Ok(Some(loaded.table.pairs(stream, &matches, self.pads)?))
+    }
+
+    fn next_pairs(
+        &mut self,
+        stream: &Stream,
+        loaded: &Loaded,
+        current: &mut Current,
+    ) -> Result<Option<Batch>> {
+        let Some(pairs) = &mut current.pairs else { return Ok(None) };
+        let mut unchanged = pairs.is_one_to_one(self.chunk_rows);
+        // SAFETY: the pairs were found in this piece's table.
+        let chunk = unsafe { pairs.next(stream, &loaded.table, self.chunk_rows)? };
+        let Some((mut probe_rows, mut build_rows)) = chunk else { return Ok(None) };
+        let assemble = |layout: &Layout, probe_rows: &Indices, build_rows: &Indices, unchanged| {
+            let probe = if unchanged {
+                Rows::All(&current.rows)
+            } else {
+                Rows::Picked(&current.rows, probe_rows)
+            };
+            let sides = Both::with(self.side, probe, Rows::Picked(&loaded.rows, build_rows));
+            layout.assemble(stream, probe_rows.len(), sides, None)
+        };
+
+        if let Some((condition, layout)) = &self.spec.condition {
+            let tested = assemble(layout, &probe_rows, &build_rows, unchanged)?;
+            let kept =
+                Indices::select(stream, condition.evaluate_read(stream, &tested)?.column(0))?;
+            (probe_rows, build_rows) =
+                (probe_rows.gather(stream, &kept)?, build_rows.gather(stream, &kept)?);
+            unchanged &= kept.len() == tested.rows();
+            let build_marks = &mut self.pieces[current.piece].marks;
+            for (marks, rows) in [(&mut current.marks, &probe_rows), (build_marks, &build_rows)] {
+                marks.as_mut().map_or(Ok(()), |marks| marks.mark(stream, rows))?;
+            }
+        }
+        let output = || assemble(&self.output, &probe_rows, &build_rows, unchanged);
+        self.spec.gives_pairs().then(output).transpose()
+    }
+
+    /// Judges the build rows of the next piece.
+    fn finish(&mut self, stream: &Stream) -> Result<Option<Batch>> {
+        let Some(mut piece) = self.pieces.pop() else { return Ok(None) };
+        let Some(marks) = piece.marks.take() else { return Ok(None) };
+        let (loaded, mut matched) = (piece.load(stream)?, marks.into_column());
+        if self.spec.condition.is_none() {
+            matched = matched.gather(stream, loaded.table.group_of_row())?;
+        }
+        self.judge(stream, opposite(self.side), &loaded.rows, matched).map(Some)
     }
 
     /// What rows of one side contribute beyond pairs, given which of them had a match.
     fn judge(&self, stream: &Stream, side: Side, rows: &Batch, matched: Column) -> Result<Batch> {
-        match self.kind {
-            JoinKind::Existence => return Ok(rows.clone().with_columns([matched])),
-            JoinKind::LeftSemi => return Ok(rows.filter(stream, &matched)?),
-            _ => {}
-        }
-        let unmatched = rows.filter(stream, &negate(stream, &matched)?)?;
-        if !gives_pairs(self.kind) {
-            return Ok(unmatched);
-        }
-        let other = if side == self.build_side {
-            self.input.types().to_vec()
-        } else {
-            self.built.rows.types()
+        let assemble = |count, rows| {
+            self.output.assemble(stream, count, Both::with(side, rows, Rows::Nulls), Some(&matched))
         };
-        let nulls = other
-            .into_iter()
-            .map(|data_type| Column::repeat(stream, data_type, &Scalar::Null, unmatched.rows()));
-        let nulls = Batch::new(unmatched.rows(), nulls.collect::<Result<_, _>>()?);
-        Ok(side_by_side(side, unmatched, nulls))
+        let kept = match self.spec.kind {
+            JoinKind::Existence => return assemble(rows.rows(), Rows::All(rows)),
+            JoinKind::LeftSemi => Indices::select(stream, &matched)?,
+            _ => Indices::select(stream, &negate(stream, &matched)?)?,
+        };
+        let is_all = kept.len() == rows.rows();
+        assemble(kept.len(), if is_all { Rows::All(rows) } else { Rows::Picked(rows, &kept) })
     }
 }
 
-/// `rows` on `side`, and `others` on the other.
-fn side_by_side(side: Side, rows: Batch, others: Batch) -> Batch {
-    let (left, right) = if side == Side::Left { (rows, others) } else { (others, rows) };
-    left.with_columns(right.into_columns())
+impl Operator for Probe {
+    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+        let stream = &context.stream;
+        loop {
+            context.host.check_interrupt()?;
+            let current = match self.current.take() {
+                Some(current) => current,
+                None => match self.input.next()? {
+                    Some(rows) => self.start(stream, rows)?,
+                    None => return self.finish(stream),
+                },
+            };
+            if let Some(output) = self.advance(stream, current)? {
+                return Ok(Some(output));
+            }
+        }
+    }
 }

@@ -24,10 +24,13 @@ public final class Native {
   public static native void stop();
 
   /** Prepares a {@code Plan}, without reading any input. */
-  public static native long open(byte[] plan, TaskHost host);
+  public static native long open(byte[] plan, TaskHost host, long taskId);
 
-  /** Computes the next batch and keeps it as the current one. Gives its rows (never 0), or -1. */
-  public static native int next(long execution);
+  /**
+   * Computes the next batch and keeps it as the current one. Gives its rows (never 0), or -1. A
+   * batch that is {@code forHost} is small enough to be packed.
+   */
+  public static native int next(long execution, boolean forHost);
 
   /** The current batch, packed. */
   public static native byte[] pack(long execution);
@@ -47,7 +50,10 @@ public final class Native {
   /** Frees the execution. Does nothing if it is closed already. */
   public static native void close(long execution);
 
-  /** Partitions {@code start} until {@code end} of a resident map output, as packed batches. */
+  /**
+   * Partitions {@code start} until {@code end} of a resident map output, as packed batches, or null
+   * if this executor does not have it.
+   */
   public static native byte[][] packResident(int shuffleId, long mapId, int start, int end);
 
   /** Frees a shuffle's resident map outputs. */
@@ -55,4 +61,10 @@ public final class Native {
 
   /** Frees a broadcast's rows and tables. A later task that needs them reads its slot again. */
   public static native void dropBroadcast(long id);
+
+  /** Bytes: the device pool's limit, then what is in use on the device, the host and the disk. */
+  public static native long[] usage();
+
+  /** Whether a sticky CUDA error has left this process unable to use its GPU. */
+  public static native boolean isGpuLost();
 }

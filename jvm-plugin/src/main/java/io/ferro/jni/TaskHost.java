@@ -17,6 +17,9 @@ public interface TaskHost {
   /** The part of the plan that differs from task to task, as the slot's operator describes it. */
   byte[] parameters(int slot);
 
+  /** The way to a scan's files that are not local, or null if it has none. */
+  RemoteFiles remoteFiles(int slot);
+
   /**
    * Hands a byte range of a scan's split back to Spark's reader. {@link #next} then gives that
    * range's rows, partition columns included, as packed batches until it gives null.
@@ -31,4 +34,7 @@ public interface TaskHost {
 
   /** Throws Spark's error for an integer sum that overflows. */
   void raiseSumOverflow();
+
+  /** Throws the fetch failure that has Spark compute a map output again. */
+  void raiseLostMapOutput(int shuffleId, long mapId);
 }

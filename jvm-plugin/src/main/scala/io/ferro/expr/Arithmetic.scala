@@ -35,7 +35,8 @@ object Arithmetic extends Family("Arithmetic") {
     e.left.dataType match {
       case LongType => integral(function, e, LongType)
       // Even under ANSI, a quotient that fits a decimal is cut to its low 64 bits.
-      case _: DecimalType => convert(integral(function, e, DecimalType(38, 0)), LongType, OnError.Wrap)
+      case _: DecimalType =>
+        convert(integral(function, e, DecimalType(38, 0)), LongType, OnError.Wrap)
       case _ => unsupportedTypes(e)
     }
   }

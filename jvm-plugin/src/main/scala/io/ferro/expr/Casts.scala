@@ -99,7 +99,8 @@ object Casts extends Family("Casts") {
           call("multiply", TimestampType, OnError.Null)(seconds, long(MICROS_PER_SECOND)),
           caseWhen(
             compare("less", seconds, long(0)) -> bound(Long.MinValue),
-            compare("greater", seconds, long(0)) -> bound(Long.MaxValue))(nullOf(TimestampType)))
+            compare("greater", seconds, long(0)) -> bound(Long.MaxValue))(nullOf(TimestampType))
+        )
       }
   }
 }

@@ -3,6 +3,8 @@ package io.ferro.expr
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.internal.SQLConf
 
+import io.ferro.expr.Failures.mayFail
+
 /**
  * Spark computes what a projection repeats once and first. So in `d <> 0 AND n / d > 1 AND n / d < 5`
  * the guard does not shield the division, although it would shield a single one.
@@ -28,11 +30,4 @@ object CommonSubexpressions {
       case _: DivModLike | _: Pmod => startsWith(e.children.last, part)
       case _ => e.children.headOption.exists(startsWith(_, part))
     })
-
-  private def mayFail(e: Expression): Boolean = e.exists {
-    case cast: Cast => !Cast.canUpCast(cast.child.dataType, cast.dataType)
-    case _: LeafExpression | _: Alias | _: BinaryComparison | _: And | _: Or | _: Not => false
-    case _: IsNull | _: IsNotNull | _: In | _: InSet | _: If | _: CaseWhen | _: Coalesce => false
-    case _ => true
-  }
 }

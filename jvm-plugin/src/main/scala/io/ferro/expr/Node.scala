@@ -11,7 +11,11 @@ import io.ferro.wire.Message.{record, struct, variant}
  * @param registers
  *   the most values that the interpreter holds at once to evaluate it
  */
-final class Node private (op: Message, args: Seq[Node], val dataType: DataType, val registers: Int) {
+final class Node private (
+    op: Message,
+    args: Seq[Node],
+    val dataType: DataType,
+    val registers: Int) {
   val depth: Int = 1 + args.foldLeft(0)(_ max _.depth)
   val message: Message =
     struct("op" -> op, "args" -> args.map(_.message), "data_type" -> Types.translate(dataType))
@@ -104,8 +108,15 @@ object Node {
   def raise(dataType: DataType): Node = Node("raise", dataType)
 
   /** The same number in another type. Dates, timestamps and intervals count as integers. */
-  def convert(arg: Node, to: DataType, onError: OnError = OnError.Raise): Node =
+  def convert(arg: Node, to: DataType, onError: OnError = OnError.Raise): Node = {
+    if (to.isInstanceOf[DecimalType]) requireKnownDigits(arg)
     call("convert", to, onError)(arg)
+  }
+
+  /** For what goes by the digits that Java prints for a float, which changed in Java 19. */
+  def requireKnownDigits(arg: Node): Unit =
+    if ((arg.dataType == FloatType || arg.dataType == DoubleType) && Runtime.version.feature >= 19)
+      throw Unsupported("Ferro prints and rounds floating-point numbers as Java 17 does")
 
   /** The same integer, or unscaled decimal, read as another type. */
   def reinterpret(arg: Node, as: DataType, onError: OnError = OnError.Raise): Node =

@@ -34,6 +34,7 @@ object TextCasts {
       e: TimeZoneAwareExpression,
       plainDecimals: Boolean): Node = {
     def formatWith(function: String, more: Node*) = text(function, StringType)(value +: more: _*)
+    requireKnownDigits(value)
     value.dataType match {
       case _: StringType => value
       case BinaryType => formatWith("retype")

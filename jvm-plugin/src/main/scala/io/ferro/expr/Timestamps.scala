@@ -36,7 +36,8 @@ object Timestamps extends Family("Timestamps") {
   rule[UnixMillis]("unix_millis")(e => quotient(e.child, MICROS_PER_MILLIS, "floor", LongType))
   rule[UnixMicros]("unix_micros")(e => reinterpret(e.child, LongType))
   rule[MicrosToTimestamp]("timestamp_micros")(e => reinterpret(e.child, TimestampType))
-  rule[MillisToTimestamp]("timestamp_millis")(e => scaled(e.child, MICROS_PER_MILLIS, TimestampType))
+  rule[MillisToTimestamp]("timestamp_millis")(e =>
+    scaled(e.child, MICROS_PER_MILLIS, TimestampType))
 
   rule[SecondsToTimestamp]("timestamp_seconds", "Not for decimals of more than 6 places") { e =>
     e.child.dataType match {
@@ -105,7 +106,8 @@ object Timestamps extends Family("Timestamps") {
 
   rule[TruncTimestamp]("date_trunc", "The unit is a constant") { e =>
     val zone = ZoneTable.of(e.zoneId)
-    def onClock(micros: Long) = call("truncate_time", TimestampType)(e.timestamp, long(micros), zone)
+    def onClock(micros: Long) =
+      call("truncate_time", TimestampType)(e.timestamp, long(micros), zone)
     Dates.truncationUnit(e.format).fold(nullOf(TimestampType)) {
       case "DAY" => onClock(MICROS_PER_DAY)
       case unit @ ("HOUR" | "MINUTE") => onClock(fixedUnits(unit))
@@ -140,7 +142,8 @@ object Timestamps extends Family("Timestamps") {
   private def add(start: Node, months: Node, days: Node, micros: Node, zone: Node): Node =
     call("add_interval", start.dataType)(start, months, days, micros, zone)
 
-  private def clockField(unit: Long, count: Int)(e: UnaryExpression with TimeZoneAwareExpression) = {
+  private def clockField(unit: Long, count: Int)(e: UnaryExpression
+    with TimeZoneAwareExpression) = {
     val local = wallClock(e.child, ZoneTable.of(e, e.child.dataType))
     call("pmod", IntegerType)(int(count), quotient(local, unit, "floor", WallClock))
   }

@@ -146,7 +146,8 @@ private object Joins {
     }
     def streamed(child: SparkPlan) =
       if (preservesBuildSide(node.joinType, side))
-        Postponed(fusion.batches(child.output)(RegroupedRDD.single(fusion.separately(_.input(child)))))
+        Postponed(
+          fusion.batches(child.output)(RegroupedRDD.single(fusion.separately(_.input(child)))))
       else if (node.conf.wholeStageEnabled) fusion.postponedInput(child)
       else Postponed(fusion.input(child))
 

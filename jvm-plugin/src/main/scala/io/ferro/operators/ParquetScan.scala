@@ -7,6 +7,7 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.parquet._
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.{NullType, StructType, TimestampType}
+import org.apache.spark.util.SerializableConfiguration
 
 import io.ferro.Settings
 import io.ferro.plan.{Fusion, Table}
@@ -16,7 +17,7 @@ import io.ferro.wire.Message.{record, struct}
 
 private object ParquetScan
     extends Operator[FileSourceScanExec](
-      "Parquet on a local file system, with Hive partitions and dynamic pruning. Not bucketed " +
+      "Parquet on any file system, with Hive partitions and dynamic pruning. Not bucketed " +
         "scans, metadata columns, field ids, default values or `input_file_name`.") {
 
   override def driverMetrics(scan: FileSourceScanExec): Map[String, SQLMetric] = scan.driverMetrics
@@ -43,10 +44,8 @@ private object ParquetScan
 
   private def refusal(scan: FileSourceScanExec): Option[String] = {
     val (relation, schema, conf) = (scan.relation, scan.requiredSchema, scan.conf)
-    val remote = relation.location.rootPaths.map(_.toUri.getScheme).find(!isLocal(_))
     if (relation.fileFormat.getClass != classOf[ParquetFileFormat])
       Some(s"format ${relation.fileFormat} is not supported")
-    else if (remote.isDefined) Some(s"file system ${remote.get} is not supported")
     else if (scan.bucketedScan || scan.optionalBucketSet.isDefined) Some("it reads by bucket")
     else if (scan.output.exists(isMetadata)) Some("it reads metadata columns")
     else if (conf.parquetFieldIdReadEnabled && ParquetUtils.hasFieldIds(schema))
@@ -72,7 +71,15 @@ private object ParquetScan
       val rdd = scan.session.withActive(scan.inputRDD)
       new SparkReader(rdd, tasks, Table.types(scan.output))
     }
-    new ScanSlot(new ParameterRDD(fusion.spark, parameters), reader, Settings.Strict(scan.conf))
+    val hadoopConf = Option.when(tasks.exists(_.exists(file => !isLocal(file.pathUri.getScheme)))) {
+      val conf = scan.session.sessionState.newHadoopConfWithOptions(scan.relation.options)
+      fusion.spark.broadcast(new SerializableConfiguration(conf))
+    }
+    new ScanSlot(
+      new ParameterRDD(fusion.spark, parameters),
+      hadoopConf,
+      reader,
+      Settings.Strict(scan.conf))
   }
 
   private def split(file: PartitionedFile, partitionSchema: StructType): Message = {
@@ -81,7 +88,6 @@ private object ParquetScan
       Types.scalar(file.partitionValues.get(i, field.dataType), field.dataType)
     }
     struct(
-      // A partition may lie on another file system. Its URI does not open, so Spark reads it.
       "path" -> (if (isLocal(uri.getScheme)) uri.getPath else uri.toString),
       "start" -> file.start,
       "length" -> file.length,

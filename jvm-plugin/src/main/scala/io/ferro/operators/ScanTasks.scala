@@ -6,7 +6,7 @@ import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFil
 import org.apache.spark.sql.execution.metric.SQLMetrics
 import org.apache.spark.sql.internal.SQLConf
 
-import io.ferro.plan.TaskCount
+import io.ferro.plan.Capacity
 
 /** Chooses the files that a scan reads, and deals them out to tasks. */
 private object ScanTasks {
@@ -51,7 +51,7 @@ private object ScanTasks {
   private def evenly(files: Vector[PartitionedFile], cores: Int) = {
     val sorted = files.sortBy(-_.length)
     val starts = sorted.scanLeft(0L)(_ + _.length + OpenCost)
-    val stretch = starts.last / TaskCount.forBytes(starts.last, cores) + 1
+    val stretch = starts.last / Capacity.current.scanTasks(starts.last, cores) + 1
     val pieces = sorted.lazyZip(starts).flatMap { (file, start) =>
       val end = start + file.length
       (start / stretch to (end - 1) / stretch).map { task =>

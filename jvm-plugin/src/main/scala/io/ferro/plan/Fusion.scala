@@ -54,7 +54,8 @@ final class Fusion private (
       depth += gpu.operator.height
       val lowered = lower(gpu)
       depth -= gpu.operator.height
-      lowered.map(_.followedBy("measured", "id" -> append(metrics, gpu.nativeMetrics.map(_._2))))
+      val id = measure(gpu.nativeMetrics)
+      lowered.map(_.followedBy("measured", "id" -> id, "name" -> gpu.nodeName.trim))
     case _ => Postponed(batches(child.output)(child.executeColumnar()))
   }
 
@@ -65,10 +66,10 @@ final class Fusion private (
   }
 
   def broadcast(child: SparkPlan): Table = {
-    lazy val relation = child.executeBroadcast[PackedRelation]()
+    lazy val relation = child.executeBroadcast[Relation]()
     val operator = record(
       "broadcast",
-      "slot" -> slot(new BroadcastSlot(relation)),
+      "slot" -> slot(relation.value.slot(relation)),
       "id" -> (if (isTrial) 0L else relation.value.id),
       "types" -> types(child.output))
     table(operator, child.output)
@@ -81,6 +82,9 @@ final class Fusion private (
 
   /** The number of a new slot, which a trial does not create. */
   def slot(create: => Slot): Int = if (isTrial) 0 else append(slots, create)
+
+  /** The id under which native code counts for `node`. */
+  def measure(node: NativeMetrics): Int = append(metrics, node.inOrder)
 
   /** An `Expressions` message over `columns`. */
   def expressions(list: Seq[Expression], columns: Seq[Attribute]): Message = {

@@ -6,11 +6,12 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.json4s.JField
 
 import io.ferro.operators.Operator
+import io.ferro.runtime.NativeMetrics
 
 /** A plan node that Ferro runs. */
 trait GpuExec extends SparkPlan
@@ -34,17 +35,10 @@ final class GpuOperator(val original: SparkPlan) extends GpuExec {
   override def outputOrdering: Seq[SortOrder] =
     if (operator.keepsOrder(original)) original.outputOrdering else Nil
 
-  /** In the order of `Native.metrics`. */
-  @transient private[plan] lazy val nativeMetrics = Seq(
-    "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
-    "time" -> SQLMetrics.createNanoTimingMetric(sparkContext, "time"),
-    "bytesCopied" -> SQLMetrics.createSizeMetric(sparkContext, "bytes copied"),
-    "peakMemory" -> SQLMetrics.createSizeMetric(sparkContext, "peak memory"),
-    "spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size")
-  )
+  @transient private[plan] lazy val nativeMetrics = new NativeMetrics(sparkContext)
 
   @transient override lazy val metrics: Map[String, SQLMetric] =
-    operator.driverMetrics(original) ++ nativeMetrics
+    operator.driverMetrics(original) ++ nativeMetrics.byName
 
   /** Only the top of a fused run is executed, so Spark waits for no other node's subqueries. */
   private[plan] def awaitSubqueries(): Unit = waitForSubqueries()

@@ -12,7 +12,7 @@ import io.ferro.Settings
 import io.ferro.operators.Operator
 
 /**
- * Coalesces the shuffle reads of a stage that Ferro runs further than AQE did, to [[TaskCount]].
+ * Coalesces the shuffle reads of a stage that Ferro runs further than AQE did, to suit [[Capacity]].
  * AQE discards the result of such a rule if it breaks a distribution that an operator needs.
  */
 final class MergeReducers(session: SparkSession) extends AQEShuffleReadRule {
@@ -42,7 +42,9 @@ final class MergeReducers(session: SparkSession) extends AQEShuffleReadRule {
       stage.shuffle.numPartitions == reducers
     }
     val tasks =
-      TaskCount.forBytes(group.map(_.bytes.sum).sum, session.sparkContext.defaultParallelism)
+      Capacity.current.reduceTasks(
+        group.map(_.bytes.sum).sum,
+        session.sparkContext.defaultParallelism)
     val mappers = first.stage.shuffle.numMappers
 
     if (!isOurs || tasks >= first.specs.fold(reducers)(_.length)) Nil

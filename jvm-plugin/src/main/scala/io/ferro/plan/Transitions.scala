@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, Part
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.runtime.{BatchesToRowsRDD, PackedRelation, RowsToBatchesRDD}
+import io.ferro.runtime.{BatchesToRowsRDD, Relation, RowsToBatchesRDD}
 
 /** A node that changes only the form of its child's rows. */
 sealed trait GpuTransition extends UnaryExecNode with GpuExec {
@@ -56,7 +56,7 @@ final case class GpuBroadcastToRows(child: SparkPlan) extends GpuTransition {
 
   override def doExecuteBroadcast[T](): Broadcast[T] = {
     val mode = child.outputPartitioning.asInstanceOf[BroadcastPartitioning].mode
-    val relation = child.executeBroadcast[PackedRelation]().value
+    val relation = child.executeBroadcast[Relation]().value
     val rows = relation.rows(Table.types(output)).map(_.copy())
     sparkContext.broadcast(mode.transform(rows, Some(relation.rowCount))).asInstanceOf[Broadcast[T]]
   }

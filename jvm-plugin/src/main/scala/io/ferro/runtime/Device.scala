@@ -4,8 +4,9 @@ import java.nio.file.Files
 
 import scala.util.Using
 
-import org.apache.spark.{SparkConf, SparkException}
-import org.apache.spark.sql.execution.ferro.SparkInternals
+import org.apache.spark.SparkException
+import org.apache.spark.api.plugin.PluginContext
+import org.apache.spark.sql.execution.ferro.{ExecutorResources, SparkInternals}
 import org.slf4j.LoggerFactory
 
 import io.ferro.Settings
@@ -18,13 +19,18 @@ object Device {
   private val Library = "/io/ferro/libferro.so"
 
   @volatile private var started = false
+  @volatile private var description = ""
 
   /** False on a driver that is not also the executor, where no native method may be called. */
   def isStarted: Boolean = started
 
-  def start(conf: SparkConf): Unit = {
+  def isGpu: Boolean = description.startsWith("cuda")
+
+  def poolBytes: Long = Native.usage()(0)
+
+  def start(context: PluginContext): Unit = {
     loadLibrary
-    val description = Native.start(config(conf).encode)
+    description = Native.start(config(context).encode)
     started = true
     // In local mode, this is how an application learns which device it got.
     System.setProperty("ferro.device", description)
@@ -37,14 +43,33 @@ object Device {
     Native.stop()
   }
 
-  private def config(conf: SparkConf): Message = struct(
-    "device" -> Settings.Device(conf),
-    "streams" -> Settings.Streams(conf).replace('-', '_'),
-    "allocator" -> Settings.Allocator(conf),
-    "device_memory" -> Settings.DeviceMemory(conf).map(fromLong),
-    "host_memory" -> Settings.HostMemory(conf).map(fromLong),
-    "spill_dirs" -> SparkInternals.localDirs.map(fromString)
-  )
+  private def config(context: PluginContext): Message = {
+    val conf = context.conf
+    val isLocal = ExecutorResources.isLocal(conf)
+    val assigned = assignedGpu(context)
+    // Spark gives a GPU to one executor only. Without that, all on this machine may be using it.
+    val sharers = if (isLocal || assigned.isDefined) 1
+    else Runtime.getRuntime.availableProcessors / ExecutorResources.cores(conf)
+    struct(
+      "device" -> Settings.Device(conf),
+      "gpu" -> assigned.getOrElse[Int](0),
+      "sharers" -> sharers,
+      "tasks" -> ExecutorResources.concurrentTasks(conf),
+      "host_memory_is_all" -> !isLocal,
+      "streams" -> Settings.Streams(conf).replace('-', '_'),
+      "allocator" -> Settings.Allocator(conf),
+      "device_memory" -> Settings.DeviceMemory(conf).map(fromLong),
+      "host_memory" -> Settings.HostMemory(conf).map(fromLong),
+      "spill_dirs" -> SparkInternals.localDirs.map(fromString)
+    )
+  }
+
+  private def assignedGpu(context: PluginContext): Option[Int] =
+    Option(context.resources.get("gpu")).flatMap(_.addresses.headOption).map { address =>
+      address.toIntOption.getOrElse {
+        throw new SparkException(s"Ferro needs a GPU's index as its address, not '$address'")
+      }
+    }
 
   /** The folder is this user's alone, and is gone as soon as the library is mapped. */
   private lazy val loadLibrary: Unit = {

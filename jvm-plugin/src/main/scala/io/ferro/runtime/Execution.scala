@@ -5,7 +5,7 @@ import org.apache.spark.sql.catalyst.util.MathUtils
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.execution.ferro.SparkInternals
 
-import io.ferro.jni.{Native, TaskHost}
+import io.ferro.jni.{Native, RemoteFiles, TaskHost}
 
 /**
  * An encoded `Plan` and what its numbers stand for.
@@ -31,12 +31,12 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
   // A limit abandons its input, so the end of the task has to close what the iterator did not.
   context.addTaskCompletionListener[Unit](_ => if (Thread.currentThread eq owner) close())
 
-  val handle: Long = Native.open(plan.encoded, this)
+  val handle: Long = Native.open(plan.encoded, this, context.taskAttemptId())
   isOpen = true
 
   /** Computes the next batch and gives its rows. At the end it closes and gives -1. */
-  def advance(): Int = {
-    val rows = if (isOpen) Native.next(handle) else -1
+  def advance(forHost: Boolean): Int = {
+    val rows = if (isOpen) Native.next(handle, forHost) else -1
     if (rows < 0) close()
     rows
   }
@@ -56,6 +56,8 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
 
   override def parameters(slot: Int): Array[Byte] = feed(slot).parameters
 
+  override def remoteFiles(slot: Int): RemoteFiles = feed(slot).remoteFiles
+
   override def readWithSpark(slot: Int, split: Int, start: Long, length: Long, why: String): Unit =
     feed(slot).readWithSpark(split, start, length, why)
 
@@ -64,4 +66,7 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
   override def raiseForRow(site: Int, row: Array[Byte]): Unit = plan.sites.value(site).raise(row)
 
   override def raiseSumOverflow(): Unit = MathUtils.addExact(Long.MaxValue, 1L, null)
+
+  override def raiseLostMapOutput(shuffleId: Int, mapId: Long): Unit =
+    SparkInternals.raiseLostMapOutput(shuffleId, mapId)
 }

@@ -1,6 +1,6 @@
 package io.ferro.runtime
 
-import org.apache.spark.{OneToOneDependency, Partition, SparkContext, TaskContext}
+import org.apache.spark.{Partition, SparkContext, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -9,9 +9,7 @@ import io.ferro.batch.PackedBatch
 
 /** Runs a native plan on each partition of its slots' RDDs, which it zips. */
 final class NativeRDD(spark: SparkContext, plan: NativePlan, val types: Array[DataType])
-    extends RDD[ColumnarBatch](
-      spark,
-      plan.slots.toList.flatMap(_.rdd).map(new OneToOneDependency(_))) {
+    extends RDD[ColumnarBatch](spark, plan.slots.toList.flatMap(_.dependency)) with PieceSource {
 
   override protected def getPartitions: Array[Partition] = {
     val counts = plan.slots.flatMap(_.rdd).map(_.getNumPartitions).distinct
@@ -30,9 +28,15 @@ final class NativeRDD(spark: SparkContext, plan: NativePlan, val types: Array[Da
     // Opened by the thread that reads it, which for a piped script is not the task's.
     lazy val execution = open(partition, context)
     Iterator
-      .continually(execution.advance())
+      .continually(execution.advance(forHost = true))
       .takeWhile(_ >= 0)
       .map(PackedBatch.onDevice(types, _, execution.handle))
+  }
+
+  override def pieces(partition: Partition, context: TaskContext): Iterator[AnyRef] = {
+    val execution = open(partition, context)
+    Iterator.continually(execution.advance(forHost = false)).takeWhile(_ >= 0).map(_ =>
+      Long.box(execution.handle))
   }
 }
 

@@ -9,9 +9,9 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
  * and an index. Batches pass through untouched, and so stay on the device.
  */
 final class RegroupedRDD(
-    parents: IndexedSeq[RDD[ColumnarBatch]],
+    parents: IndexedSeq[NativeRDD],
     @transient private val groups: IndexedSeq[Seq[(Int, Int)]])
-    extends RDD[ColumnarBatch](parents.head.context, Nil) {
+    extends RDD[ColumnarBatch](parents.head.context, Nil) with PieceSource {
 
   override protected def getDependencies: Seq[Dependency[_]] =
     parents.indices.map(parent => new GroupDependency(parents(parent), parent, groups))
@@ -24,16 +24,21 @@ final class RegroupedRDD(
     partition.asInstanceOf[Group].members.iterator.flatMap { case (parent, member) =>
       parents(parent).iterator(member, context)
     }
+
+  override def pieces(partition: Partition, context: TaskContext): Iterator[AnyRef] =
+    partition.asInstanceOf[Group].members.iterator.flatMap { case (parent, member) =>
+      parents(parent).pieces(member, context)
+    }
 }
 
 object RegroupedRDD {
 
   /** Partition `i` reads the partitions `groups(i)` of `parent`. */
-  def of(parent: RDD[ColumnarBatch], groups: Seq[Seq[Int]]): RegroupedRDD =
+  def of(parent: NativeRDD, groups: Seq[Seq[Int]]): RegroupedRDD =
     new RegroupedRDD(Vector(parent), groups.map(_.map((0, _))).toVector)
 
   /** Exactly one partition, even if `parent` has none. */
-  def single(parent: RDD[ColumnarBatch]): RegroupedRDD = of(parent, Seq(parent.partitions.indices))
+  def single(parent: NativeRDD): RegroupedRDD = of(parent, Seq(parent.partitions.indices))
 }
 
 private final class Group(val index: Int, val members: Array[(Int, Partition)]) extends Partition

@@ -3,22 +3,37 @@ package io.ferro.runtime
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.{Partition, SparkException, TaskContext}
+import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
+import org.apache.spark.util.SerializableConfiguration
 import org.slf4j.LoggerFactory
 
 import io.ferro.Settings
 import io.ferro.batch.RowPacker
+import io.ferro.jni.RemoteFiles
 
-/** Gives a scan its splits, and has Spark read whatever native code hands back. */
-final class ScanSlot(splits: ParameterRDD, reader: OnDriver[SparkReader], strict: Boolean)
+/**
+ * Gives a scan its splits, and has Spark read whatever native code hands back.
+ *
+ * @param hadoopConf
+ *   for a scan with files that are not local
+ */
+final class ScanSlot(
+    splits: ParameterRDD,
+    hadoopConf: Option[Broadcast[SerializableConfiguration]],
+    reader: OnDriver[SparkReader],
+    strict: Boolean)
     extends ParameterSlot(splits) {
 
   override def open(partition: Partition, context: TaskContext): Feed =
     new Feed(Iterator.empty, super.open(partition, context).parameters) {
+      override def remoteFiles: RemoteFiles =
+        hadoopConf.map(conf => new HadoopFiles(conf.value.value)).orNull
+
       override def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit = {
         val file = reader.value.tasks(partition.index)(split).copy(start = start, length = length)
         val text = s"Ferro leaves ${file.urlEncodedPath} to Spark's reader: $reason"

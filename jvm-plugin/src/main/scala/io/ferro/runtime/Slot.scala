@@ -2,19 +2,22 @@ package io.ferro.runtime
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.spark.{Partition, SparkException, TaskContext}
-import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.{Dependency, OneToOneDependency, Partition, SparkException, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.batch.{PackedBatch, RowPacker}
+import io.ferro.jni.RemoteFiles
 
 /** Something that a native plan asks the JVM for. It travels with the plan to every task. */
 trait Slot extends Serializable {
 
   /** The RDD whose partitions are the plan's tasks, unless this slot is the same for all. */
   def rdd: Option[RDD[_]]
+
+  /** What must have been computed before a task opens the slot. */
+  def dependency: Option[Dependency[_]] = rdd.map(new OneToOneDependency(_))
 
   /** `partition` belongs to `rdd`, or to the plan if there is none. */
   def open(partition: Partition, context: TaskContext): Feed
@@ -23,6 +26,8 @@ trait Slot extends Serializable {
 /** One task's end of a slot. `TaskHost` describes the methods. */
 class Feed(protected var pieces: Iterator[AnyRef], val parameters: Array[Byte] = null) {
   final def next(): AnyRef = if (pieces.hasNext) pieces.next() else null
+
+  def remoteFiles: RemoteFiles = null
 
   def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit =
     throw SparkException.internalError("Only a scan can hand a file back to Spark.")
@@ -44,13 +49,6 @@ final class BatchSlot(batches: RDD[ColumnarBatch], types: Array[DataType]) exten
         case foreign => RowPacker.batches(types, foreign.rowIterator.asScala)
       }
   })
-}
-
-final class BroadcastSlot(broadcast: Broadcast[PackedRelation]) extends Slot {
-  override def rdd: Option[RDD[_]] = None
-
-  override def open(partition: Partition, context: TaskContext): Feed =
-    new Feed(broadcast.value.batches.iterator)
 }
 
 /** One encoded message for each task. */

@@ -6,10 +6,11 @@ import scala.util.Using
 
 import org.apache.spark.{SparkEnv, TaskContext}
 import org.apache.spark.io.CompressionCodec
+import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.batch.PackedBatch
-import io.ferro.runtime.{NativeRDD, PackedRelation}
+import io.ferro.runtime.PackedRelation
 
 /** Brings a plan's output to the driver, packed. */
 private object Collect {
@@ -19,7 +20,7 @@ private object Collect {
 
   private type Result = Array[(Array[Byte], Boolean)]
 
-  def apply(rdd: NativeRDD): PackedRelation =
+  def apply(rdd: RDD[ColumnarBatch]): PackedRelation =
     new PackedRelation(rdd.context.runJob(rdd, Pack).flatten.map {
       case (bytes, false) => bytes
       case (bytes, true) =>

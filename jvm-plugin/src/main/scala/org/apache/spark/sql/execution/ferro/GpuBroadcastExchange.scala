@@ -18,13 +18,14 @@ import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.{SQLExecution, SparkPlan}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.util.SparkFatalException
 
 import io.ferro.plan.{Fusion, GpuExec}
 import io.ferro.wire.Types
 
 /**
- * Broadcasts its child's rows as a `PackedRelation`. Executors build their own tables from that, so
+ * Broadcasts its child's rows as a `Relation`. Executors build their own tables from that, so
  * `mode` only tells Spark's planner which joins this exchange can feed.
  */
 final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
@@ -37,17 +38,13 @@ final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
   override def supportsColumnar: Boolean = true
   override def supportsRowBased: Boolean = true
 
-  override lazy val metrics: Map[String, SQLMetric] = Map(
-    "dataSize" -> SQLMetrics.createSizeMetric(sparkContext, "data size"),
-    "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
-    "collectTime" -> SQLMetrics.createNanoTimingMetric(sparkContext, "time to collect")
-  )
+  @transient private lazy val measured = new ExchangeMetrics(sparkContext)
+  @transient override lazy val metrics: Map[String, SQLMetric] = measured.byName
 
   /** The broadcast is made once, however often the query runs, and AQE reads these. */
   override def resetMetrics(): Unit = ()
 
-  override def runtimeStatistics: Statistics =
-    Statistics(metrics("dataSize").value, Some(metrics("numOutputRows").value))
+  override def runtimeStatistics: Statistics = measured.statistics
 
   @transient private lazy val outcome = Promise[Broadcast[Any]]()
 
@@ -56,7 +53,7 @@ final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
   @transient override lazy val relationFuture: JavaFuture[Broadcast[Any]] =
     SQLExecution.withThreadLocalCaptured(session, BroadcastExchangeExec.executionContext) {
       try {
-        val result = collectAndBroadcast()
+        val result = compute()
         outcome.trySuccess(result)
         result
       } catch {
@@ -68,22 +65,35 @@ final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
       }
     }
 
-  private def collectAndBroadcast(): Broadcast[Any] = {
+  private def compute(): Broadcast[Any] = {
     sparkContext.addJobTag(jobTag)
     sparkContext.setInterruptOnCancel(true)
-    val start = System.nanoTime()
-    val relation = Collect(Fusion.run(sparkContext, largeTasks = true)(_.input(child)))
-    val maxBytes = conf.maxBroadcastTableSizeInBytes
-    if (relation.sizeInBytes >= maxBytes)
-      throw QueryExecutionErrors
-        .cannotBroadcastTableOverMaxTableBytesError(maxBytes, relation.sizeInBytes)
+    if (ResidentShuffleManager.get.isDefined) keepOnDevices() else collectAndBroadcast()
+  }
 
-    metrics("collectTime").set(System.nanoTime() - start)
-    metrics("dataSize").set(relation.sizeInBytes)
-    metrics("numOutputRows").set(relation.rowCount)
+  private def keepOnDevices(): Broadcast[Any] = {
+    val fusion = Fusion(sparkContext, largeTasks = true)
+    val shuffle = MapSide.single(fusion.input(child)).shuffle(fusion, Some(measured))
+    val broadcast = ResidentRelation.compute(shuffle, measured)
+    // By default the limit protects the driver, which these rows do not reach.
+    if (conf.contains(SQLConf.MAX_BROADCAST_TABLE_SIZE.key)) checkSize(measured.bytes.value)
+    broadcast
+  }
+
+  private def collectAndBroadcast(): Broadcast[Any] = {
+    val relation = Collect(Fusion.run(sparkContext, largeTasks = true)(_.input(child)))
+    checkSize(relation.sizeInBytes)
+    measured.bytes.set(relation.sizeInBytes)
+    measured.rows.set(relation.rowCount)
     val execution = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
-    SQLMetrics.postDriverMetricUpdates(sparkContext, execution, metrics.values.toSeq)
+    SQLMetrics.postDriverMetricUpdates(sparkContext, execution, Seq(measured.bytes, measured.rows))
     sparkContext.broadcast[Any](relation)
+  }
+
+  private def checkSize(bytes: Long): Unit = {
+    val most = conf.maxBroadcastTableSizeInBytes
+    if (bytes >= most)
+      throw QueryExecutionErrors.cannotBroadcastTableOverMaxTableBytesError(most, bytes)
   }
 
   override protected def doPrepare(): Unit = relationFuture

@@ -13,7 +13,7 @@ import org.apache.spark.sql.execution.exchange.{
   ShuffleExchangeLike,
   ShuffleOrigin
 }
-import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.plan.{Fusion, GpuExec}
@@ -32,18 +32,12 @@ final case class GpuShuffleExchange(
   override def supportsColumnar: Boolean = true
   override def supportsRowBased: Boolean = true
 
-  override lazy val metrics: Map[String, SQLMetric] = Map(
-    "dataSize" -> SQLMetrics.createSizeMetric(sparkContext, "data size"),
-    "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"))
+  @transient private lazy val measured = new ExchangeMetrics(sparkContext)
+  @transient override lazy val metrics: Map[String, SQLMetric] = measured.byName
 
   @transient private lazy val shuffle: Shuffle = {
     val fusion = Fusion(sparkContext, largeTasks = true)
-    val side = MapSide.of(this, fusion)
-    val rdd = fusion.finish(side.rows, Some(side.partitioning))
-    new Shuffle(
-      rdd,
-      side.partitions,
-      Some(MapMetrics(metrics("numOutputRows"), metrics("dataSize"))))
+    MapSide.of(this, fusion).shuffle(fusion, Some(measured))
   }
 
   @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
@@ -54,8 +48,7 @@ final case class GpuShuffleExchange(
   override def numPartitions: Int = shuffle.dependency.partitioner.numPartitions
   override def shuffleId: Int = shuffle.dependency.shuffleId
 
-  override def runtimeStatistics: Statistics =
-    Statistics(metrics("dataSize").value, Some(metrics("numOutputRows").value))
+  override def runtimeStatistics: Statistics = measured.statistics
 
   override def getShuffleRDD(specs: Array[ShufflePartitionSpec]): RDD[_] = shuffle.read(specs)
 

@@ -13,7 +13,7 @@ import org.apache.spark.sql.execution._
 import org.apache.spark.util.ThreadUtils
 
 import io.ferro.plan.{GpuExec, Table}
-import io.ferro.runtime.PackedRelation
+import io.ferro.runtime.Relation
 
 /** For dynamic partition pruning: the distinct `buildKeys` at `indices` in a join's broadcast. */
 final case class GpuSubqueryBroadcast(
@@ -32,13 +32,13 @@ final case class GpuSubqueryBroadcast(
   @transient private lazy val keys: JavaFuture[Array[InternalRow]] =
     SQLExecution.withThreadLocalCaptured(session, SubqueryBroadcastExec.executionContext) {
       child.executeBroadcast[Any]().value match {
-        case relation: PackedRelation => distinctKeys(relation)
+        case relation: Relation => distinctKeys(relation)
         case _ => onSpark.executeCollect()
       }
     }
 
   /** A row with a null in any key joins with nothing. */
-  private def distinctKeys(relation: PackedRelation): Array[InternalRow] = {
+  private def distinctKeys(relation: Relation): Array[InternalRow] = {
     val bound = BindReferences.bindReferences(buildKeys, child.output).toVector
     relation
       .rows(Table.types(child.output))

@@ -5,7 +5,7 @@ import scala.collection.mutable.ArrayBuffer
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.{Shuffle => _, _}
 import org.apache.spark.sql.catalyst.plans.physical._
 import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleExchangeLike}
 import org.apache.spark.sql.types.DoubleType
@@ -19,13 +19,22 @@ import io.ferro.wire.Message.{record, struct}
 
 /** The rows that a shuffle's map tasks write, and how they split them. */
 private final class MapSide(
-    val rows: Table,
-    val partitions: Int,
+    rows: Table,
+    partitions: Int,
     keys: Seq[Expression],
     scheme: Message) {
 
-  val partitioning: Message =
-    struct("partitions" -> partitions, "keys" -> rows.expressions(keys), "scheme" -> scheme)
+  private val keyColumns = rows.expressions(keys)
+
+  /** `fusion` is the one that `rows` are in. */
+  def shuffle(fusion: Fusion, metrics: Option[ExchangeMetrics]): Shuffle = {
+    val partitioning = struct(
+      "partitions" -> partitions,
+      "keys" -> keyColumns,
+      "scheme" -> scheme,
+      "measured" -> metrics.map(m => Message.fromInt(fusion.measure(m.native))))
+    new Shuffle(fusion.finish(rows, Some(partitioning)), partitions, metrics.map(_.bytes))
+  }
 }
 
 private object MapSide {

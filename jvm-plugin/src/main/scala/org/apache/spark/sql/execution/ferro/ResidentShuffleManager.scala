@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.ferro
 
+import java.io.IOException
 import java.util.concurrent.ConcurrentHashMap
 
 import scala.util.Using
@@ -22,33 +23,48 @@ import io.ferro.runtime.Device
  */
 private[spark] final class ResidentShuffleManager(conf: SparkConf)
     extends SortShuffleManager(conf) {
-  import ResidentShuffleManager.held
+
+  /** The shuffles of which this executor's device holds output. */
+  private[ferro] val held = ConcurrentHashMap.newKeySet[Int]()
+
+  /** On the driver. */
+  private[ferro] val finished = new FinishedShuffles
+
+  private var evictionsSeen = 0L
 
   override val shuffleBlockResolver: IndexShuffleBlockResolver =
     new IndexShuffleBlockResolver(conf) {
       override def getBlockData(block: BlockId, dirs: Option[Array[String]]): ManagedBuffer =
         block match {
           case ShuffleBlockId(shuffle, map, reducer) if held.contains(shuffle) =>
-            asBlock(block, Native.packResident(shuffle, map, reducer, reducer + 1))
+            asBlock(block, shuffle, map, reducer, reducer + 1)
           case ShuffleBlockBatchId(shuffle, map, start, end) if held.contains(shuffle) =>
-            asBlock(block, Native.packResident(shuffle, map, start, end))
+            asBlock(block, shuffle, map, start, end)
           case _ => super.getBlockData(block, dirs)
         }
     }
 
   override def unregisterShuffle(shuffleId: Int): Boolean = {
-    if (held.remove(shuffleId) && Device.isStarted) Native.dropShuffle(shuffleId)
+    drop(shuffleId)
     super.unregisterShuffle(shuffleId)
   }
 
-  /** Another `SparkContext` in this JVM numbers its shuffles from 0 again. */
-  override def stop(): Unit = {
-    held.clear()
-    super.stop()
+  private[ferro] def free(evictions: Evictions): Unit = synchronized {
+    evictions.since(evictionsSeen).foreach(drop)
+    evictionsSeen = evictionsSeen.max(evictions.total)
+  }
+
+  /** An executor that wrote none of a broadcast may still have its table. */
+  private def drop(shuffleId: Int): Unit = if (Device.isStarted) {
+    held.remove(shuffleId)
+    Native.dropShuffle(shuffleId)
+    Native.dropBroadcast(ResidentRelation.idOf(shuffleId))
   }
 
   /** The bytes that a shuffle file would hold, compressed and encrypted as configured. */
-  private def asBlock(block: BlockId, batches: Array[Array[Byte]]): ManagedBuffer = {
+  private def asBlock(block: BlockId, shuffle: Int, map: Long, start: Int, end: Int) = {
+    val batches = Option(Native.packResident(shuffle, map, start, end))
+      .getOrElse(throw new IOException(s"This executor no longer has $block"))
     val bytes = new ByteBufferOutputStream
     Using.resource(new BatchOutput(SparkEnv.get.serializerManager.wrapStream(block, bytes))) {
       out =>
@@ -60,8 +76,11 @@ private[spark] final class ResidentShuffleManager(conf: SparkConf)
 
 object ResidentShuffleManager {
 
-  /** The shuffles of which this executor's device holds output. */
-  private[ferro] val held = ConcurrentHashMap.newKeySet[Int]()
+  /** The application's shuffle manager, if it is this one. */
+  private[ferro] def get: Option[ResidentShuffleManager] =
+    Option(SparkEnv.get).map(_.shuffleManager).collect { case resident: ResidentShuffleManager =>
+      resident
+    }
 
   /** Makes this the application's shuffle manager, if `spark.ferro.shuffle` comes to that. */
   def install(conf: SparkConf): Unit = {

@@ -19,21 +19,24 @@ import io.ferro.plan.{Fusion, Table}
 import io.ferro.runtime.{Execution, NativeRDD, RegroupedRDD}
 
 /** Shuffles the output of a native plan that has a partitioning. */
-final class Shuffle private[ferro] (map: NativeRDD, partitions: Int, metrics: Option[MapMetrics]) {
-  private val resident = SparkEnv.get.shuffleManager.isInstanceOf[ResidentShuffleManager]
+final class Shuffle private[ferro] (map: NativeRDD, partitions: Int, bytes: Option[SQLMetric]) {
+  private val finished = ResidentShuffleManager.get.map(_.finished)
+  private val resident = finished.isDefined
 
   private[ferro] val dependency = new ShuffleDependency[Int, AnyRef, AnyRef](
-    new MapRDD(map, resident, metrics),
+    new MapRDD(map, resident, bytes),
     new PartitionIdPassthrough(partitions),
     new BatchSerializer,
     shuffleWriterProcessor =
-      if (resident) new ResidentWriter(metrics) else new ShuffleWriteProcessor
+      finished.fold(new ShuffleWriteProcessor)(f => new ResidentWriter(bytes, f.evictOldest()))
   )
 
-  def read(specs: Array[ShufflePartitionSpec]): RDD[ColumnarBatch] =
+  finished.foreach(_.track(map.context, dependency.shuffleId, bytes))
+
+  private[ferro] def read(specs: Array[ShufflePartitionSpec]): ShuffleReadRDD =
     new ShuffleReadRDD(dependency, specs, map.types, resident)
 
-  def readAll: RDD[ColumnarBatch] =
+  private[ferro] def readAll: ShuffleReadRDD =
     read(Array.tabulate(partitions)(i => CoalescedPartitionSpec(i, i + 1)))
 }
 
@@ -45,23 +48,15 @@ object Shuffle {
     else {
       val fusion = Fusion(input.context, largeTasks = true)
       val side = MapSide.single(fusion.batches(input.types.toSeq.map(Table.newColumn(_)))(input))
-      new Shuffle(fusion.finish(side.rows, Some(side.partitioning)), 1, None).readAll
+      side.shuffle(fusion, None).readAll
     }
-}
-
-/** What AQE plans by. It drops limits, sorts and whole branches by the rows, so they are exact. */
-private final case class MapMetrics(rows: SQLMetric, bytes: SQLMetric) {
-  def add(moreRows: Long, moreBytes: Long): Unit = {
-    rows.add(moreRows)
-    bytes.add(moreBytes)
-  }
 }
 
 /**
  * The records of a map task: for Spark's shuffle writer a partition and a packed batch each, and
  * for [[ResidentWriter]] just the execution.
  */
-private final class MapRDD(plan: NativeRDD, resident: Boolean, metrics: Option[MapMetrics])
+private final class MapRDD(plan: NativeRDD, resident: Boolean, bytes: Option[SQLMetric])
     extends RDD[(Int, AnyRef)](plan) {
 
   override protected def getPartitions: Array[Partition] = plan.partitions
@@ -70,29 +65,32 @@ private final class MapRDD(plan: NativeRDD, resident: Boolean, metrics: Option[M
     val execution = plan.open(partition, context)
     if (resident) Iterator.single((0, execution))
     else
-      Iterator.continually(execution.advance()).takeWhile(_ >= 0).flatMap { rows =>
+      Iterator.continually(execution.advance(forHost = true)).takeWhile(_ >= 0).flatMap { _ =>
         val batches = Native.packPartitions(execution.handle)
         val filled = batches.indices.filter(batches(_) != null)
-        metrics.foreach(_.add(rows.toLong, filled.map(batches(_).length.toLong).sum))
+        bytes.foreach(_.add(filled.map(batches(_).length.toLong).sum))
         filled.map(index => (index, batches(index)))
       }
   }
 }
 
 /** Leaves a map task's output on the device, and tells Spark only its sizes. */
-private final class ResidentWriter(metrics: Option[MapMetrics]) extends ShuffleWriteProcessor {
+private final class ResidentWriter(bytes: Option[SQLMetric], evictions: Evictions)
+    extends ShuffleWriteProcessor {
   override def write(
       records: Iterator[_],
       dependency: ShuffleDependency[_, _, _],
       mapId: Long,
       mapIndex: Int,
       context: TaskContext): MapStatus = {
+    val manager = ResidentShuffleManager.get.get
+    manager.free(evictions)
     val execution = records.next().asInstanceOf[(Int, Execution)]._2
-    ResidentShuffleManager.held.add(dependency.shuffleId)
+    manager.held.add(dependency.shuffleId)
     val result = Native.writeResident(execution.handle, dependency.shuffleId, mapId)
     execution.close()
     val (sizes, rows) = (result.init, result.last)
-    metrics.foreach(_.add(rows, sizes.sum))
+    bytes.foreach(_.add(sizes.sum))
     context.taskMetrics().shuffleWriteMetrics.incBytesWritten(sizes.sum)
     context.taskMetrics().shuffleWriteMetrics.incRecordsWritten(rows)
     MapStatus(SparkEnv.get.blockManager.blockManagerId, sizes, mapId)

@@ -58,7 +58,8 @@ private final class ShuffleReadRDD(
     val blocks = partition.asInstanceOf[Blocks]
     val (localMaps, fetched) = read(blocks, task)
     val local = localMaps.iterator.flatMap { mapId =>
-      Native.packResident(dependency.shuffleId, mapId, blocks.start, blocks.end)
+      Option(Native.packResident(dependency.shuffleId, mapId, blocks.start, blocks.end))
+        .getOrElse(SparkInternals.raiseLostMapOutput(dependency.shuffleId, mapId))
     }
     (local ++ fetched).map(PackedBatch(types, _))
   }

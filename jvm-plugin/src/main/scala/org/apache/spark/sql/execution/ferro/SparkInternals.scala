@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.ferro
 
 import org.apache.spark.{SparkConf, SparkContext, SparkEnv, TaskContext}
+import org.apache.spark.shuffle.FetchFailedException
 
 /**
  * What the rest of Ferro needs of Spark's private interfaces. Only this package, which also holds
@@ -15,4 +16,12 @@ object SparkInternals {
   def localDirs: Seq[String] = SparkEnv.get.blockManager.diskBlockManager.localDirsString.toSeq
 
   def throwIfKilled(context: TaskContext): Unit = context.killTaskIfInterrupted()
+
+  def hasResidentShuffle: Boolean = ResidentShuffleManager.get.isDefined
+
+  def raiseLostMapOutput(shuffleId: Int, mapId: Long): Nothing = {
+    val here = SparkEnv.get.blockManager.blockManagerId
+    val message = s"This executor no longer has the output of map task $mapId of shuffle $shuffleId"
+    throw new FetchFailedException(here, shuffleId, mapId, -1, -1, message)
+  }
 }

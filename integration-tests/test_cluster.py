@@ -1,0 +1,141 @@
+"""Executors in processes of their own, and what becomes of them."""
+
+import json
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from checks import NO_BROADCAST, assert_same, settings, wait_until
+from test_startup import check_shuffles
+from testkit import ROOT, outcome, session
+from testkit.process import spark_process
+
+ON_GPU = session.TINY_DATA["spark.ferro.device"] == "cuda"
+CLUSTER = {
+    "spark.master": "local-cluster[2,1,1024]",
+    "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+    "spark.scheduler.minRegisteredResourcesRatio": "1",
+    "spark.cores.max": "2",
+    "spark.shuffle.io.maxRetries": "0",
+}
+SHUFFLES = """
+    SELECT /*+ BROADCAST(d) */ d.id, count(*), sum(hash(a.id, b.id))
+    FROM range(0, 3000000, 1, 24) a JOIN range(0, 3000000, 1, 24) b ON a.id * 7 % 3000000 = b.id + 1
+    JOIN (SELECT DISTINCT id FROM range(50)) d ON a.id % 50 = d.id GROUP BY 1"""
+
+
+def executors(spark):
+    """Each executor's process id and device."""
+    sql = """SELECT DISTINCT reflect('org.apache.spark.util.Utils', 'getProcessName'),
+             reflect('java.lang.System', 'getProperty', 'ferro.device') FROM range(0, 8, 1, 8)"""
+    found = {}
+
+    def has_both():
+        found.clear()
+        for name, device in outcome.run(spark, sql, outcome.SPARK).rows:
+            found[int(name.split("@")[0])] = device
+        return len(found) == 2
+
+    wait_until(has_both)
+    return found
+
+
+def check_killed_executor(spark):
+    expected = outcome.run(spark, SHUFFLES, {**NO_BROADCAST, **outcome.SPARK})
+    victim, tracker = min(executors(spark)), spark.sparkContext.statusTracker()
+
+    def has_map_output():
+        stages = map(tracker.getStageInfo, tracker.getActiveStageIds())
+        return any(
+            stage and stage.numTasks == 24 and stage.numCompletedTasks > 4 for stage in stages
+        )
+
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(outcome.run, spark, SHUFFLES, {**NO_BROADCAST, **outcome.STRICT})
+        wait_until(has_map_output)
+        os.kill(victim, signal.SIGKILL)
+        assert_same(expected, running.result())
+    assert victim not in executors(spark)
+
+
+def check_lost_gpu(spark, trigger):
+    before, sql = (
+        set(executors(spark)),
+        "SELECT id % 3, sum(id) FROM range(0, 999, 1, 4) GROUP BY 1",
+    )
+    trigger.touch()
+    assert_same(outcome.run(spark, sql, outcome.SPARK), outcome.run(spark, sql, outcome.STRICT))
+    assert not trigger.exists() and len(before & set(executors(spark))) == 1
+
+
+def check_devices(spark, wanted):
+    assert sorted(device.split()[0].strip(",") for device in executors(spark).values()) == wanted
+
+
+@pytest.mark.parametrize("shuffle", ["resident", "files"])
+def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
+    monkeypatch.setenv("FERRO_TEST_FAULTS", f"lose-device={tmp_path}/lose")
+    options = {
+        "spark.ferro.shuffle": shuffle,
+        "spark.ferro.memory.device": "auto",
+        "spark.authenticate": "true",
+        "spark.authenticate.secret": "only for this test",
+        "spark.ui.liveUpdate.period": "0",
+    }
+    with spark_process(settings(**CLUSTER, **options)) as process:
+        process.call(check_devices, ["cuda" if ON_GPU else "host"] * 2)
+        process.call(check_shuffles, tmp_path)
+        process.call(check_killed_executor)
+        if shuffle == "resident":
+            process.call(check_lost_gpu, tmp_path / "lose")
+
+
+def script(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/usr/bin/env bash\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+def overhead_mib(spark):
+    java = session.jvm(spark)
+    profiles = getattr(getattr(java.org.apache.spark.resource, "ResourceProfile$"), "MODULE$")
+    nothing = java.PythonUtils.toScalaMap({})
+    conf = spark._jsc.sc().conf()
+    asked = profiles.getResourcesForClusterManager(0, nothing, 384, 0.1, conf, False, nothing)
+    return asked.memoryOverheadMiB()
+
+
+def test_an_assigned_gpu_and_an_executor_without_one(monkeypatch, tmp_path):
+    """The driver sees no GPU, and of the executors only the first does, if the machine has one."""
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    java = Path(os.environ["JAVA_HOME"], "bin/java") if "JAVA_HOME" in os.environ else "java"
+    unhide = '[[ "$*" == *"--executor-id 0 "* ]] && unset CUDA_VISIBLE_DEVICES'
+    script(tmp_path / "bin/java", f'{unhide}\nexec {java} "$@"')
+    gpus = script(tmp_path / "gpus", """echo '{"name": "gpu", "addresses": ["0"]}'""")
+    options = {
+        "spark.ferro.device": "auto",
+        "spark.executorEnv.JAVA_HOME": str(tmp_path),
+        "spark.worker.resource.gpu.amount": "1",
+        "spark.worker.resource.gpu.discoveryScript": str(gpus),
+        "spark.executor.resource.gpu.amount": "1",
+        "spark.task.resource.gpu.amount": "1",
+        "spark.executor.cores": "1",
+    }
+    with spark_process(settings(**CLUSTER, **options)) as process:
+        process.call(check_devices, ["cuda" if ON_GPU else "host", "host"])
+        process.call(check_shuffles, tmp_path)
+        assert process.call(overhead_mib) == 384 + 1024
+
+
+@pytest.mark.parametrize(("visible", "found"), [(None, ["0", "1"]), ("1", ["0"]), ("", [])])
+def test_the_discovery_script(tmp_path, visible, found):
+    script(tmp_path / "nvidia-smi", "echo 0; echo 1")
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    env |= {} if visible is None else {"CUDA_VISIBLE_DEVICES": visible}
+    printed = subprocess.check_output(ROOT / "scripts" / "find-gpus", env=env)
+    assert json.loads(printed) == {"name": "gpu", "addresses": found}

@@ -1,0 +1,194 @@
+"""Inputs that dwarf the pool, extreme shapes, and memory that must come back."""
+
+import gc
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from checks import NO_BROADCAST, Checker, assert_same, settings, wait_until, with_sample_tables
+from testkit import outcome, session
+from testkit.process import spark_process
+
+CRAMPED = {"spark.ferro.memory.device": "32m", "spark.ferro.memory.host": "16m"}
+SOAK_QUERIES = int(os.environ.get("FERRO_TEST_SOAK", "160"))
+ENDLESS = """
+    SELECT count(*) FROM (SELECT /*+ REPARTITION(3, id) */ id FROM range(2000000)) a
+    JOIN range(0, 100000000000, 1, 2) b ON a.id = b.id % 1000"""
+
+# About 60 MB on the device. Nine rows in ten have one `k`.
+BIG = """
+    SELECT id, IF(id % 10 = 0, id, 7) AS k, id * 7919 % 1000003 AS n, concat('row ', id) AS s
+    FROM range(0, 1000000, 1, 2)"""
+OUT_OF_CORE = {
+    "aggregate": "SELECT s, k, sum(n), min(s) FROM big GROUP BY s, k",
+    "sort": "SELECT *, row_number() OVER (ORDER BY k DESC, n, s) FROM big",
+    "window": """SELECT id, rank() OVER w, lag(s, 90000) OVER w, sum(n) OVER w,
+                 max(s) OVER (PARTITION BY k ORDER BY n RANGE BETWEEN 9 PRECEDING AND 99 FOLLOWING)
+                 FROM big WINDOW w AS (PARTITION BY k ORDER BY n)""",
+    "skewed_join": "SELECT /*+ MERGE(b) */ a.s, b.n FROM big a FULL JOIN big b ON a.id = b.k",
+    "broadcast": "SELECT /*+ BROADCAST(b) */ a.n, b.s FROM big a LEFT JOIN big b ON a.k = b.n",
+    "hundredfold_join": """SELECT a.s, b.n FROM (SELECT * FROM big WHERE id < 40000) a
+                           JOIN (SELECT * FROM big WHERE id < 40000) b ON a.id % 400 = b.id % 400""",
+}
+
+
+def digest(sql):
+    return f"SELECT count(*), sum(hash(*)) FROM ({sql})"
+
+
+def check_out_of_core(spark, folder):
+    session.create_table(spark, "big", BIG, folder)
+    check = Checker(spark)
+    for sql in OUT_OF_CORE.values():
+        check.in_ferro(digest(sql), NO_BROADCAST)
+    # 400 MB of text, in strings of 2 MB.
+    long = "SELECT id, repeat(concat(id % 10, 'é'), 700000) AS s FROM range(0, 200, 1, 2)"
+    check.in_ferro(f"SELECT sum(length(s)), sum(hash(s)) FROM ({long})")
+    check.in_ferro(f"SELECT s FROM ({long}) WHERE id % 40 = 3 ORDER BY id", ordered=True)
+
+
+def test_inputs_larger_than_the_pool_with_failing_allocations(monkeypatch, tmp_path):
+    monkeypatch.setenv("FERRO_TEST_FAULTS", "allocations=1")
+    with spark_process(settings(**CRAMPED)) as process:
+        process.call(check_out_of_core, tmp_path)
+
+
+def check_full_disk(spark, folder):
+    session.create_table(spark, "big", BIG, folder)
+    failure = outcome.run(spark, digest(OUT_OF_CORE["sort"]), outcome.STRICT)
+    assert "spill file" in failure.message and "No space left" in failure.message
+    Checker(spark).in_ferro("SELECT sum(n) FROM big")
+
+
+def test_a_full_disk_fails_the_task_with_the_cause(monkeypatch, tmp_path):
+    monkeypatch.setenv("FERRO_TEST_FAULTS", "full-disk")
+    with spark_process(settings(**CRAMPED)) as process:
+        process.call(check_full_disk, tmp_path)
+
+
+def test_a_column_with_more_than_2_gib_of_text(check):
+    shared = "SELECT /*+ BROADCAST(b) */ a.id, s FROM range(0, 2200, 1, 1) a JOIN"
+    shared += " (SELECT id, repeat(CAST(id AS STRING), 1000000) AS s FROM range(4)) b"
+    shared += " ON a.id % 4 = b.id"
+    # Spark's projection takes the rows to the JVM.
+    sql = f"SELECT sum(n) FROM (SELECT size(array_distinct(array(substr(s, id), ''))) AS n FROM ({shared}))"
+    assert check.mixed(sql).find("GpuBroadcastHashJoin")
+
+
+def test_a_thousand_columns(check, tmp_path):
+    columns = [
+        f"id * {at} % 7 AS c{at}" if at % 2 else f"string(id) AS c{at}" for at in range(1000)
+    ]
+    session.create_table(
+        check.spark, "wide", f"SELECT {', '.join(columns)} FROM range(9)", tmp_path
+    )
+    check.in_ferro("SELECT /*+ REPARTITION(2, c1) */ * FROM wide JOIN dims ON c3 = k")
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        f"CASE {' '.join(f'WHEN n = {at} THEN k + {at}' for at in range(2000))} END",
+        f"coalesce({', '.join(f'nullif(n < {at}, false)' for at in range(2000))})",
+        "abs(" * 150 + "n" + " - 1)" * 150,
+    ],
+    ids=["case", "coalesce", "nested"],
+)
+def test_a_huge_expression_runs_or_falls_back(check, expression):
+    assert check.mixed(f"SELECT {expression} FROM facts WHERE id < 300").find("GpuScan")
+
+
+def test_map_output_that_an_executor_has_dropped_is_computed_again(check):
+    sql = "SELECT name, sum(n) FROM facts JOIN dims USING (k) GROUP BY name"
+    first = outcome.run(check.spark, sql, outcome.STRICT)
+    next_shuffle = check.spark._jsc.sc().newShuffleId()
+    for shuffle in range(max(0, next_shuffle - 3), next_shuffle):
+        session.native(check.spark, "dropShuffle", shuffle)
+    assert sorted(map(list, first.frame.collect())) == sorted(first.rows)
+
+
+def check_eviction(spark):
+    sql = "SELECT sum(hash(id)) FROM (SELECT /*+ REPARTITION(3, id) */ id FROM range(3000000))"
+    answers = [outcome.run(spark, sql, outcome.STRICT) for _ in range(6)]
+    assert session.memory_in_use(spark)[0] < 2 * 8 * 3000000
+    assert [list(row) for row in answers[0].frame.collect()] == answers[0].rows
+
+
+def cancel(spark, group):
+    """Starts a query that would take hours, and cancels it once it is under way."""
+
+    def run():
+        spark.sparkContext.setJobGroup(group, group)
+        return outcome.run(spark, ENDLESS, outcome.STRICT)
+
+    tracker = spark.sparkContext.statusTracker()
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(run)
+        wait_until(lambda: len(tracker.getJobIdsForGroup(group)) >= 2)
+        wait_until(lambda: spark.sparkContext.cancelJobGroup(group) or running.done())
+        assert "cancelled" in running.result().message
+
+
+def check_cancellation(spark):
+    cancel(spark, "endless")
+    seconds = wait_until(lambda: session.memory_in_use(spark) == [0, 0, 0])
+    print(f"Free {seconds:.2f} s after the query ended")
+
+
+def resident_mib(spark):
+    pid = session.jvm(spark).ProcessHandle.current().pid()
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
+
+
+def check_soak(spark, folder):
+    queries = [
+        "SELECT name, sum(n), max(label) FROM facts JOIN dims USING (k) GROUP BY name",
+        "SELECT id, rank() OVER (PARTITION BY k ORDER BY n, id) FROM facts ORDER BY id LIMIT 9",
+        "SELECT count(*) FROM (SELECT upper(label) FROM facts LIMIT 5)",
+        "SELECT sum(n / (k - 8)) FROM (SELECT /*+ REPARTITION(2, n) */ * FROM facts)",
+    ]
+    sessions = [session.fork(spark) for _ in range(8)]
+    for own in sessions:
+        with_sample_tables(own, folder)
+    expected = [outcome.run(sessions[0], sql, outcome.SPARK) for sql in queries]
+
+    def work(thread):
+        random, own = Random(thread), sessions[thread]
+        for turn in range(SOAK_QUERIES // 16):
+            if random.random() < 0.04:
+                cancel(own, f"{len(sizes)}-{thread}-{turn}")
+            else:
+                at = random.randrange(len(queries))
+                assert_same(expected[at], outcome.run(own, queries[at], outcome.STRICT))
+
+    def is_all_free():
+        gc.collect()
+        session.jvm(spark).System.gc()
+        return session.memory_in_use(spark) == [0, 0, 0]
+
+    sizes = []
+    for _ in range(2):
+        with ThreadPoolExecutor(8) as threads:
+            list(threads.map(work, range(8)))
+        wait_until(is_all_free)
+        sizes.append(resident_mib(spark))
+    print(f"Resident MiB after each half: {sizes}")
+    assert sizes[1] < sizes[0] + 100
+
+
+def test_memory_comes_back(tmp_path):
+    options = {
+        "spark.master": "local[8]",
+        "spark.driver.memory": "1g",
+        "spark.driver.extraJavaOptions": session.TINY_DATA["spark.driver.extraJavaOptions"]
+        + " -Xms1g -XX:+AlwaysPreTouch",
+        "spark.ferro.memory.device": "256m",
+        "spark.ferro.memory.host": "64m",
+    }
+    with spark_process(settings(**options)) as process:
+        process.call(check_cancellation)
+        process.call(check_eviction)
+        process.call(check_soak, tmp_path)

@@ -1,0 +1,50 @@
+package io.ferro.plan
+
+import org.apache.spark.SparkEnv
+
+import io.ferro.Settings
+import io.ferro.runtime.Device
+
+/**
+ * The device that the driver plans for, and the sizes that suit it. A task has a high fixed cost and
+ * kernels want large batches, so little data gets one task, and more data gets one for each core, in
+ * as few waves as will do.
+ */
+final case class Capacity(isGpu: Boolean, poolBytes: Long, isLocal: Boolean) {
+  import Capacity._
+
+  def scanTasks(fileBytes: Long, cores: Int): Int =
+    tasks(fileBytes, cores, if (isGpu) 64 * MiB else 8 * MiB)
+
+  def reduceTasks(bytes: Long, cores: Int): Int =
+    tasks(bytes, cores, if (isGpu) (poolBytes / 256).min(256 * MiB).max(16 * MiB) else 8 * MiB)
+
+  /** The estimated size up to which a resident broadcast beats a shuffle of the other side. */
+  def broadcastBytes: Long =
+    if (isGpu && isLocal) poolBytes / 96 else (poolBytes / 96).min(64 * MiB)
+
+  private def tasks(bytes: Long, cores: Int, leastBytes: Long) = {
+    val waves = roundUp(bytes, MaxTaskBytes * cores)
+    roundUp(bytes, leastBytes).min(waves * cores).max(1L).toInt
+  }
+}
+
+object Capacity {
+  private val MiB = 1L << 20
+
+  /** Bounds the work that a failed or slow task holds up. */
+  private val MaxTaskBytes = 2048 * MiB
+
+  /** What a cluster's driver takes its executors' pools to be, unless it is told. */
+  private val AssumedPoolBytes = 8192 * MiB
+
+  def current: Capacity =
+    if (Device.isStarted) Capacity(Device.isGpu, Device.poolBytes, isLocal = true)
+    else {
+      val conf = SparkEnv.get.conf
+      val pool = Settings.DeviceMemory(conf).getOrElse(AssumedPoolBytes)
+      Capacity(Settings.Device(conf) != "host", pool, isLocal = false)
+    }
+
+  private def roundUp(amount: Long, unit: Long) = (amount + unit - 1) / unit
+}

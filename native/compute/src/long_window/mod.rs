@@ -1,0 +1,190 @@
+//! Window functions over one partition that is too large to be in memory at once.
+//!
+//! The partition lies in stored chunks, and results come a chunk at a time. Each row's peers and
+//! frames are found as [`positions`] in the whole partition. An aggregate then merges what
+//! [`frames`] take of the chunks at their edges with the totals of the chunks between.
+
+mod frames;
+mod positions;
+
+use std::ops::Range;
+
+use ferro_column::{Batch, Column, Slice, prefix_sum};
+use ferro_device::{Buffer, Result, Stream};
+use ferro_plan::{Bound, DataType, SortKey, WindowFunction};
+
+use self::frames::FrameReducer;
+use crate::kernels::{FlagFirstPeersArgs, RankChunkArgs};
+use crate::window::{clamp, ranking, window_types};
+
+pub struct LongWindow {
+    partition: Partition,
+    /// Each with its reducer, if it is an aggregate.
+    functions: Vec<(WindowFunction, Option<FrameReducer>)>,
+    next_chunk: usize,
+    /// That of the last row given out.
+    dense_rank: i64,
+}
+
+struct Partition {
+    types: Vec<DataType>,
+    order_by: Vec<SortKey>,
+    chunks: Vec<Slice>,
+    /// The position of each chunk, and the partition's size.
+    starts: Vec<usize>,
+    /// The last row of each chunk.
+    last_rows: Slice,
+}
+
+/// The chunk whose results are being computed.
+struct Current {
+    rows: Batch,
+    start: usize,
+}
+
+struct Peers {
+    begins: Column,
+    ends: Column,
+    /// For each row and one more, how many rows before it in the chunk are the first of their peers.
+    firsts: Buffer,
+}
+
+impl Partition {
+    fn size(&self) -> usize {
+        self.starts[self.chunks.len()]
+    }
+
+    fn extent(&self, chunk: usize) -> Range<usize> {
+        self.starts[chunk]..self.starts[chunk + 1]
+    }
+}
+
+impl LongWindow {
+    /// `chunks` are in order. There is at least one, and none is empty.
+    pub fn new(
+        stream: &Stream,
+        types: &[DataType],
+        chunks: Vec<Slice>,
+        order_by: &[SortKey],
+        functions: &[WindowFunction],
+    ) -> Result<Self> {
+        let (mut starts, mut last_rows) = (vec![0], Vec::new());
+        for chunk in &chunks {
+            starts.push(starts[starts.len() - 1] + chunk.rows());
+            last_rows.push(chunk.slice(chunk.rows() - 1..chunk.rows()));
+        }
+        let last_rows = gather_small(stream, types, &last_rows)?;
+        let (types, order_by) = (types.to_vec(), order_by.to_vec());
+        let partition = Partition { types, order_by, chunks, starts, last_rows };
+        let with_reducer = |function: &WindowFunction| match function {
+            WindowFunction::Aggregate { reduction, .. } => {
+                Ok((*function, Some(FrameReducer::new(stream, &partition, reduction)?)))
+            }
+            _ => Ok((*function, None)),
+        };
+        let functions = functions.iter().map(with_reducer).collect::<Result<_>>()?;
+        Ok(Self { partition, functions, next_chunk: 0, dense_rank: 0 })
+    }
+
+    /// The next chunk, with the functions' columns appended.
+    pub fn next(&mut self, stream: &Stream) -> Result<Option<Batch>> {
+        let partition = &self.partition;
+        let Some(chunk) = partition.chunks.get(self.next_chunk) else { return Ok(None) };
+        let current =
+            Current { rows: chunk.load(stream)?, start: partition.starts[self.next_chunk] };
+        let peers = self.peers(stream, &current)?;
+        let mut output = current.rows.clone();
+        for (function, reducer) in &self.functions {
+            output = output.with_columns(match (*function, reducer) {
+                (WindowFunction::Aggregate { lower, upper, .. }, Some(reducer)) => {
+                    let begins = partition.positions(stream, &current, lower, false)?;
+                    let ends = partition.positions(stream, &current, upper, true)?;
+                    reducer.reduce(stream, partition, &begins, &ends)?
+                }
+                (WindowFunction::Offset { input, rows, default }, _) => {
+                    self.shift(stream, &current, input, clamp(rows), default)?
+                }
+                _ => vec![self.rank(stream, &current, &peers, function)?],
+            });
+        }
+        self.dense_rank += stream.read::<i64>(&peers.firsts, chunk.rows())?;
+        self.next_chunk += 1;
+        Ok(Some(output))
+    }
+
+    fn peers(&self, stream: &Stream, current: &Current) -> Result<Peers> {
+        let rows = current.rows.rows();
+        let begins = self.partition.positions(stream, current, Bound::Peers, false)?;
+        let ends = self.partition.positions(stream, current, Bound::Peers, true)?;
+        let firsts = stream.alloc::<i64>(rows + 1)?;
+        // SAFETY: there is a position for each row, and room for one more flag.
+        unsafe {
+            stream.launch(FlagFirstPeersArgs {
+                peers_begins: begins.values().ptr(),
+                start: current.start as i64,
+                rows: rows as i32,
+                flags: firsts.ptr_mut(),
+            })?;
+        }
+        prefix_sum(stream, &firsts)?;
+        Ok(Peers { begins, ends, firsts })
+    }
+
+    fn rank(
+        &self,
+        stream: &Stream,
+        current: &Current,
+        peers: &Peers,
+        function: &WindowFunction,
+    ) -> Result<Column> {
+        let ((ranking, buckets), rows) = (ranking(function), current.rows.rows());
+        let out = Column::alloc(stream, window_types(function, &[])[0], rows, false)?;
+        // SAFETY: the peers are those of these rows, and the output has the ranking's type.
+        unsafe {
+            stream.launch(RankChunkArgs {
+                start: current.start as i64,
+                rows: rows as i32,
+                partition_size: self.partition.size() as i64,
+                peers_begins: peers.begins.values().ptr(),
+                peers_ends: peers.ends.values().ptr(),
+                first_peers: peers.firsts.ptr(),
+                dense_rank_before: self.dense_rank,
+                ranking,
+                buckets,
+                out: out.out(),
+            })?;
+        }
+        Ok(out)
+    }
+
+    /// The rows `distance` further on are one run, with defaults before and after it.
+    fn shift(
+        &self,
+        stream: &Stream,
+        current: &Current,
+        input: usize,
+        distance: i64,
+        default: usize,
+    ) -> Result<Vec<Column>> {
+        let Partition { types, chunks, .. } = &self.partition;
+        let (rows, first) = (current.rows.rows(), current.start as i64 + distance);
+        let within = |position: i64| position.clamp(0, self.partition.size() as i64) as usize;
+        let found = Slice::range_of(chunks, within(first)..within(first + rows as i64));
+        let found = Slice::concat(stream, types, &found)?.project([input]);
+        let (defaults, before) = (current.rows.project([default]), (-first).clamp(0, rows as i64));
+        let after = defaults.slice(before as usize + found.rows()..rows);
+        let parts = [defaults.slice(0..before as usize), found, after];
+        Ok(Batch::concat(stream, &parts)?.into_columns())
+    }
+}
+
+/// Stores a few rows from each of many batches as one, without having those batches in memory.
+fn gather_small(stream: &Stream, types: &[DataType], parts: &[Slice]) -> Result<Slice> {
+    let mut copies = Vec::new();
+    for part in parts {
+        let rows = part.load(stream)?;
+        copies.push(Batch::concat(stream, &[rows.slice(0..0), rows])?);
+    }
+    copies.push(Batch::empty(stream, types)?);
+    Slice::store(stream, &Batch::concat(stream, &copies)?)
+}

@@ -1,0 +1,142 @@
+//! What a join computes, whichever side it builds on and however it splits its input.
+
+use ferro_column::{Batch, Column, Indices};
+use ferro_device::Stream;
+use ferro_plan::{DataType, JoinKind, Scalar, Side};
+
+use crate::Result;
+use crate::evaluate::Site;
+
+pub struct Spec {
+    pub kind: JoinKind,
+    pub keys: Both<Site>,
+    /// With the columns that it reads.
+    pub condition: Option<(Site, Layout)>,
+}
+
+impl Spec {
+    pub fn gives_pairs(&self) -> bool {
+        use JoinKind::*;
+        matches!(self.kind, Inner | LeftOuter | RightOuter | FullOuter)
+    }
+
+    /// Whether a side's rows come out according to whether they had a match.
+    pub fn judges(&self, side: Side) -> bool {
+        match self.kind {
+            JoinKind::Inner => false,
+            JoinKind::FullOuter => true,
+            JoinKind::RightOuter => side == Side::Right,
+            _ => side == Side::Left,
+        }
+    }
+
+    /// Whether a row of this side that has no match contributes nothing.
+    pub fn needs_a_match(&self, side: Side) -> bool {
+        self.kind == JoinKind::LeftSemi || !self.judges(side)
+    }
+
+    pub fn raises(&self) -> bool {
+        let condition = self.condition.iter().map(|(site, _)| site);
+        self.keys.0.iter().chain(condition).any(Site::raises)
+    }
+}
+
+/// Something for each side, the left first.
+#[derive(Clone, Copy)]
+pub struct Both<T>(pub [T; 2]);
+
+impl<T> Both<T> {
+    pub fn with(side: Side, there: T, opposite: T) -> Self {
+        Self(if side == Side::Left { [there, opposite] } else { [opposite, there] })
+    }
+
+    /// That of `side`, then the other.
+    pub fn starting_at(self, side: Side) -> [T; 2] {
+        let [left, right] = self.0;
+        Self::with(side, left, right).0
+    }
+}
+
+impl<T> std::ops::Index<Side> for Both<T> {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        &self.0[usize::from(side == Side::Right)]
+    }
+}
+
+impl<T> std::ops::IndexMut<Side> for Both<T> {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        &mut self.0[usize::from(side == Side::Right)]
+    }
+}
+
+pub fn opposite(side: Side) -> Side {
+    if side == Side::Left { Side::Right } else { Side::Left }
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Column(Side, usize),
+    /// Whether the row had a match, in an existence join.
+    Matched,
+}
+
+/// What one side gives to some rows of output.
+#[derive(Clone, Copy)]
+pub enum Rows<'a> {
+    All(&'a Batch),
+    Picked(&'a Batch, &'a Indices),
+    Nulls,
+}
+
+/// Columns, and where each comes from. Only these are ever gathered.
+#[derive(Clone)]
+pub struct Layout(pub Vec<(Origin, DataType)>);
+
+impl Layout {
+    pub fn of_side(side: Side, types: &[DataType]) -> Self {
+        Self(types.iter().enumerate().map(|(at, &of)| (Origin::Column(side, at), of)).collect())
+    }
+
+    pub fn types(&self) -> Vec<DataType> {
+        self.0.iter().map(|&(_, data_type)| data_type).collect()
+    }
+
+    /// Where a column is in the input of `side`, if it comes from there.
+    pub fn origin(&self, column: usize, side: Side) -> Option<usize> {
+        match self.0[column].0 {
+            Origin::Column(of, at) if of == side => Some(at),
+            _ => None,
+        }
+    }
+
+    pub fn assemble(
+        &self,
+        stream: &Stream,
+        count: usize,
+        sides: Both<Rows>,
+        matched: Option<&Column>,
+    ) -> Result<Batch> {
+        let columns_of = |side: Side| -> Result<_> {
+            let wanted = (0..self.0.len()).filter_map(|column| self.origin(column, side));
+            let columns = match sides[side] {
+                Rows::All(rows) => rows.project(wanted).into_columns(),
+                Rows::Picked(rows, picks) => {
+                    rows.project(wanted).gather(stream, picks)?.into_columns()
+                }
+                Rows::Nulls => Vec::new(),
+            };
+            Ok(columns.into_iter())
+        };
+        let mut gathered = Both([columns_of(Side::Left)?, columns_of(Side::Right)?]);
+        let column = |&(origin, data_type): &(Origin, DataType)| {
+            let column = match origin {
+                Origin::Column(side, _) => gathered[side].next(),
+                Origin::Matched => matched.cloned(),
+            };
+            column.map_or_else(|| Column::repeat(stream, data_type, &Scalar::Null, count), Ok)
+        };
+        Ok(Batch::new(count, self.0.iter().map(column).collect::<Result<_, _>>()?))
+    }
+}

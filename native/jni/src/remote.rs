@@ -1,0 +1,105 @@
+//! Calls to a Java `RemoteFiles`, from reader threads as well as the task's.
+
+use std::io;
+use std::sync::Arc;
+
+use ferro_exec::{Bytes, RemoteFiles, Version};
+use jni::objects::{GlobalRef, JObject, JString, JValue};
+use jni::{JNIEnv, JavaVM};
+
+pub struct JavaFiles(Object);
+
+struct JavaFile {
+    file: Object,
+    version: Version,
+}
+
+struct Object {
+    vm: Arc<JavaVM>,
+    reference: GlobalRef,
+}
+
+impl JavaFiles {
+    pub fn new(env: &JNIEnv, files: &JObject) -> jni::errors::Result<Self> {
+        Ok(Self(Object { vm: Arc::new(env.get_java_vm()?), reference: env.new_global_ref(files)? }))
+    }
+}
+
+impl Object {
+    /// An exception becomes an error with its text. Spark's reader then meets it again.
+    fn call<T>(&self, body: impl FnOnce(&mut JNIEnv) -> jni::errors::Result<T>) -> io::Result<T> {
+        let mut env = self.vm.attach_current_thread_as_daemon().map_err(io::Error::other)?;
+        // A task that is being killed closes its files with its own exception on the way.
+        let earlier = take_exception(&mut env);
+        let result = env.with_local_frame(8, |env| {
+            let result = body(env).map_err(|error| match take_exception(env) {
+                Some(thrown) => describe(env, &thrown),
+                None => error.to_string(),
+            });
+            Ok::<_, jni::errors::Error>(result)
+        });
+        if let Some(earlier) = earlier {
+            let _ = env.throw(earlier);
+        }
+        result.map_err(io::Error::other)?.map_err(io::Error::other)
+    }
+}
+
+fn take_exception<'a>(env: &mut JNIEnv<'a>) -> Option<jni::objects::JThrowable<'a>> {
+    let thrown = env.exception_occurred().ok().filter(|thrown| !thrown.is_null())?;
+    env.exception_clear().ok().map(|()| thrown)
+}
+
+fn describe(env: &mut JNIEnv, thrown: &JObject) -> String {
+    let text = env.call_method(thrown, "toString", "()Ljava/lang/String;", &[]);
+    let text = text.and_then(|text| Ok(env.get_string(&JString::from(text.l()?))?.into()));
+    take_exception(env);
+    text.unwrap_or_else(|_| "its file system failed".into())
+}
+
+impl RemoteFiles for JavaFiles {
+    fn open(&self, uri: &str) -> io::Result<Box<dyn Bytes>> {
+        self.0.call(|env| {
+            let (uri, signature) =
+                (env.new_string(uri)?, "(Ljava/lang/String;)Lio/ferro/jni/RemoteFiles$File;");
+            let file =
+                env.call_method(&self.0.reference, "open", signature, &[(&uri).into()])?.l()?;
+            let version = Version {
+                len: env.call_method(&file, "length", "()J", &[])?.j()? as u64,
+                modified: (env.call_method(&file, "modified", "()J", &[])?.j()?, 0),
+                ..Version::default()
+            };
+            let file = Object { vm: Arc::clone(&self.0.vm), reference: env.new_global_ref(file)? };
+            Ok(Box::new(JavaFile { file, version }) as Box<dyn Bytes>)
+        })
+    }
+}
+
+impl Bytes for JavaFile {
+    fn version(&self) -> Version {
+        self.version
+    }
+
+    fn read_exact_at(&self, to: &mut [u8], offset: u64) -> io::Result<()> {
+        self.file.call(|env| {
+            // SAFETY: `to` outlives the call, after which Java does not use the buffer.
+            let buffer = unsafe { env.new_direct_byte_buffer(to.as_mut_ptr(), to.len())? };
+            let arguments = [JValue::Long(offset as i64), (&buffer).into()];
+            env.call_method(
+                &self.file.reference,
+                "readFully",
+                "(JLjava/nio/ByteBuffer;)V",
+                &arguments,
+            )
+            .map(drop)
+        })
+    }
+}
+
+impl Drop for JavaFile {
+    fn drop(&mut self) {
+        let _ = self
+            .file
+            .call(|env| env.call_method(&self.file.reference, "close", "()V", &[]).map(drop));
+    }
+}
