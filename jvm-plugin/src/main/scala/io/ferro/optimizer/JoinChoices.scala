@@ -47,7 +47,6 @@ private final class JoinChoices(broadcastLimit: Long, conf: SQLConf)
     }
 
   def withLargeBroadcasts(plan: LogicalPlan): LogicalPlan = plan match {
-    case _ if sparkBroadcasts(plan) => plan
     case join: Join if join.hint == JoinHint.NONE && !isBroadcastAlready(join) =>
       def suits(side: LogicalPlan, other: LogicalPlan) =
         bytes(side) <= broadcastLimit && bytes(side) * LeastRatio <= bytes(other)
@@ -57,9 +56,18 @@ private final class JoinChoices(broadcastLimit: Long, conf: SQLConf)
         else JoinHint.NONE
       val hinted =
         if (hint != JoinHint.NONE && isFreeToChange(join)) join.copy(hint = hint) else join
-      hinted.mapChildren(withLargeBroadcasts)
+      changeInputs(hinted)(withLargeBroadcasts)
+    case _ => changeInputs(plan)(withLargeBroadcasts)
+  }
+
+  /**
+   * Spares what is broadcast already, by a hint or for its size. Partition pruning finds such a
+   * broadcast by its plan, which must therefore stay as it is.
+   */
+  def changeInputs(plan: LogicalPlan)(change: LogicalPlan => LogicalPlan): LogicalPlan = plan match {
     case join: Join if hasUserHint(join) => join
-    case _ => plan.mapChildren(withLargeBroadcasts)
+    case join: Join => join.mapChildren(side => if (sparkBroadcasts(side)) side else change(side))
+    case _ => plan.mapChildren(change)
   }
 
   private def isBroadcastAlready(join: Join) =

@@ -20,12 +20,8 @@ import io.ferro.optimizer.JoinChoices.{BroadcastRight, hasUserHint}
  */
 private final class SelectiveJoins(choices: JoinChoices) extends PredicateHelper {
 
-  def pushDown(plan: LogicalPlan): LogicalPlan = plan match {
-    // Partition pruning finds a broadcast by its plan, which must therefore stay as it is.
-    case _ if choices.sparkBroadcasts(plan) => plan
-    case join: Join if hasUserHint(join) => join
-    case _ =>
-      plan.mapChildren(pushDown) match {
+  def pushDown(plan: LogicalPlan): LogicalPlan =
+ choices.changeInputs(plan)(pushDown) match {
         case join @ Join(left, right, Inner, Some(condition), JoinHint.NONE)
             if !mayFail(condition) =>
           Seq((left, right), (right, left)).iterator
@@ -35,7 +31,6 @@ private final class SelectiveJoins(choices: JoinChoices) extends PredicateHelper
             .fold[LogicalPlan](join)(Project(join.output, _))
         case other => other
       }
-  }
 
   private final class Move(dimension: LogicalPlan, condition: Expression) {
     private val keys: AttributeSet = condition.references -- dimension.outputSet

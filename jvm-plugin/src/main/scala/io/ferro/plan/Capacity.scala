@@ -21,7 +21,7 @@ final case class Capacity(isGpu: Boolean, poolBytes: Long, isLocal: Boolean) {
 
   /** The estimated size up to which a resident broadcast beats a shuffle of the other side. */
   def broadcastBytes: Long =
-    if (isGpu && isLocal) poolBytes / 96 else (poolBytes / 96).min(64 * MiB)
+    if (isLocal) poolBytes / 96 else (poolBytes / 96).min(64 * MiB)
 
   private def tasks(bytes: Long, cores: Int, leastBytes: Long) = {
     val waves = roundUp(bytes, MaxTaskBytes * cores)
