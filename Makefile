@@ -56,9 +56,16 @@ test-native: library
 test-integration: jar
 	$(BIN)/pytest
 
+TPCDS = $(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
+CRAMPED_QUERIES ?= q4,q14a,q22,q23a,q51,q64,q67,q78,q95
+CRAMPED = --queries $(CRAMPED_QUERIES) \
+  --ferro-conf spark.ferro.memory.device=256m --ferro-conf spark.ferro.memory.host=256m
+
 # Below scale 1 many answers are empty, and q90 divides by zero.
 test-tpcds: jar $(QUERIES)
-	$(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
+	$(TPCDS)
+	$(TPCDS) $(CRAMPED)
+	FERRO_TEST_FAULTS=allocations=1 $(TPCDS) $(CRAMPED)
 
 gpu-bundle: jar $(QUERIES)
 	@scripts/require strip xz

@@ -32,7 +32,7 @@ def test_a_selective_dimension_goes_below_a_join_of_facts(check, aqe, kind):
     [
         FACTS_TWICE.format("INNER") + " JOIN dims d ON a.k = d.k",
         WITH_DIMENSION.format("INNER").replace("SELECT", "SELECT /*+ MERGE(b) */"),
-        WITH_DIMENSION.format("INNER").replace("b.n", "b.n AND a.n / b.id > 0"),
+        WITH_DIMENSION.format("INNER").replace("b.n", "b.n AND a.n / (b.id + 1) > 0"),
         WITH_DIMENSION.format("FULL").replace("a.k = d.k", "a.k <=> d.k"),
     ],
     ids=["not_selective", "hinted", "can_fail", "full_join"],

@@ -39,8 +39,14 @@ def digest(sql):
     return f"SELECT count(*), sum(hash(*)) FROM ({sql})"
 
 
+def create_big(spark, folder):
+    """With row groups that the pool can hold, which Spark's reader would otherwise get."""
+    with session.configured(spark, {"parquet.block.size": "3000000"}):
+        session.create_table(spark, "big", BIG, folder)
+
+
 def check_out_of_core(spark, folder):
-    session.create_table(spark, "big", BIG, folder)
+    create_big(spark, folder)
     check = Checker(spark)
     for sql in OUT_OF_CORE.values():
         check.in_ferro(digest(sql), NO_BROADCAST)
@@ -57,7 +63,7 @@ def test_inputs_larger_than_the_pool_with_failing_allocations(monkeypatch, tmp_p
 
 
 def check_full_disk(spark, folder):
-    session.create_table(spark, "big", BIG, folder)
+    create_big(spark, folder)
     failure = outcome.run(spark, digest(OUT_OF_CORE["sort"]), outcome.STRICT)
     assert "spill file" in failure.message and "No space left" in failure.message
     Checker(spark).in_ferro("SELECT sum(n) FROM big")
@@ -92,10 +98,10 @@ def test_a_thousand_columns(check, tmp_path):
     "expression",
     [
         f"CASE {' '.join(f'WHEN n = {at} THEN k + {at}' for at in range(2000))} END",
-        f"coalesce({', '.join(f'nullif(n < {at}, false)' for at in range(2000))})",
-        "abs(" * 150 + "n" + " - 1)" * 150,
+        " OR ".join(f"n - id = {at}" for at in range(2000)),
+        "n" + " - id" * 150,
     ],
-    ids=["case", "coalesce", "nested"],
+    ids=["case", "or", "nested"],
 )
 def test_a_huge_expression_runs_or_falls_back(check, expression):
     assert check.mixed(f"SELECT {expression} FROM facts WHERE id < 300").find("GpuScan")

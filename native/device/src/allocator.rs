@@ -14,6 +14,7 @@ use crate::pool::{self, ALIGNMENT, Pool};
 
 /// An arena hands everything back when it holds more than this share of the pool.
 const ARENA_SHARE: usize = 64;
+const ARENA_SHARE_WHEN_TIGHT: usize = 4096;
 
 /// Only its stream locks an arena, unless the pool has run out.
 pub type StreamArena = Arc<Mutex<Arena>>;
@@ -71,9 +72,15 @@ impl Allocator {
     pub fn allocate(&self, arena: &StreamArena, bytes: usize) -> Result<Option<Span>> {
         match self {
             Self::Arenas { pool, .. } => {
-                let bytes = size_class(bytes);
-                let reused = arena.lock().take(bytes);
-                if reused.is_some() { Ok(reused) } else { pool.take(bytes) }
+                // Loose sizes make reuse likely, but a pool that is filling up cannot afford them.
+                let exact = bytes.max(1).next_multiple_of(ALIGNMENT);
+                let sizes = if !pool.is_tight() {
+                    size_class(bytes)..=size_class(bytes) + bytes / 4
+                } else {
+                    exact..=exact + bytes / 128
+                };
+                let reused = arena.lock().take(sizes.clone());
+                if reused.is_some() { Ok(reused) } else { pool.take(*sizes.start()) }
             }
             Self::Async { driver, limit, used } => {
                 // The host's `aligned_alloc` wants a multiple of the alignment. On the GPU, sizes
@@ -108,7 +115,8 @@ impl Allocator {
             Self::Arenas { pool, .. } => {
                 let mut arena = arena.lock();
                 arena.give(span);
-                if arena.bytes() > pool.limit / ARENA_SHARE
+                let share = if pool.is_tight() { ARENA_SHARE_WHEN_TIGHT } else { ARENA_SHARE };
+                if arena.bytes() > pool.limit / share
                     && let Ok(event) = queue.record()
                 {
                     pool.give_after(event, arena.drain());

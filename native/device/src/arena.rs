@@ -1,6 +1,7 @@
 //! A stream's own supply of device memory.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use crate::free_list::Span;
 use crate::pool::ALIGNMENT;
@@ -18,11 +19,14 @@ impl Arena {
         self.bytes
     }
 
-    /// A span of `bytes`, or up to a quarter more.
-    pub fn take(&mut self, bytes: usize) -> Option<Span> {
-        let mut fitting = self.by_size.range_mut(bytes..=bytes + bytes / 4);
-        let span = fitting.find_map(|(&bytes, free)| Some(Span { address: free.pop()?, bytes }))?;
-        self.bytes -= span.bytes;
+    /// The smallest span whose size is in the range.
+    pub fn take(&mut self, sizes: RangeInclusive<usize>) -> Option<Span> {
+        let (&bytes, free) = self.by_size.range_mut(sizes).next()?;
+        let span = Span { address: free.pop()?, bytes };
+        if free.is_empty() {
+            self.by_size.remove(&bytes);
+        }
+        self.bytes -= bytes;
         Some(span)
     }
 

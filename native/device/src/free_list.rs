@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A small span that lives long must not stand between large ones. So small ones gather at low
-/// addresses, and large ones are cut from the end of the range that fits best.
+/// addresses, and large ones take the range that fits best.
 const LARGE_BYTES: usize = 256 << 10;
 const LOWEST_RANGES_TRIED: usize = 64;
 
@@ -40,15 +40,10 @@ impl FreeList {
         let best = || self.by_size.range((bytes, 0)..).next().copied();
         let (size, address) = lowest.map(|(&address, &size)| (size, address)).or_else(best)?;
         self.remove(Span { address, bytes: size });
-        let (taken, rest) = if bytes < LARGE_BYTES {
-            (address, address + bytes)
-        } else {
-            (address + size - bytes, address)
-        };
         if size > bytes {
-            self.insert(Span { address: rest, bytes: size - bytes });
+            self.insert(Span { address: address + bytes, bytes: size - bytes });
         }
-        Some(Span { address: taken, bytes })
+        Some(Span { address, bytes })
     }
 
     pub fn give(&mut self, mut span: Span) {

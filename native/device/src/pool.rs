@@ -45,6 +45,11 @@ impl Pool {
         self.used.load(Relaxed)
     }
 
+    /// Whether fragmentation now costs more than locks and events do.
+    pub fn is_tight(&self) -> bool {
+        self.used() > self.limit / 2
+    }
+
     /// The bytes that the pool can count on.
     pub fn capacity(&self) -> usize {
         if self.is_crowded_out.load(Relaxed) { self.reserved.load(Relaxed) } else { self.limit }
@@ -52,6 +57,9 @@ impl Pool {
 
     /// `bytes` is a multiple of [`ALIGNMENT`]. Gives `None` if the pool is full.
     pub fn take(&self, bytes: usize) -> Result<Option<Span>> {
+        if self.is_tight() {
+            self.collect_cooled()?;
+        }
         loop {
             if let Some(span) = self.free.lock().take(bytes) {
                 self.used.fetch_add(bytes, Relaxed);

@@ -64,11 +64,12 @@ private final class JoinChoices(broadcastLimit: Long, conf: SQLConf)
    * Spares what is broadcast already, by a hint or for its size. Partition pruning finds such a
    * broadcast by its plan, which must therefore stay as it is.
    */
-  def changeInputs(plan: LogicalPlan)(change: LogicalPlan => LogicalPlan): LogicalPlan = plan match {
-    case join: Join if hasUserHint(join) => join
-    case join: Join => join.mapChildren(side => if (sparkBroadcasts(side)) side else change(side))
-    case _ => plan.mapChildren(change)
-  }
+  def changeInputs(plan: LogicalPlan)(change: LogicalPlan => LogicalPlan): LogicalPlan =
+    plan match {
+      case join: Join if hasUserHint(join) => join
+      case join: Join => join.mapChildren(side => if (sparkBroadcasts(side)) side else change(side))
+      case _ => plan.mapChildren(change)
+    }
 
   private def isBroadcastAlready(join: Join) =
     (canBuildBroadcastRight(join.joinType) && sparkBroadcasts(join.right)) ||

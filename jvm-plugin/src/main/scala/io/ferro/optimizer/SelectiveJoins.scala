@@ -21,16 +21,16 @@ import io.ferro.optimizer.JoinChoices.{BroadcastRight, hasUserHint}
 private final class SelectiveJoins(choices: JoinChoices) extends PredicateHelper {
 
   def pushDown(plan: LogicalPlan): LogicalPlan =
- choices.changeInputs(plan)(pushDown) match {
-        case join @ Join(left, right, Inner, Some(condition), JoinHint.NONE)
-            if !mayFail(condition) =>
-          Seq((left, right), (right, left)).iterator
-            .filter { case (_, dimension) => choices.isSelectiveDimension(dimension) }
-            .flatMap { case (facts, dimension) => new Move(dimension, condition).below(facts) }
-            .find(_ => choices.isFreeToChange(join))
-            .fold[LogicalPlan](join)(Project(join.output, _))
-        case other => other
-      }
+    choices.changeInputs(plan)(pushDown) match {
+      case join @ Join(left, right, Inner, Some(condition), JoinHint.NONE)
+          if !mayFail(condition) =>
+        Seq((left, right), (right, left)).iterator
+          .filter { case (_, dimension) => choices.isSelectiveDimension(dimension) }
+          .flatMap { case (facts, dimension) => new Move(dimension, condition).below(facts) }
+          .find(_ => choices.isFreeToChange(join))
+          .fold[LogicalPlan](join)(Project(join.output, _))
+      case other => other
+    }
 
   private final class Move(dimension: LogicalPlan, condition: Expression) {
     private val keys: AttributeSet = condition.references -- dimension.outputSet
