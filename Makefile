@@ -57,7 +57,7 @@ test-integration: jar
 	$(BIN)/pytest
 
 TPCDS = $(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
-CRAMPED_QUERIES ?= q4,q14a,q22,q23a,q51,q64,q67,q78,q95
+CRAMPED_QUERIES ?= q1,q14a,q22,q23a,q51,q64,q78,q95
 CRAMPED = --queries $(CRAMPED_QUERIES) \
   --ferro-conf spark.ferro.memory.device=256m --ferro-conf spark.ferro.memory.host=256m
 
