@@ -33,11 +33,10 @@ def with_sample_tables(spark, folder):
 
 def wait_until(condition):
     """For what happens on other threads. The limit only ends a test that would hang."""
-    start = time.monotonic()
+    deadline = time.monotonic() + 120
     while not condition():
-        assert time.monotonic() < start + 120, "it never happened"
+        assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
-    return time.monotonic() - start
 
 
 class Checker:

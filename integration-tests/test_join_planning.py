@@ -41,6 +41,14 @@ def test_a_dimension_stays_where_it_is(check, sql):
     assert is_dimension_last(check.in_ferro(sql, LARGE))
 
 
+def test_equal_subplans_stay_equal_even_below_a_broadcast(check):
+    keys = f"SELECT DISTINCT id FROM ({WITH_DIMENSION.format('INNER')})"
+    small = f"SELECT * FROM dims WHERE k IN ({keys})"
+    sql = f"SELECT count(*) FROM facts JOIN ({small}) USING (k) WHERE n IN ({keys})"
+    scans = len(check.spark_plan(sql, LARGE).find("Scan"))
+    assert len(check.in_ferro(sql, LARGE).find("GpuScan")) == scans
+
+
 def test_a_join_that_moves_hides_no_error(check):
     sql = WITH_DIMENSION.format("INNER").replace("b.n", "b.n AND a.n / (b.n - a.id + a.k % 10) > 0")
     check.raises("DIVIDE_BY_ZERO", sql, LARGE)

@@ -1,7 +1,9 @@
 """Inputs that dwarf the pool, extreme shapes, and memory that must come back."""
 
 import gc
+import math
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
@@ -123,7 +125,7 @@ def check_eviction(spark):
     assert [list(row) for row in answers[0].frame.collect()] == answers[0].rows
 
 
-def cancel(spark, group):
+def cancel(spark, group, is_under_way=lambda: True):
     """Starts a query that would take hours, and cancels it once it is under way."""
 
     def run():
@@ -133,15 +135,17 @@ def cancel(spark, group):
     tracker = spark.sparkContext.statusTracker()
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(run)
-        wait_until(lambda: len(tracker.getJobIdsForGroup(group)) >= 2)
+        wait_until(lambda: len(tracker.getJobIdsForGroup(group)) >= 2 and is_under_way())
+        cancelled_at = time.monotonic()
         wait_until(lambda: spark.sparkContext.cancelJobGroup(group) or running.done())
         assert "cancelled" in running.result().message
+    return cancelled_at
 
 
 def check_cancellation(spark):
-    cancel(spark, "endless")
-    seconds = wait_until(lambda: session.memory_in_use(spark) == [0, 0, 0])
-    print(f"Free {seconds:.2f} s after the query ended")
+    cancelled_at = cancel(spark, "endless", lambda: session.memory_in_use(spark)[0] > 16_000_000)
+    wait_until(lambda: session.memory_in_use(spark) == [0, 0, 0])
+    print(f"All memory is free {time.monotonic() - cancelled_at:.2f} s after the cancellation")
 
 
 def resident_mib(spark):
@@ -163,7 +167,7 @@ def check_soak(spark, folder):
 
     def work(thread):
         random, own = Random(thread), sessions[thread]
-        for turn in range(SOAK_QUERIES // 16):
+        for turn in range(math.ceil(SOAK_QUERIES / 16)):
             if random.random() < 0.04:
                 cancel(own, f"{len(sizes)}-{thread}-{turn}")
             else:

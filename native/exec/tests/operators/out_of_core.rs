@@ -26,15 +26,31 @@ fn cramped(seed: Option<u64>) -> Arc<Engine> {
 
 /// The rows on a roomy device and on a cramped one, where odd rounds have failing allocations.
 fn both(round: usize, plan: impl Fn(&mut Task) -> Operator) -> [Vec<Row>; 2] {
-    [engine(1 << 30), cramped((round % 2 == 1).then_some(round as u64))].map(|engine| {
-        let mut task = Task::new(&engine);
-        let root = plan(&mut task);
-        let rows = task.run(root).unwrap();
-        engine.broadcasts.remove(0);
-        let usage = engine.device.usage();
-        assert_eq!((usage.device_used, usage.host_used, usage.disk_used), (0, 0, 0));
-        rows
-    })
+    [engine(1 << 30), cramped((round % 2 == 1 && !is_sanitized()).then_some(round as u64))].map(
+        |engine| {
+            let mut task = Task::new(&engine);
+            let root = plan(&mut task);
+            let rows = task.run(root).unwrap();
+            engine.broadcasts.remove(0);
+            let usage = engine.device.usage();
+            assert_eq!((usage.device_used, usage.host_used, usage.disk_used), (0, 0, 0));
+            rows
+        },
+    )
+}
+
+/// These tests launch so many kernels that a sanitizer, which comes with the `async` allocator, is
+/// given only the last round, with few rows and no failing allocations.
+fn is_sanitized() -> bool {
+    testing::options().async_allocator
+}
+
+fn rounds(count: usize) -> std::ops::Range<usize> {
+    if is_sanitized() { count - 1..count } else { 0..count }
+}
+
+fn many(rows: usize) -> usize {
+    if is_sanitized() { 9000 } else { rows }
 }
 
 /// Gives four rows in five the first row's first column.
@@ -49,13 +65,13 @@ fn skew(rows: &mut [Row]) {
 #[test]
 fn sorts() {
     let mut rng = Rng::with_seed(20);
-    for round in 0..6 {
+    for round in rounds(6) {
         let (types, keys) = (any_types(&mut rng, 3), any_order(&mut rng, 0..1 + round % 2));
-        let mut input = rows(&mut rng, &types, 40_000, 30_000);
+        let mut input = rows(&mut rng, &types, many(40_000), 30_000);
         if round >= 3 {
             skew(&mut input);
         }
-        let limit = (round % 3 == 2).then_some(25_000);
+        let limit = (round % 3 == 2).then_some(input.len() * 2 / 3);
         let sort = |task: &mut Task| Operator::Sort {
             input: task.input(&types, &input),
             keys: keys.clone(),
@@ -69,9 +85,9 @@ fn sorts() {
 #[test]
 fn aggregates() {
     let mut rng = Rng::with_seed(21);
-    for round in 0..4 {
+    for round in rounds(4) {
         let types = [vec![DataType::Int64], any_types(&mut rng, 2), vec![DataType::Int64]].concat();
-        let mut input = rows(&mut rng, &types, 40_000, 20_000);
+        let mut input = rows(&mut rng, &types, many(40_000), 20_000);
         if round >= 2 {
             skew(&mut input);
         }
@@ -92,13 +108,14 @@ fn aggregates() {
 fn joins_of_every_kind_with_a_key_that_most_build_rows_have() {
     let mut rng = Rng::with_seed(22);
     let kinds =
-        [Inner, LeftOuter, RightOuter, FullOuter, LeftSemi, LeftAnti, Existence, NullAwareAnti];
-    for (round, kind) in kinds.into_iter().cycle().take(16).enumerate() {
+        [Inner, LeftOuter, RightOuter, LeftSemi, LeftAnti, Existence, NullAwareAnti, FullOuter];
+    for round in rounds(16) {
+        let kind = kinds[round % 8];
         let keys = vec![[DataType::Int64, DataType::String][rng.usize(..2)]];
         let conditional = kind != NullAwareAnti && round >= 8;
         let mut case = Case { keys, left: Vec::new(), right: Vec::new(), kind, conditional };
         let types = case.types();
-        case.right = rows(&mut rng, &types, 20_000, 100_000);
+        case.right = rows(&mut rng, &types, many(20_000), 100_000);
         skew(&mut case.right);
         case.right.retain(|row| kind != NullAwareAnti || row[0] != Scalar::Null);
         case.left = rows(&mut rng, &types, 3000, 100_000);
@@ -134,8 +151,8 @@ fn a_key_that_is_common_on_both_sides_and_a_nested_loop() {
             conditional: round == 1,
         };
         let types = case.types();
-        case.right = rows(&mut rng, &types, 30_000, 9000);
-        case.left = rows(&mut rng, &types, [30_000, 40][round], 9000);
+        case.right = rows(&mut rng, &types, many(30_000), 9000);
+        case.left = rows(&mut rng, &types, [many(30_000), 40][round], 9000);
         for row in case.left.iter_mut().chain(&mut case.right).skip(9).filter(|_| round == 0) {
             row[0] = Scalar::Int(7);
         }
@@ -154,10 +171,10 @@ fn a_key_that_is_common_on_both_sides_and_a_nested_loop() {
 fn windows_with_a_partition_larger_than_a_step() {
     use WindowFunction::*;
     let mut rng = Rng::with_seed(24);
-    for round in 0..8 {
+    for round in rounds(8) {
         let drawn = any_types(&mut rng, 1);
         let types = [DataType::Int32, DataType::Int64, DataType::Int64, drawn[0], DataType::Int64];
-        let mut input = rows(&mut rng, &types, 12_000, [12, 5000][round / 4]);
+        let mut input = rows(&mut rng, &types, many(12_000), [12, 5000][round / 4]);
         skew(&mut input);
         let order_by = any_order(&mut rng, 1..2);
         // As in SQL, a frame's bound is a fixed distance from the row's key.
@@ -200,7 +217,7 @@ fn tasks_that_each_want_the_whole_pool_all_finish() {
         for seed in 0..4 {
             let engine = &engine;
             scope.spawn(move || {
-                let mut input = rows(&mut Rng::with_seed(seed), &types, 60_000, 50_000);
+                let mut input = rows(&mut Rng::with_seed(seed), &types, many(60_000), 50_000);
                 let mut task = Task::new(engine);
                 let sort = Operator::Sort {
                     input: task.input(&types, &input),

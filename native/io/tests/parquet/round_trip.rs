@@ -108,7 +108,9 @@ fn a_heap_holds_only_its_own_columns_strings() {
             ..TestColumn::new("text", "optional binary _", DataType::String, text)
         },
     ];
-    let (file, stream) = (write(&columns, 5000), testing::stream());
+    // A device of its own, since a wait for other tests' memory would count as a sync.
+    let stream = ferro_device::Device::open(&testing::options()).unwrap().stream();
+    let file = write(&columns, 5000);
     let mut reader =
         ParquetReader::new(&stream, &scan_of(&columns), vec![whole(&file)], None, SNAPPY_ON_DEVICE)
             .unwrap();

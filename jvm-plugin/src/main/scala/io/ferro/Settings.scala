@@ -47,7 +47,7 @@ object Settings {
     "Ferro's own arenas, or `cudaMallocAsync`.")
 
   val DeviceMemory: Setting[Option[Long]] =
-    size("memory.device", "Each executor's device pool. `auto` sizes it from free memory.")
+    size("memory.device", "Each executor's device pool. `auto` is its share of 90% of the GPU.")
 
   val HostMemory: Setting[Option[Long]] = size(
     "memory.host",

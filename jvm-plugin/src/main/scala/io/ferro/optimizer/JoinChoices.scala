@@ -18,10 +18,14 @@ import io.ferro.wire.{Types, Unsupported}
  * with a dimension is no larger than its other side. A wrong guess costs only time, since a broadcast
  * that does not fit is split.
  */
-private final class JoinChoices(broadcastLimit: Long, conf: SQLConf)
+private final class JoinChoices(query: LogicalPlan, broadcastLimit: Long, conf: SQLConf)
     extends JoinSelectionHelper
     with PredicateHelper {
   import JoinChoices._
+
+  private val pruningKeys = query.flatMap(_.expressions.flatMap(_.collect {
+    case pruning: DynamicPruningSubquery => AttributeSet(pruning.buildKeys)
+  }))
 
   /** As Spark estimates sizes: the bytes in files, scaled to the columns that are kept. */
   def bytes(plan: LogicalPlan): BigInt = rows(plan) * rowBytes(plan)
@@ -61,13 +65,16 @@ private final class JoinChoices(broadcastLimit: Long, conf: SQLConf)
   }
 
   /**
-   * Spares what is broadcast already, by a hint or for its size. Partition pruning finds such a
-   * broadcast by its plan, which must therefore stay as it is.
+   * Partition pruning finds a broadcast by its plan, which must therefore stay as it is. All else
+   * changes, since equal subplans must stay equal to be reused.
    */
   def changeInputs(plan: LogicalPlan)(change: LogicalPlan => LogicalPlan): LogicalPlan =
     plan match {
-      case join: Join if hasUserHint(join) => join
-      case join: Join => join.mapChildren(side => if (sparkBroadcasts(side)) side else change(side))
+      case join: Join =>
+        def prunes(side: LogicalPlan) =
+          pruningKeys.exists(_.subsetOf(side.outputSet)) && (hasUserHint(join) || sparkBroadcasts(
+            side))
+        join.mapChildren(side => if (prunes(side)) side else change(side))
       case _ => plan.mapChildren(change)
     }
 

@@ -34,7 +34,7 @@ object JoinPlanning extends Rule[LogicalPlan] with PredicateHelper {
   override def apply(plan: LogicalPlan): LogicalPlan =
     if (!applies(plan)) plan
     else {
-      val joins = new JoinChoices(broadcastLimit, conf)
+      val joins = new JoinChoices(plan, broadcastLimit, conf)
       val unfiltered = if (keepsBloomFilters) plan else withoutBloomFilters(plan)
       val moved = new SelectiveJoins(joins).pushDown(unfiltered)
       val pruned =

@@ -27,10 +27,12 @@ private final class FinishedShuffles extends SparkListener {
   private val tracked = mutable.ArrayBuffer.empty[Tracked]
   private var evictions = Evictions(Vector.empty, 0)
 
-  def track(spark: SparkContext, shuffleId: Int, bytes: Option[SQLMetric]): Unit = synchronized {
-    val execution = Option(spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY))
-    tracked ++= execution.map(id => new Tracked(shuffleId, id.toLong, bytes))
-  }
+  /** A query that might give other rows when it runs again keeps its shuffles. */
+  def track(spark: SparkContext, shuffleId: Int, bytes: Option[SQLMetric]): Unit =
+    for {
+      id <- Option(spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)).map(_.toLong)
+      query <- Option(SQLExecution.getQueryExecution(id)) if query.analyzed.deterministic
+    } synchronized(tracked += new Tracked(shuffleId, id, bytes))
 
   /** The result tells the executors, by way of the new shuffle's map tasks. */
   def evictOldest(): Evictions = synchronized {
