@@ -32,8 +32,8 @@ OUT_OF_CORE = {
                  FROM big WINDOW w AS (PARTITION BY k ORDER BY n)""",
     "skewed_join": "SELECT /*+ MERGE(b) */ a.s, b.n FROM big a FULL JOIN big b ON a.id = b.k",
     "broadcast": "SELECT /*+ BROADCAST(b) */ a.n, b.s FROM big a LEFT JOIN big b ON a.k = b.n",
-    "hundredfold_join": """SELECT a.s, b.n FROM (SELECT * FROM big WHERE id < 40000) a
-                           JOIN (SELECT * FROM big WHERE id < 40000) b ON a.id % 400 = b.id % 400""",
+    "hundredfold_join": """WITH part AS (SELECT * FROM big WHERE id < 40000)
+                           SELECT a.s, b.n FROM part a JOIN part b ON a.id % 400 = b.id % 400""",
 }
 
 
@@ -78,11 +78,12 @@ def test_a_full_disk_fails_the_task_with_the_cause(monkeypatch, tmp_path):
 
 
 def test_a_column_with_more_than_2_gib_of_text(check):
-    shared = "SELECT /*+ BROADCAST(b) */ a.id, s FROM range(0, 2200, 1, 1) a JOIN"
-    shared += " (SELECT id, repeat(CAST(id AS STRING), 1000000) AS s FROM range(4)) b"
-    shared += " ON a.id % 4 = b.id"
-    # Spark's projection takes the rows to the JVM.
-    sql = f"SELECT sum(n) FROM (SELECT size(array_distinct(array(substr(s, id), ''))) AS n FROM ({shared}))"
+    # The array keeps the projection on Spark, so every string goes to the JVM.
+    sql = """
+        SELECT sum(n) FROM (
+          SELECT /*+ BROADCAST(b) */ size(array_distinct(array(substr(s, a.id), ''))) AS n
+          FROM range(0, 2200, 1, 1) a
+          JOIN (SELECT id, repeat(string(id), 1000000) AS s FROM range(4)) b ON a.id % 4 = b.id)"""
     assert check.mixed(sql).find("GpuBroadcastHashJoin")
 
 
@@ -167,7 +168,7 @@ def check_soak(spark, folder):
 
     def work(thread):
         random, own = Random(thread), sessions[thread]
-        for turn in range(math.ceil(SOAK_QUERIES / 16)):
+        for turn in range(math.ceil(SOAK_QUERIES / 32)):
             if random.random() < 0.04:
                 cancel(own, f"{len(sizes)}-{thread}-{turn}")
             else:
@@ -180,13 +181,13 @@ def check_soak(spark, folder):
         return session.memory_in_use(spark) == [0, 0, 0]
 
     sizes = []
-    for _ in range(2):
+    for _ in range(4):
         with ThreadPoolExecutor(8) as threads:
             list(threads.map(work, range(8)))
         wait_until(is_all_free)
         sizes.append(resident_mib(spark))
-    print(f"Resident MiB after each half: {sizes}")
-    assert sizes[1] < sizes[0] + 100
+    print(f"Resident MiB after each quarter: {sizes}")
+    assert sizes[3] < sizes[1] + 100
 
 
 def test_memory_comes_back(tmp_path):

@@ -123,6 +123,7 @@ class Report:
         labels = [result.query + (" failed" if result.problem else "") for result in self.results]
         axes.set_xticks(places, labels, rotation=90, fontsize=8)
         axes.set(xlim=(-1, len(places)), ylabel="Seconds")
-        axes.set_title(f"TPC-DS at scale {self.scale:g}, {self.device}", parse_math=False)
+        device = self.device.partition(", pool")[0]
+        axes.set_title(f"TPC-DS at scale {self.scale:g}, {device}", parse_math=False)
         axes.legend()
         figure.savefig(path, dpi=120)
