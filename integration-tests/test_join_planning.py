@@ -41,6 +41,11 @@ def test_a_dimension_stays_where_it_is(check, sql):
     assert is_dimension_last(check.in_ferro(sql, LARGE))
 
 
+def test_joins_move_in_a_scalar_subquery_too(check):
+    sql = f"SELECT k, (SELECT max(label || name) FROM ({WITH_DIMENSION.format('INNER')})) FROM dims"
+    assert not is_dimension_last(check.in_ferro(sql, LARGE))
+
+
 def test_equal_subplans_stay_equal_even_below_a_broadcast(check):
     keys = f"SELECT DISTINCT id FROM ({WITH_DIMENSION.format('INNER')})"
     small = f"SELECT * FROM dims WHERE k IN ({keys})"

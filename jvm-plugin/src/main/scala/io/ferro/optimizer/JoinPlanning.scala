@@ -1,12 +1,12 @@
 package io.ferro.optimizer
 
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.catalyst.expressions.{And, BloomFilterMightContain, PredicateHelper}
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.optimizer.{CollapseProject, ColumnPruning, RemoveNoopOperators}
 import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
-import org.apache.spark.sql.catalyst.trees.TreePattern.JOIN
+import org.apache.spark.sql.catalyst.trees.TreePattern.{JOIN, SCALAR_SUBQUERY}
 import org.apache.spark.sql.execution.ferro.SparkInternals
 import org.apache.spark.sql.internal.SQLConf
 
@@ -40,10 +40,19 @@ object JoinPlanning extends Rule[LogicalPlan] with PredicateHelper {
       val pruned =
         if (moved eq unfiltered) moved
         else RemoveNoopOperators(CollapseProject(ColumnPruning(moved)))
-      val result = joins.withLargeBroadcasts(pruned)
+      val result = inScalarSubqueries(joins.withLargeBroadcasts(pruned), joins)
       result.setTagValue(Done, ())
       result
     }
+
+  /** Spark optimizes a subquery before it knows whether that will become part of a join. */
+  private def inScalarSubqueries(plan: LogicalPlan, joins: JoinChoices): LogicalPlan =
+    if (!plan.containsPattern(SCALAR_SUBQUERY)) plan
+    else
+      joins.changeInputs(plan)(inScalarSubqueries(_, joins)).transformExpressions {
+        case scalar: ScalarSubquery if !scalar.isCorrelated =>
+          scalar.withNewPlan(apply(scalar.plan))
+      }
 
   private def applies(plan: LogicalPlan) =
     plan.containsPattern(JOIN) && !plan.isInstanceOf[Subquery] && plan.getTagValue(Done).isEmpty &&
