@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use ferro_device::abi::TableView;
+use ferro_device::abi::{Storage, TableView};
 use ferro_device::{Buffer, Result, Stream};
 use ferro_plan::DataType;
 
@@ -45,6 +45,11 @@ impl Batch {
 
     pub fn types(&self) -> Vec<DataType> {
         self.columns.iter().map(Column::data_type).collect()
+    }
+
+    /// Kernels can compare the rows of two batches if these are equal.
+    pub fn storages(&self) -> Vec<Storage> {
+        self.columns.iter().map(|column| column.view().storage).collect()
     }
 
     /// The size of values and validity, without heaps.

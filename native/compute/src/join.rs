@@ -49,10 +49,7 @@ impl JoinTable {
     }
 
     pub fn probe(&self, stream: &Stream, keys: &Batch) -> Result<Matches> {
-        let storages = |batch: &Batch| -> Vec<_> {
-            batch.columns().iter().map(|key| key.view().storage).collect()
-        };
-        assert_eq!(storages(keys), storages(self.group_keys.batch()));
+        assert_eq!(keys.storages(), self.group_keys.batch().storages());
         let (rows, key_table) = (keys.rows(), keys.table(stream)?);
         let ids = stream.alloc::<i32>(rows)?;
         let found = Column::alloc(stream, DataType::Boolean, rows, false)?;

@@ -55,10 +55,7 @@ impl Partition {
     ) -> Result<()> {
         let keys = key_table(stream, chunk, &self.order_by)?;
         let directions = directions(stream, &self.order_by)?;
-        let storages = |table: &Table| -> Vec<_> {
-            table.batch().columns().iter().map(|column| column.view().storage).collect()
-        };
-        assert_eq!(storages(&keys), storages(bounds));
+        assert_eq!(keys.batch().storages(), bounds.batch().storages());
         // SAFETY: keys and bounds have the same storages, with a direction for each, and there is a
         // position for each bound.
         unsafe {

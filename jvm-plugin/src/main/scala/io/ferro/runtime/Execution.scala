@@ -34,8 +34,12 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
   val handle: Long = Native.open(plan.encoded, this, context.taskAttemptId())
   isOpen = true
 
+  /** Each batch's rows, while that batch is the current one. */
+  def batches(forHost: Boolean): Iterator[Int] =
+    Iterator.continually(advance(forHost)).takeWhile(_ >= 0)
+
   /** Computes the next batch and gives its rows. At the end it closes and gives -1. */
-  def advance(forHost: Boolean): Int = {
+  private def advance(forHost: Boolean): Int = {
     val rows = if (isOpen) Native.next(handle, forHost) else -1
     if (rows < 0) close()
     rows

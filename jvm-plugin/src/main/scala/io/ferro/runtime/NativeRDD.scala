@@ -26,17 +26,14 @@ final class NativeRDD(spark: SparkContext, plan: NativePlan, val types: Array[Da
 
   override def compute(partition: Partition, context: TaskContext): Iterator[ColumnarBatch] = {
     // Opened by the thread that reads it, which for a piped script is not the task's.
-    lazy val execution = open(partition, context)
-    Iterator
-      .continually(execution.advance(forHost = true))
-      .takeWhile(_ >= 0)
-      .map(PackedBatch.onDevice(types, _, execution.handle))
+    Iterator.single(partition).map(open(_, context)).flatMap { execution =>
+      execution.batches(forHost = true).map(PackedBatch.onDevice(types, _, execution.handle))
+    }
   }
 
   override def pieces(partition: Partition, context: TaskContext): Iterator[AnyRef] = {
     val execution = open(partition, context)
-    Iterator.continually(execution.advance(forHost = false)).takeWhile(_ >= 0).map(_ =>
-      Long.box(execution.handle))
+    execution.batches(forHost = false).map(_ => Long.box(execution.handle))
   }
 }
 

@@ -65,7 +65,7 @@ private final class MapRDD(plan: NativeRDD, resident: Boolean, bytes: Option[SQL
     val execution = plan.open(partition, context)
     if (resident) Iterator.single((0, execution))
     else
-      Iterator.continually(execution.advance(forHost = true)).takeWhile(_ >= 0).flatMap { _ =>
+      execution.batches(forHost = true).flatMap { _ =>
         val batches = Native.packPartitions(execution.handle)
         val filled = batches.indices.filter(batches(_) != null)
         bytes.foreach(_.add(filled.map(batches(_).length.toLong).sum))
