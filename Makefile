@@ -1,12 +1,13 @@
 # make demo         build, then run a few TPC-DS queries on plain Spark and on Ferro
 # make jar          dist/ferro-spark4.1.jar for sm_90; RELEASE=1 for sm_75 and later, CUDA=0 for no GPU
+# make wheel        the Python package with that jar, or with the one that FERRO_JAR names, in dist/
 # make test         everything that CI runs; needs no GPU
 # make gpu-bundle   dist/gpu-bundle.tar.xz, for a GPU host with Spark but no compiler or network
 # make lint         check every language's format and lints; make format fixes the format
 # make docs         write the generated pages in docs/
 # make tools        only fetch Spark, nvcc, the linters and the TPC-DS queries into .tools/
 
-.PHONY: demo jar test gpu-bundle lint format docs tools library check-docs test-native \
+.PHONY: demo jar wheel test gpu-bundle lint format docs tools library check-docs test-native \
         test-integration test-tpcds
 .NOTPARALLEL:
 
@@ -43,6 +44,9 @@ jar: library
 	$(MVN) package
 	mkdir -p dist
 	cp jvm-plugin/target/ferro-spark4.1.jar $(JAR)
+
+wheel: $(VENV) $(if $(FERRO_JAR),,jar)
+	FERRO_JAR='$(abspath $(or $(FERRO_JAR),$(JAR)))' $(BIN)/pip wheel --no-deps --wheel-dir dist .
 
 library: $(VENV)
 	@scripts/require rust c++

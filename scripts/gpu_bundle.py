@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 JAR = "dist/ferro-spark4.1.jar"
-FOLDERS = ["testkit", "tpcds", "integration-tests", "scripts", ".tools/tpcds/queries"]
+FOLDERS = ["python", "testkit", "tpcds", "integration-tests", "scripts", ".tools/tpcds/queries"]
 SIZE_LIMIT_MIB = 50
 
 

@@ -1,0 +1,50 @@
+"""Puts Ferro's jars into the wheel: the one that `FERRO_JAR` names, or those of `make jar`."""
+
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+TOOLS = ["make", "python", "rust", "c++", "jdk", "maven"]
+WAY_OUT = "Or install a wheel that `make wheel` built elsewhere, or set FERRO_JAR to a ready jar."
+
+
+class JarHook(BuildHookInterface):  # type: ignore[misc]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":  # which takes the checkout's dist/ as it is
+            return
+        ready = os.environ.get("FERRO_JAR")
+        for jar in [checked(Path(ready))] if ready else build(Path(self.root)):
+            build_data["force_include"][str(jar)] = f"ferro/jars/{jar.name}"
+        # The jar holds a native library, which any Python can use.
+        platform = sysconfig.get_platform().replace("-", "_")
+        build_data.update(pure_python=False, tag=f"py3-none-{platform}")
+
+
+def checked(jar: Path) -> Path:
+    if not zipfile.is_zipfile(jar):
+        sys.exit(f"FERRO_JAR is {jar}, which is no jar. Give an absolute path.")
+    if not re.fullmatch(r"ferro-spark\d+\.\d+\.jar", jar.name):
+        sys.exit(
+            f"FERRO_JAR is {jar}, but its name must say its Spark, as ferro-spark4.1.jar does."
+        )
+    return jar.absolute()
+
+
+def build(root: Path) -> list[Path]:
+    if sys.platform != "linux":
+        sys.exit("Ferro builds and runs only on Linux.")
+    # `make` fills a virtual environment of its own, which must not see that of pip's build.
+    hidden = ("PYTHONPATH", "PYTHONNOUSERSITE", "PIP_BUILD_TRACKER")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    if subprocess.run(["bash", "scripts/require", *TOOLS], cwd=root, env=environment).returncode:
+        sys.exit(f"Ferro's jar cannot be built without what is missing above. {WAY_OUT}")
+    if subprocess.run(["make", "jar"], cwd=root, env=environment).returncode:
+        sys.exit(f"`make jar` failed, for the reason above. Mend that. {WAY_OUT}")
+    return sorted(root.glob("dist/ferro-spark*.jar"))

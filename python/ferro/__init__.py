@@ -1,0 +1,14 @@
+"""Ferro runs unchanged Spark SQL on an NVIDIA GPU.
+
+    spark = ferro.enable(SparkSession.builder).getOrCreate()
+
+Modules import PySpark only inside their functions, so that `ferro doctor` works without it.
+"""
+
+from ferro.builder import enable
+from ferro.errors import FerroError
+from ferro.jars import jar
+
+__version__ = "0.1.0"
+
+__all__ = ["FerroError", "enable", "jar"]
