@@ -30,7 +30,7 @@ template <class Map>
 FERRO_INLINE Bytes map_bytes(Bytes text, TextHeap& heap, Map map) {
   uint8_t* result = heap.allocate(text.size);
   if (result == nullptr) return {};
-  for (int64_t i = 0; i < text.size; ++i) result[i] = map(i);
+  fill(result, text.size, map);
   return {result, text.size};
 }
 
@@ -42,7 +42,11 @@ FERRO_NOINLINE Bytes upper(Bytes text, Bytes tables, TextHeap& heap) {
   const CaseMap map = CodePointTables(tables).take<4>();
   return build(heap, [&](Writer& out) {
     for (int64_t at = 0; at < text.size;) {
-      put_mapped(out, next_code_point(text, at, Repair::Spark), map);
+      if (text.data[at] < 0x80) {
+        out.put(ascii_upper(text.data[at++]));
+      } else {
+        put_mapped(out, next_code_point(text, at, Repair::Spark), map);
+      }
     }
   });
 }
@@ -53,11 +57,10 @@ FERRO_NOINLINE Bytes lower(Bytes text, Bytes tables, bool capitalize, TextHeap& 
   const auto takes_capital = [&](int64_t at) {
     return capitalize && (at == 0 || text.data[at - 1] == ' ');
   };
-  if (is_ascii(text)) {
-    return map_bytes(text, heap, [&](int64_t i) {
-      return takes_capital(i) ? ascii_upper(text.data[i]) : ascii_lower(text.data[i]);
-    });
-  }
+  const auto map_ascii = [&](int64_t at) {
+    return takes_capital(at) ? ascii_upper(text.data[at]) : ascii_lower(text.data[at]);
+  };
+  if (is_ascii(text)) return map_bytes(text, heap, map_ascii);
   CodePointTables reader(tables);
   const CaseMap to_lower = reader.take<4>();
   const CodePointSet cased = reader.take<1>();
@@ -72,16 +75,30 @@ FERRO_NOINLINE Bytes lower(Bytes text, Bytes tables, bool capitalize, TextHeap& 
     return false;
   };
   return build(heap, [&](Writer& out) {
+    // Only a sigma asks what came before it, so the text is looked over when one does.
+    int64_t seen = 0;
     bool after_letter = false;
+    const auto letter_precedes = [&](int64_t at) {
+      while (seen < at) {
+        const int32_t code_point = next_code_point(text, seen, Repair::Spark);
+        if (ignorable.rank(code_point) % 2 == 0) after_letter = cased.rank(code_point) % 2 == 1;
+      }
+      return after_letter;
+    };
     for (int64_t at = 0; at < text.size;) {
-      const bool capital = takes_capital(at);
+      if (text.data[at] < 0x80) {
+        out.put(map_ascii(at++));
+        continue;
+      }
+      const int64_t start = at;
       const int32_t code_point = next_code_point(text, at, Repair::Spark);
-      if (code_point == kCapitalSigma && !capital && after_letter && !letter_follows(at)) {
+      if (takes_capital(start)) {
+        put_mapped(out, code_point, to_title);
+      } else if (code_point == kCapitalSigma && letter_precedes(start) && !letter_follows(at)) {
         out.put_code_point(kFinalSigma);
       } else {
-        put_mapped(out, code_point, capital ? to_title : to_lower);
+        put_mapped(out, code_point, to_lower);
       }
-      if (ignorable.rank(code_point) % 2 == 0) after_letter = cased.rank(code_point) % 2 == 1;
     }
   });
 }

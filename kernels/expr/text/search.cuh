@@ -25,9 +25,10 @@ FERRO_NOINLINE int64_t find(Bytes text, Bytes part, int64_t at = 0, int step = 1
 FERRO_NOINLINE int32_t locate(int32_t start, Bytes part, Bytes text) {
   if (start <= 0) return 0;
   if (part.size == 0) return 1;
+  const uint8_t first = part.data[0];
   int32_t position = 1;
   for (int64_t at = 0; at < text.size; at = char_end(text, at), ++position) {
-    if (position >= start && matches_at(text, at, part)) return position;
+    if (text.data[at] == first && position >= start && matches_at(text, at, part)) return position;
   }
   return 0;
 }

@@ -10,6 +10,26 @@ namespace FERRO_NAMESPACE::text {
 FERRO_INLINE Bytes failure() { return {nullptr, -1}; }
 FERRO_INLINE bool is_failure(Bytes result) { return result.size < 0; }
 
+// Sets `to[i]` to `byte(i)` for each `i` below `size`. A GPU pays as much to store one byte as to
+// store eight, so whole words are stored where they fit.
+template <class Byte>
+FERRO_INLINE void fill(uint8_t* to, int64_t size, Byte byte) {
+  int64_t i = 0;
+  if constexpr (kOnGpu) {
+    for (; i < size && reinterpret_cast<uintptr_t>(to + i) % 8 != 0; ++i) to[i] = byte(i);
+    for (; i + 8 <= size; i += 8) {
+      uint64_t word = 0;
+      for (int k = 0; k < 8; ++k) word |= uint64_t{static_cast<uint8_t>(byte(i + k))} << 8 * k;
+      *reinterpret_cast<uint64_t*>(to + i) = word;
+    }
+  }
+  for (; i < size; ++i) to[i] = byte(i);
+}
+
+FERRO_NOINLINE void copy_bytes(uint8_t* to, Bytes from) {
+  fill(to, from.size, [&](int64_t i) { return from.data[i]; });
+}
+
 // Appends to a string, or only measures it if there is no memory yet.
 class Writer {
  public:
@@ -24,10 +44,7 @@ class Writer {
 
   FERRO_INLINE void put_bytes(Bytes bytes, int64_t times = 1) {
     if (start_ != nullptr && bytes.size > 0) {
-      uint8_t* to = start_ + size_;
-      for (int64_t copy = 0; copy < times; ++copy) {
-        for (int64_t i = 0; i < bytes.size; ++i) *to++ = bytes.data[i];
-      }
+      for (int64_t i = 0; i < times; ++i) copy_bytes(start_ + size_ + i * bytes.size, bytes);
     }
     size_ += bytes.size * times;
   }
