@@ -74,6 +74,7 @@ case $command in
       echo "== ${binary##*/}"
       case $binary in
         */bench_scan) [ -z "${SCAN_DIR:-}" ] || "$binary" "$SCAN_DIR" ;;
+        */bench_text) python3 scripts/against_pandas.py benchmarks ;;
         *) "$binary" ;;
       esac || exit
     done
