@@ -36,6 +36,12 @@ object Settings {
   val Strict: Setting[Boolean] =
     flag("strict", false, "Fail, with the reason, where Ferro would leave work to Spark.")
 
+  val DryRun: Setting[Boolean] = flag(
+    "dryRun",
+    false,
+    "Leave everything to Spark, and report at the end what Ferro would run. It needs no GPU.",
+    perQuery = false)
+
   val Device: Setting[String] = choice("device", "auto", "cuda", "host")(
     "`auto` takes the GPU, or else the host with one warning. `cuda` fails without a GPU. " +
       "`host` runs the same kernels on the CPU.")
@@ -59,10 +65,10 @@ object Settings {
       "service or another shuffle plugin.")
 
   val all: Seq[Setting[_]] =
-    Seq(Enabled, Strict, Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle)
+    Seq(Enabled, Strict, DryRun, Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle)
 
-  private def flag(name: String, default: Boolean, meaning: String) =
-    new Setting(name, "true or false", default.toString, true, meaning)(_.toBooleanOption)
+  private def flag(name: String, default: Boolean, meaning: String, perQuery: Boolean = true) =
+    new Setting(name, "true or false", default.toString, perQuery, meaning)(_.toBooleanOption)
 
   /** The first value is the default. */
   private def choice(name: String, values: String*)(meaning: String) = {

@@ -19,6 +19,7 @@ private final class Fallbacks(conf: SQLConf) {
   def report(node: SparkPlan, reason: String): Unit = node match {
     case cache: TableCacheQueryStageExec => report(cache.plan, reason)
     case _ if Fallbacks.computesNothing(node) =>
+    case _ if DryRun.isOn => DryRun.tally.foreach(_.onSpark(node, reason))
     case _ =>
       val text = s"Ferro leaves ${node.nodeName.trim} to Spark: $reason"
       if (strict) throw new SparkException(s"$text (an error because ${Settings.Strict.key} is on)")

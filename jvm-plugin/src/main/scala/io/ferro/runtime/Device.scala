@@ -7,7 +7,6 @@ import scala.util.Using
 import org.apache.spark.SparkException
 import org.apache.spark.api.plugin.PluginContext
 import org.apache.spark.sql.execution.ferro.{ExecutorResources, SparkInternals}
-import org.slf4j.LoggerFactory
 
 import io.ferro.Settings
 import io.ferro.jni.Native
@@ -28,13 +27,14 @@ object Device {
 
   def poolBytes: Long = Native.usage()(0)
 
-  def start(context: PluginContext): Unit = {
+  /** Opens the device, and describes it. */
+  def start(context: PluginContext): String = {
     loadLibrary
     description = Native.start(config(context).encode)
     started = true
     // In local mode, this is how an application learns which device it got.
     System.setProperty("ferro.device", description)
-    LoggerFactory.getLogger("io.ferro").info(s"Ferro runs on $description")
+    description
   }
 
   def stop(): Unit = if (started) {

@@ -82,6 +82,10 @@ object ResidentShuffleManager {
       resident
     }
 
+  /** Plugins can ask this before Spark has created its shuffle manager. */
+  def isInstalled(conf: SparkConf): Boolean =
+    conf.get(config.SHUFFLE_MANAGER) == classOf[ResidentShuffleManager].getName
+
   /** Makes this the application's shuffle manager, if `spark.ferro.shuffle` comes to that. */
   def install(conf: SparkConf): Unit = {
     val ours = classOf[ResidentShuffleManager].getName

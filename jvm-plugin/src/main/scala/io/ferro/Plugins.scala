@@ -3,8 +3,8 @@ package io.ferro
 import java.util.{Collections, Map => JavaMap}
 import java.util.concurrent.ExecutorService
 
-import org.apache.spark.{SparkContext, TaskFailedReason}
-import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, PluginContext, SparkPlugin}
+import org.apache.spark.{SparkConf, SparkContext, TaskFailedReason}
+import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, PluginContext}
 import org.apache.spark.sql.SparkSessionExtensions
 import org.apache.spark.sql.execution.ferro._
 import org.apache.spark.sql.internal.StaticSQLConf.SPARK_SESSION_EXTENSIONS
@@ -12,18 +12,17 @@ import org.slf4j.LoggerFactory
 
 import io.ferro.jni.Native
 import io.ferro.optimizer.JoinPlanning
-import io.ferro.plan.{FerroRules, MergeReducers}
+import io.ferro.plan.{DryRun, FerroRules, MergeReducers}
 import io.ferro.runtime.{Device, OnDriver}
-
-/** The class that `spark.plugins` names. The driver plans, and only executors open a device. */
-final class FerroPlugin extends SparkPlugin {
-  override def driverPlugin(): DriverPlugin = new FerroDriver
-  override def executorPlugin(): ExecutorPlugin = new FerroExecutor
-}
 
 /** Adds Ferro's rules to each session. The driver installs it. */
 final class FerroExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
+    extensions.injectCheckRule(session => _ => IgnoredSettings.check(session.sessionState.conf))
+    if (DryRun.isOn) extensions.injectColumnar(new DryRun(_)) else takeOver(extensions)
+  }
+
+  private def takeOver(extensions: SparkSessionExtensions): Unit = {
     extensions.injectOptimizerRule(JoinPlanning.install)
     extensions.injectQueryStageOptimizerRule(new MergeReducers(_))
     extensions.injectColumnar(new FerroRules(_))
@@ -38,20 +37,24 @@ private final class FerroDriver extends DriverPlugin {
     val conf = SparkInternals.liveConf(spark)
     // A bad value fails here, once, and not on every executor.
     Settings.all.foreach(_(conf))
-    val known = Settings.all.map(_.key)
-    for ((key, _) <- conf.getAll if key.startsWith(Settings.Prefix) && !known.contains(key))
-      LoggerFactory
-        .getLogger("io.ferro")
-        .warn(s"$key is ignored: Ferro's settings are ${known.mkString(", ")}")
+    val original = conf.clone
 
     val others = conf.get(SPARK_SESSION_EXTENSIONS.key, "").split(',').map(_.trim)
     val extensions = (others :+ classOf[FerroExtensions].getName).filter(_.nonEmpty).distinct
     conf.set(SPARK_SESSION_EXTENSIONS.key, extensions.mkString(","))
+    DryRun.reset(Settings.DryRun(conf))
+    if (DryRun.isOn) Announcements.dryRun() else takeOver(conf)
+    IgnoredSettings.start(original, conf)
+    Collections.emptyMap()
+  }
+
+  /** Every change to Spark's settings that a dry run leaves out. */
+  private def takeOver(conf: SparkConf): Unit = {
     ResidentShuffleManager.install(conf)
     ExecutorResources.declareHostMemory(conf)
     // Each stage clears a whole block for its few KB of code. Here no block crosses a network.
     if (ExecutorResources.isLocal(conf)) conf.setIfMissing("spark.broadcast.blockSize", "256k")
-    Collections.emptyMap()
+    else Announcements.cluster(conf)
   }
 
   /** The first call after Spark has created its shuffle manager. */
@@ -60,6 +63,8 @@ private final class FerroDriver extends DriverPlugin {
 
   override def receive(message: AnyRef): AnyRef =
     if (message == EvictionPolling.Request) EvictionPolling.answer else OnDriver.answer(message)
+
+  override def shutdown(): Unit = DryRun.finish()
 }
 
 private final class FerroExecutor extends ExecutorPlugin {
@@ -68,9 +73,12 @@ private final class FerroExecutor extends ExecutorPlugin {
   @volatile private var isLocal = true
   @volatile private var polling = Option.empty[ExecutorService]
 
-  override def init(context: PluginContext, extraConf: JavaMap[String, String]): Unit = {
+  override def init(context: PluginContext, extraConf: JavaMap[String, String]): Unit =
+    if (!Settings.DryRun(context.conf)) start(context)
+
+  private def start(context: PluginContext): Unit = {
     OnDriver.connect(context)
-    Device.start(context)
+    Announcements.device(Device.start(context), context.conf)
     isLocal = ExecutorResources.isLocal(context.conf)
     polling = Some(EvictionPolling.start(context))
   }

@@ -1,0 +1,61 @@
+package io.ferro.plan
+
+import scala.util.control.NonFatal
+
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.execution.{ColumnarRule, SparkPlan}
+
+import io.ferro.Settings
+
+/**
+ * In a dry run, this is Ferro's only rule. It makes the same [[Replacement]] of each stage as
+ * [[FerroRules]] would, counts the outcome, and gives Spark its own plan back. What stays on Spark
+ * reaches the count through [[Fallbacks]].
+ */
+final class DryRun(session: SparkSession) extends ColumnarRule {
+
+  override def preColumnarTransitions: Rule[SparkPlan] = plan => {
+    DryRun.tally.foreach(count(plan, _))
+    plan
+  }
+
+  private def count(plan: SparkPlan, tally: Tally): Unit =
+    try if (Settings.Enabled(session.sessionState.conf)) replace(plan, tally)
+    catch {
+      // Whatever goes wrong here, the user's query must not notice.
+      case error @ (NonFatal(_) | _: StackOverflowError) =>
+        tally.onSpark(plan, s"Ferro fails to plan its stage, with $error")
+    }
+
+  private def replace(plan: SparkPlan, tally: Tally): Unit =
+    if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
+      val fallbacks = new Fallbacks(session.sessionState.conf)
+      plan.foreach(fallbacks.report(_, "it is part of a streaming query"))
+    } else
+      new Replacement(session).of(StandIn.forInputs(plan)).foreach {
+        case StandIn(_) =>
+        case gpu: GpuExec => tally.inFerro(gpu)
+        case _ =>
+      }
+}
+
+object DryRun {
+  @volatile private var current = Option.empty[Tally]
+
+  /** The counts of this JVM's application, if it is a dry run. */
+  private[plan] def tally: Option[Tally] = current
+
+  def isOn: Boolean = current.isDefined
+
+  /** The report so far, or null if this is no dry run. The Python package calls it. */
+  def report: String = current.map(_.report).orNull
+
+  def reset(isOn: Boolean): Unit = current = Option.when(isOn)(new Tally)
+
+  /** Not through the log, which many jobs silence. */
+  def finish(): Unit = {
+    current.foreach(tally => System.err.println(s"\n${tally.report}"))
+    current = None
+  }
+}
