@@ -1,4 +1,7 @@
-"""Puts Ferro's jars into the wheel: the one that `FERRO_JAR` names, or those of `make jar`."""
+"""Puts the jars into the wheel, and the benchmark.
+
+The jar is the one that `FERRO_JAR` names, or else `make jar` builds it.
+"""
 
 import os
 import re
@@ -11,6 +14,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+BENCHMARK = ["tpcds", "testkit"]
 TOOLS = ["make", "python", "rust", "c++", "jdk", "maven"]
 WAY_OUT = "Or install a wheel that `make wheel` built elsewhere, or set FERRO_JAR to a ready jar."
 
@@ -19,9 +23,13 @@ class JarHook(BuildHookInterface):  # type: ignore[misc]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":  # which takes the checkout's dist/ as it is
             return
+        files = build_data["force_include"]
         ready = os.environ.get("FERRO_JAR")
         for jar in [checked(Path(ready))] if ready else build(Path(self.root)):
-            build_data["force_include"][str(jar)] = f"ferro/jars/{jar.name}"
+            files[str(jar)] = f"ferro/jars/{jar.name}"
+        for package in BENCHMARK:
+            for source in Path(self.root, package).glob("*.py"):
+                files[str(source)] = f"ferro/_bundled/{package}/{source.name}"
         # The jar holds a native library, which any Python can use.
         platform = sysconfig.get_platform().replace("-", "_")
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")

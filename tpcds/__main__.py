@@ -4,17 +4,27 @@ import argparse
 import os
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from testkit import ROOT, session
 from testkit.outcome import Failure
 from testkit.process import SparkError, spark_process
-from tpcds import data, engine, queries, report
+from tpcds import data, download, engine, queries, report
 from tpcds.saved import SavedRuns
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m tpcds", description=__doc__)
+@dataclass(frozen=True)
+class Places:
+    """Where things are, unless an option says otherwise."""
+
+    jar: Path
+    cache: Path  # for the tables, the query texts and Spark's answers
+    results: Path
+
+
+def parse_arguments(command: str, arguments: list[str], places: Places) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog=command, description=__doc__)
     add = parser.add_argument
     add("--scale", type=float, default=1, help="the scale factor (default: 1)")
     add("--queries", default="all", help="such as q3,q14a,q20-q29, or fifth (q5, q10, ... q95)")
@@ -26,15 +36,16 @@ def parse_arguments() -> argparse.Namespace:
         add(option, action="append", default=[], metavar="KEY=VALUE", help=f"for {engines}")
     add("--cores", type=int, default=len(os.sched_getaffinity(0)), help="(default: all)")
     add("--memory", default=f"{_memory_gib() // 2}g", help="Java heap (default: half the memory)")
-    add("--jar", type=Path, default=session.JAR)
-    add("--data", type=Path, help="the tables, generated if absent (default: .tools/tpcds/sfN)")
-    add("--query-dir", type=Path, default=ROOT / ".tools" / "tpcds" / "queries")
-    add("--out", type=Path, help="for the results (default: a new folder in dist/tpcds)")
-    args = parser.parse_args()
+    add("--jar", type=Path, default=places.jar)
+    cache, results = (str(path).replace("%", "%%") for path in (places.cache, places.results))
+    add("--data", type=Path, help=f"the tables, generated if absent (default: {cache}/sfN)")
+    add("--query-dir", type=Path, help=f"the texts (default: downloaded to {cache}/queries)")
+    add("--out", type=Path, help=f"for the results (default: a new folder in {results})")
+    args = parser.parse_args(arguments)
     if not args.scale > 0 or args.cores < 1:
         parser.error("--scale and --cores must be positive")
-    args.data = (args.data or ROOT / ".tools" / "tpcds" / f"sf{args.scale:g}").resolve()
-    args.out = args.out or ROOT / "dist" / "tpcds" / f"{time.strftime('%F-%H%M%S')}-{os.getpid()}"
+    args.data = (args.data or places.cache / f"sf{args.scale:g}").resolve()
+    args.out = args.out or places.results / f"{time.strftime('%F-%H%M%S')}-{os.getpid()}"
     return args
 
 
@@ -103,8 +114,15 @@ def run_on_spark(
     return runs
 
 
-def benchmark(args: argparse.Namespace) -> int:
-    texts = queries.load(args.query_dir, queries.select(args.queries))
+def load_queries(args: argparse.Namespace, places: Places) -> dict[str, str]:
+    names = queries.select(args.queries)
+    if args.query_dir:
+        return queries.load(args.query_dir, names)
+    data.create_once(places.cache / "queries", download.queries)
+    return queries.load(places.cache / "queries", names)
+
+
+def benchmark(args: argparse.Namespace, texts: dict[str, str]) -> int:
     settings = {} if args.spark_only else ferro_settings(args)
     tables = prepare_tables(args)
     expected = run_on_spark(args, tables, texts)
@@ -132,8 +150,14 @@ def benchmark(args: argparse.Namespace) -> int:
     return 1 if whole.failures else 0
 
 
-if __name__ == "__main__":
+def main(command: str, arguments: list[str], places: Places) -> int:
+    args = parse_arguments(command, arguments, places)
     try:
-        sys.exit(benchmark(parse_arguments()))
+        return benchmark(args, load_queries(args, places))
     except (ValueError, FileNotFoundError, SparkError) as error:
         sys.exit(f"tpcds: {error}")
+
+
+if __name__ == "__main__":
+    checkout = Places(session.JAR, ROOT / ".tools" / "tpcds", ROOT / "dist" / "tpcds")
+    sys.exit(main("python -m tpcds", sys.argv[1:], checkout))

@@ -41,7 +41,7 @@ def generate(scale: float, folder: Path) -> None:
     beside_python = shutil.which("tpcgen-cli", path=sysconfig.get_path("scripts"))
     generator = beside_python or shutil.which("tpcgen-cli")
     if generator is None:
-        raise FileNotFoundError("tpcgen-cli is missing: run `make tools`, or put it on PATH")
+        raise FileNotFoundError("tpcgen-cli is missing: run `pip install tpcgen-cli==4.0.0`")
     files = 1 if scale <= 1 else 4 ** math.ceil(math.log10(scale) + 1)  # SF10: 16, SF100: 64
     options = [f"--scale-factor={scale:g}", f"--parts={files}", "--row-group-bytes=128MB"]
     subprocess.run([generator, "tpcds", "parquet", *options, f"--output-dir={folder}"], check=True)

@@ -28,7 +28,7 @@ def select(choice: str) -> list[str]:
 
 def load(folder: Path, names: list[str]) -> dict[str, str]:
     if not folder.is_dir():
-        raise FileNotFoundError(f"{folder} is missing: run `make tools`, or give --query-dir")
+        raise FileNotFoundError(f"{folder} is no folder: leave out --query-dir to download them")
     texts = {name: (folder / f"{name}.sql").read_text() for name in names}
     # The generator follows a later version of the specification, which renamed this column.
     return {name: re.sub(r"\b(c_last_review_date)\b", r"\1_sk", sql) for name, sql in texts.items()}

@@ -7,6 +7,7 @@ spark-defaults.conf, and a value on the builder would hide the other two. So not
 
 from __future__ import annotations
 
+import atexit
 import os
 from functools import partial
 from pathlib import Path
@@ -48,13 +49,13 @@ def prepare(builder: SparkSession.Builder) -> None:
     if _uses_connect(options):
         _refuse_connect()
 
-    from pyspark import SparkConf, SparkContext
+    from pyspark import SparkConf, SparkContext, __version__
 
     if running := SparkContext._active_spark_context:
         _check_running(dict(running.getConf().getAll()), options)
         return
 
-    jar = jars.jar()
+    jar = jars.jar(__version__)
     SparkContext._ensure_initialized(conf=SparkConf().setAll(list(options.items())))
     _add_to_driver(SparkContext._jvm, jar)
     settings = dict(SparkConf().getAll()) | options
@@ -63,6 +64,16 @@ def prepare(builder: SparkSession.Builder) -> None:
         builder.config("spark.jars", ",".join([*all_jars, jar.as_uri()]))
     if PLUGIN not in plugins:
         builder.config("spark.plugins", ",".join([*plugins, PLUGIN]))
+    if is_dry(settings):
+        atexit.register(_stop)
+
+
+def _stop() -> None:
+    """Left to itself, the JVM would stop, and print the report, only after Python has ended."""
+    from pyspark import SparkContext
+
+    if running := SparkContext._active_spark_context:
+        running.stop()
 
 
 def _uses_connect(options: dict[str, Any]) -> bool:
@@ -87,8 +98,8 @@ def _refuse_connect() -> None:
 def _check_running(settings: dict[str, str], options: dict[str, Any]) -> None:
     if PLUGIN not in _items(settings, "spark.plugins"):
         state = "without Ferro"
-    elif _is_dry(settings) != _is_dry(settings | options):
-        state = f"with {DRY_RUN}={str(_is_dry(settings)).lower()}"
+    elif is_dry(settings) != is_dry(settings | options):
+        state = f"with {DRY_RUN}={str(is_dry(settings)).lower()}"
     else:
         return
     raise FerroError(
@@ -97,7 +108,7 @@ def _check_running(settings: dict[str, str], options: dict[str, Any]) -> None:
     )
 
 
-def _is_dry(settings: dict[str, str]) -> bool:
+def is_dry(settings: dict[str, str]) -> bool:
     return settings.get(DRY_RUN, "").strip().lower() == "true"
 
 

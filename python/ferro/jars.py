@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from ferro import spark_home
 from ferro.errors import FerroError
 
 PATTERN = "ferro-spark*.jar"
@@ -13,16 +14,13 @@ _FOLDER = _PACKAGE / "jars" if (_PACKAGE / "jars").is_dir() else _PACKAGE.parent
 
 
 def jar(spark_version: str | None = None) -> Path:
-    """The jar for a version of Spark, by default PySpark's. `FERRO_JAR` names another."""
+    """The jar for a version of Spark, by default the installed one. `FERRO_JAR` names another."""
     if chosen := os.environ.get("FERRO_JAR"):
         if not Path(chosen).is_file():
             raise FerroError(f"FERRO_JAR is {chosen}, which is no file. Correct it, or unset it.")
         return Path(chosen).resolve()
 
-    if spark_version is None:
-        import pyspark
-
-        spark_version = pyspark.__version__
+    spark_version = spark_version or spark_home.find().version
     jars = {path.stem.removeprefix("ferro-spark"): path for path in sorted(_FOLDER.glob(PATTERN))}
     if not jars:
         raise FerroError(f"{_FOLDER} holds no jar of Ferro's. In a checkout, run `make jar`.")
