@@ -54,7 +54,8 @@ class Checker:
         return plan
 
     def mixed(self, sql, settings=None, ordered=False):
-        """Lets Ferro fall back. Returns its plan."""
+        """Lets Ferro fall back, by default a whole operator at a time. Returns its plan."""
+        settings = {"spark.ferro.fallback": "operator", **(settings or {})}
         return self._answers(sql, settings, ordered, outcome.FERRO)
 
     def raises(self, condition, sql, settings=None):

@@ -1,3 +1,7 @@
+import shutil
+import subprocess
+from pathlib import Path
+
 import pytest
 
 from checks import AQE_ON_AND_OFF, Checker
@@ -25,3 +29,18 @@ def check(spark, tmp_path_factory):
 @pytest.fixture(params=AQE_ON_AND_OFF, ids=["aqe", "no_aqe"])
 def aqe(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def user_classes(check, tmp_path_factory):
+    """Gives the checker's session a jar of the classes in java/, as a user would."""
+    folder = tmp_path_factory.mktemp("classes")
+    sources = Path(__file__).with_name("java").rglob("*.java")
+    spark_jars = session.jvm(check.spark).System.getProperty("java.class.path")
+    subprocess.run(
+        ["javac", "-encoding", "UTF-8", "-proc:none", "-cp", spark_jars, "-d", folder, *sources],
+        check=True,
+    )
+    jar = tmp_path_factory.mktemp("jar") / "user.jar"
+    Path(shutil.make_archive(jar, "zip", folder)).rename(jar)
+    check.spark.sql(f"ADD JAR '{jar}'")

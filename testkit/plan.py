@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
 from typing import Any
 
@@ -16,6 +17,15 @@ _WIRING = re.compile(
     r"AdaptiveSparkPlan|.*QueryStage|AQEShuffleRead|ReusedExchange|ReusedSubquery|Subquery"
     r"|WholeStageCodegen|InputAdapter|ColumnarToRow|LocalTableScan|EmptyRelation"
 )
+
+
+SPARK_ROWS = "rows evaluated by Spark"
+
+
+class Placement(Enum):
+    FERRO = "wholly in Ferro"
+    EXPRESSIONS = "in Ferro with Spark-evaluated expressions"
+    FALLBACK = "fallback"  # at least one operator is Spark's
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,6 +49,15 @@ class Operator:
         names = {operator.name for operator in self.walk()}
         return sorted(n for n in names if not n.startswith("Gpu") and not _WIRING.fullmatch(n))
 
+    def calling_spark(self) -> list["Operator"]:
+        """Ferro's operators in which Spark evaluates an expression."""
+        return [operator for operator in self.walk() if SPARK_ROWS in operator.metrics]
+
+    def placement(self) -> Placement:
+        if self.on_spark():
+            return Placement.FALLBACK
+        return Placement.EXPRESSIONS if self.calling_spark() else Placement.FERRO
+
     def __str__(self) -> str:
         below = (f"  {line}" for child in self.children for line in str(child).splitlines())
         return "\n".join([self.description[:160], *below])
@@ -54,8 +73,13 @@ def executed_plan(frame: DataFrame) -> Operator:
 def files_read(spark: SparkSession, plan: Operator) -> int:
     """The total of the file scans' `numFiles`. A scan that is reused counts once."""
     scans = [op for op in plan.find(".*Scan.*") if "parquet" in op.description.lower()]
+    return total(spark, scans, "number of files read")
+
+
+def total(spark: SparkSession, operators: list[Operator], metric: str) -> int:
+    """The sum of a metric, by its name in Spark's UI. The operators' frame must still be alive."""
     accumulators = jvm(spark).org.apache.spark.util.AccumulatorContext
-    ids = {scan.metrics["number of files read"] for scan in scans}
+    ids = {operator.metrics[metric] for operator in operators}
     return sum(accumulators.get(number).get().value() for number in ids)
 
 

@@ -32,6 +32,7 @@ TINY_DATA: Settings = {
     "spark.sql.ui.retainedExecutions": "10",
     "spark.ui.retainedJobs": "10",
     "spark.ui.retainedStages": "10",
+    "spark.ferro.fallback": "expression",  # however little work there is for Ferro
     "spark.ferro.device": os.environ.get("FERRO_TEST_DEVICE", "host"),
     # Small, so that many test JVMs can share one GPU.
     "spark.ferro.memory.device": "2g",

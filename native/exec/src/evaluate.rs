@@ -1,6 +1,5 @@
 //! Expressions, with what it takes to report a row that fails.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use ferro_column::Batch;
@@ -8,8 +7,11 @@ use ferro_device::Stream;
 use ferro_expr::Evaluator;
 use ferro_plan::{DataType, Expr, Expressions, Op};
 
+use crate::context::Context;
+use crate::kernels::{Kernels, Prefix};
 use crate::sieve::{Kind, Test};
 use crate::source::pick;
+use crate::spark_calls::SparkCalls;
 use crate::{Error, Result};
 
 pub struct Site {
@@ -19,9 +21,8 @@ pub struct Site {
     copies: Vec<Option<usize>>,
     /// The evaluator's input. All columns if a row can fail, since Spark then needs that row.
     reads: Vec<usize>,
-    evaluator: Rc<Evaluator>,
-    /// Falls when the text that a batch produces does not fit in memory.
-    most_rows: Cell<usize>,
+    calls: Option<SparkCalls>,
+    kernels: Kernels,
 }
 
 /// The results for some first rows of a batch.
@@ -32,28 +33,27 @@ pub struct Evaluated {
 }
 
 impl Site {
-    pub fn new(stream: &Stream, expressions: &Expressions, input: &[DataType]) -> Result<Self> {
-        let (mut list, mut reads) = (expressions.list.clone(), Vec::new());
-        list.iter_mut().for_each(|expr| renumber(expr, &mut reads));
-        if reads.iter().any(|&column| column >= input.len()) {
-            return Err(Error::Request("an expression names a column that its input lacks".into()));
-        }
-        let mut evaluator = Evaluator::new(stream, &list, &pick(input, &reads))?;
-        if evaluator.raises() && !reads.iter().copied().eq(0..input.len()) {
-            evaluator = Evaluator::new(stream, &expressions.list, input)?;
-            reads = (0..input.len()).collect();
-        }
+    pub fn new(context: &Context, expressions: &Expressions, input: &[DataType]) -> Result<Self> {
+        let Expressions { site, list, calls } = expressions;
+        let calls = (!calls.is_empty()).then(|| SparkCalls::new(context, calls, input));
+        let calls = calls.transpose()?;
+        let (evaluator, reads) = match &calls {
+            None => compile(&context.stream, list, input)?,
+            Some(calls) => {
+                (Evaluator::new(&context.stream, list, &calls.types)?, (0..input.len()).collect())
+            }
+        };
         let copy = |expr: &Expr| match expr.op {
-            Op::Column(column) if input[column] == expr.data_type => Some(column),
+            Op::Column(column) if input.get(column) == Some(&expr.data_type) => Some(column),
             _ => None,
         };
         Ok(Self {
-            id: expressions.site,
+            id: *site,
             types: list.iter().map(|expr| expr.data_type).collect(),
-            copies: expressions.list.iter().map(copy).collect(),
+            copies: list.iter().map(copy).collect(),
             reads,
-            evaluator: Rc::new(evaluator),
-            most_rows: Cell::new(usize::MAX),
+            calls,
+            kernels: Kernels::new(evaluator),
         })
     }
 
@@ -62,7 +62,7 @@ impl Site {
     }
 
     pub fn raises(&self) -> bool {
-        self.evaluator.raises()
+        self.calls.is_some() || self.kernels.evaluator.raises()
     }
 
     pub fn reads(&self) -> &[usize] {
@@ -81,8 +81,8 @@ impl Site {
 
     /// A condition as a test, if it is one that a scan can apply.
     pub fn as_test(&self) -> Option<Test> {
-        let kind = Kind::Condition(Rc::clone(&self.evaluator));
-        let is_simple = !self.raises() && !self.evaluator.produces_text();
+        let kind = Kind::Condition(Rc::clone(&self.kernels.evaluator));
+        let is_simple = !self.raises() && !self.kernels.evaluator.produces_text();
         is_simple.then(|| Test { columns: self.reads.clone(), kind })
     }
 
@@ -108,31 +108,31 @@ impl Site {
     }
 
     fn start(&self, stream: &Stream, read: &Batch) -> Result<Evaluated> {
-        loop {
-            let rows = read.slice(0..read.rows().min(self.most_rows.get()));
-            if rows.rows() <= 1 || !self.evaluator.produces_text() {
-                return self.run(stream, &rows);
-            }
-            match stream.attempt_streaming(|| self.run(stream, &rows))? {
-                Some(evaluated) => {
-                    self.most_rows.update(|most| most.saturating_add(most / 8 + 1));
-                    return Ok(evaluated);
-                }
-                None => self.most_rows.set(rows.rows() / 2),
-            }
-        }
-    }
-
-    fn run(&self, stream: &Stream, read: &Batch) -> Result<Evaluated> {
-        let evaluated = self.evaluator.evaluate(read)?;
-        let results = Batch::new(read.rows(), evaluated.columns);
-        let Some(failed) = evaluated.failed_row else {
-            return Ok(Evaluated { results, failure: None });
+        let finish = |rows: &Batch| self.kernels.run(stream, rows);
+        let Prefix { rows: results, failed } = match &self.calls {
+            Some(calls) => calls.run(stream, read, finish)?,
+            None => finish(read)?,
         };
-        let row = read.slice(failed..failed + 1).pack(stream)?.to_vec();
-        let failure = Some(Error::Row { site: self.id, row });
-        Ok(Evaluated { results: results.slice(0..failed), failure })
+        if !failed {
+            return Ok(Evaluated { results, failure: None });
+        }
+        let row = read.slice(results.rows()..results.rows() + 1).pack(stream)?.to_vec();
+        Ok(Evaluated { results, failure: Some(Error::Row { site: self.id, row }) })
     }
+}
+
+/// An evaluator, and the input columns that it takes.
+fn compile(stream: &Stream, list: &[Expr], input: &[DataType]) -> Result<(Evaluator, Vec<usize>)> {
+    let (mut renumbered, mut reads) = (list.to_vec(), Vec::new());
+    renumbered.iter_mut().for_each(|expr| renumber(expr, &mut reads));
+    if reads.iter().any(|&column| column >= input.len()) {
+        return Err(Error::Request("an expression names a column that its input lacks".into()));
+    }
+    let evaluator = Evaluator::new(stream, &renumbered, &pick(input, &reads))?;
+    if evaluator.raises() && !reads.iter().copied().eq(0..input.len()) {
+        return Ok((Evaluator::new(stream, list, input)?, (0..input.len()).collect()));
+    }
+    Ok((evaluator, reads))
 }
 
 /// Numbers an expression's columns by their places in `reads`, which gains those it lacks.

@@ -128,7 +128,7 @@ fn partitioner(
     input: &[DataType],
 ) -> Result<(Site, Partitioner)> {
     let stream = &context.stream;
-    let keys = Site::new(stream, &how.keys, input)?;
+    let keys = Site::new(context, &how.keys, input)?;
     let partitioner = match how.scheme {
         Scheme::Hash => Partitioner::hash(how.partitions),
         Scheme::RoundRobin { slot } => {

@@ -27,6 +27,10 @@ pub trait Host {
         reason: &str,
     ) -> Result<()>;
 
+    /// Has Spark evaluate a call's packed rows. The results then come from [`Self::next`], and end
+    /// early if a row fails.
+    fn evaluate(&self, slot: u32, rows: &[u8]) -> Result<()>;
+
     /// Fails if the task has been killed.
     fn check_interrupt(&self) -> Result<()>;
 }

@@ -9,11 +9,13 @@ mod error;
 mod evaluate;
 mod execution;
 mod host;
+mod kernels;
 mod metrics;
 mod operators;
 mod shuffle;
 mod sieve;
 mod source;
+mod spark_calls;
 mod split;
 
 use std::sync::Arc;

@@ -128,6 +128,18 @@ impl Host for JavaHost {
         })
     }
 
+    fn evaluate(&self, slot: u32, rows: &[u8]) -> Result<()> {
+        if i32::try_from(rows.len()).is_err() {
+            let size = rows.len();
+            return Err(Error::Request(format!("a row of {size} bytes is too large for the JVM")));
+        }
+        self.call(|env| {
+            let rows = env.byte_array_from_slice(rows)?;
+            let arguments = [int(slot), (&rows).into()];
+            env.call_method(&self.object, "evaluate", "(I[B)V", &arguments).map(drop)
+        })
+    }
+
     fn check_interrupt(&self) -> Result<()> {
         self.call(|env| env.call_method(&self.object, "checkInterrupt", "()V", &[]).map(drop))
     }

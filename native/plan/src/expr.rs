@@ -12,6 +12,20 @@ pub struct Expressions {
     /// Spark evaluate them, which raises Spark's own error.
     pub site: u32,
     pub list: Vec<Expr>,
+    /// The parts that Spark evaluates. Their results are further input columns, in order.
+    #[serde(default)]
+    pub calls: Vec<SparkCall>,
+}
+
+/// One trip to the JVM, whose slot evaluates some expressions on the columns in `reads`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SparkCall {
+    pub slot: u32,
+    /// Only the rows for which this is true make the trip. It may read earlier calls' results.
+    pub guard: Option<Expr>,
+    pub reads: Vec<usize>,
+    pub types: Vec<DataType>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -12,8 +12,7 @@ use crate::source::{Operator, Source};
 use crate::{Error, Result};
 
 pub fn open(context: &Rc<Context>, input: Source, projections: &[Expressions]) -> Result<Source> {
-    let sites =
-        projections.iter().map(|projection| Site::new(&context.stream, projection, input.types()));
+    let sites = projections.iter().map(|projection| Site::new(context, projection, input.types()));
     let projections: Vec<_> = sites.collect::<Result<_>>()?;
     let first =
         projections.first().ok_or_else(|| Error::Request("an expand has no projection".into()))?;

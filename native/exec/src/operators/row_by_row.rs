@@ -15,7 +15,7 @@ use crate::source::{Operator, Source, pick};
 use crate::{Error, Result};
 
 pub fn project(context: &Rc<Context>, mut input: Source, columns: &Expressions) -> Result<Source> {
-    let site = Site::new(&context.stream, columns, input.types())?;
+    let site = Site::new(context, columns, input.types())?;
     if site.as_columns().is_some_and(|columns| input.keep(&columns)) {
         return Ok(input);
     }
@@ -24,7 +24,7 @@ pub fn project(context: &Rc<Context>, mut input: Source, columns: &Expressions) 
 }
 
 pub fn filter(context: &Rc<Context>, mut input: Source, condition: &Expressions) -> Result<Source> {
-    let site = Site::new(&context.stream, condition, input.types())?;
+    let site = Site::new(context, condition, input.types())?;
     if site.as_test().is_some_and(|test| input.sift(test)) {
         return Ok(input);
     }

@@ -87,6 +87,11 @@ impl Host for Slots {
         panic!("{reason}")
     }
 
+    /// The slot already holds the results.
+    fn evaluate(&self, _: u32, _: &[u8]) -> Result<()> {
+        Ok(())
+    }
+
     fn check_interrupt(&self) -> Result<()> {
         Ok(())
     }
@@ -101,5 +106,6 @@ pub fn columns(types: &[DataType]) -> Expressions {
     Expressions {
         site: 0,
         list: types.iter().enumerate().map(|(index, &of)| column(index, of)).collect(),
+        calls: Vec::new(),
     }
 }

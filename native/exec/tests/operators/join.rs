@@ -64,7 +64,7 @@ impl Case {
         let op =
             Op::Call { function: Function::Compare(Comparison::Less), on_error: OnError::Raise };
         let less = Expr { op, args: sides.into(), data_type: DataType::Boolean };
-        let condition = self.conditional.then(|| Expressions { site: 0, list: vec![less] });
+        let condition = self.conditional.then(|| Expressions { list: vec![less], ..columns(&[]) });
         let (left_keys, right_keys) = (columns(&self.keys), columns(&self.keys));
         Operator::Join(Join {
             left,

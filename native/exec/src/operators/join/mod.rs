@@ -27,7 +27,7 @@ pub fn open(context: &Rc<Context>, plan: ferro_plan::Join) -> Result<Source> {
     if plan.kind == JoinKind::NullAwareAnti && plan.build != Some(Side::Right) {
         return Err(Error::Request("a null-aware anti join builds on its right side".into()));
     }
-    let (stream, mut shared) = (&context.stream, None);
+    let mut shared = None;
     let mut open_side = |side, node, keys: &ferro_plan::Expressions| -> Result<_> {
         let input = match node {
             Node::Broadcast { slot, id, types } if plan.build == Some(side) => {
@@ -37,13 +37,13 @@ pub fn open(context: &Rc<Context>, plan: ferro_plan::Join) -> Result<Source> {
             }
             node => super::open(context, node)?,
         };
-        Ok((Site::new(stream, keys, input.types())?, Layout::of_side(side, input.types()), input))
+        Ok((Site::new(context, keys, input.types())?, Layout::of_side(side, input.types()), input))
     };
     let (left_keys, left_columns, left) = open_side(Side::Left, *plan.left, &plan.left_keys)?;
     let (right_keys, right_columns, right) = open_side(Side::Right, *plan.right, &plan.right_keys)?;
 
     let both = Layout([&left_columns.0[..], &right_columns.0].concat());
-    let condition = plan.condition.map(|condition| Site::new(stream, &condition, &both.types()));
+    let condition = plan.condition.map(|condition| Site::new(context, &condition, &both.types()));
     let condition = condition.transpose()?.map(|site| {
         let reads = Layout(pick(&both.0, site.reads()));
         (site, reads)

@@ -42,6 +42,15 @@ object Settings {
     "Leave everything to Spark, and report at the end what Ferro would run. It needs no GPU.",
     perQuery = false)
 
+  val Fallback: Setting[String] = new Setting(
+    "fallback",
+    "auto, expression or operator",
+    "auto",
+    true,
+    "What Spark takes over where Ferro lacks an expression: just that `expression`, or its whole " +
+      "`operator`. `auto` is `expression`, and also leaves to Spark what is too little work to " +
+      "pay for its transfers.")(Some(_).filter(Set("auto", "expression", "operator")))
+
   val Device: Setting[String] = choice("device", "auto", "cuda", "host")(
     "`auto` takes the GPU, or else the host with one warning. `cuda` fails without a GPU. " +
       "`host` runs the same kernels on the CPU.")
@@ -65,7 +74,8 @@ object Settings {
       "service or another shuffle plugin.")
 
   val all: Seq[Setting[_]] =
-    Seq(Enabled, Strict, DryRun, Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle)
+    Seq(Enabled, Strict, Fallback, DryRun) ++
+      Seq(Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle)
 
   private def flag(name: String, default: Boolean, meaning: String, perQuery: Boolean = true) =
     new Setting(name, "true or false", default.toString, perQuery, meaning)(_.toBooleanOption)

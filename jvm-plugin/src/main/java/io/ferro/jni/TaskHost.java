@@ -26,6 +26,12 @@ public interface TaskHost {
    */
   void readWithSpark(int slot, int split, long start, long length, String reason);
 
+  /**
+   * Has Spark evaluate the slot's expressions on a packed batch. {@link #next} then gives their
+   * results as packed batches, which end before the first row that fails.
+   */
+  void evaluate(int slot, byte[] rows);
+
   /** Throws if the task has been killed. Called between batches. */
   void checkInterrupt();
 

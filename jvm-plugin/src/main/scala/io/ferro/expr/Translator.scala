@@ -2,7 +2,7 @@ package io.ferro.expr
 
 import scala.collection.mutable
 
-import org.apache.spark.sql.catalyst.expressions.{And, Expression, Or}
+import org.apache.spark.sql.catalyst.expressions.{And, Expression, Or, UserDefinedExpression}
 
 import io.ferro.wire.{Message, Unsupported}
 
@@ -43,13 +43,17 @@ object Translator {
 
   private[expr] def node(e: Expression): Node = rules.get(e.getClass) match {
     case Some(rule) => rule.translate(e)
+    case None if !e.deterministic =>
+      throw Unsupported(s"expression ${e.prettyName} is not deterministic")
+    case None if e.isInstanceOf[UserDefinedExpression] =>
+      throw Unsupported(s"${e.asInstanceOf[UserDefinedExpression].name} is a user's function")
     case None => throw Unsupported(s"expression ${e.prettyName} is not supported")
   }
 
   private def tooDeep = Unsupported(s"an expression is nested more than $MaxDepth deep")
 
   /** Runs before anything recurses. A chain of ANDs, or of ORs, is one level. */
-  private def checkSize(root: Expression): Unit = {
+  private[expr] def checkSize(root: Expression): Unit = {
     val pending = mutable.Stack(root -> 1)
     var size = 0
     while (pending.nonEmpty) {
@@ -65,6 +69,9 @@ object Translator {
       }
     }
   }
+
+  /** How users write what the rules translate. */
+  def names: Seq[String] = families.flatMap(_.rules).flatMap(_.sql)
 
   /** Markdown, with a third-level heading for each family. */
   def supportTable: String = {

@@ -14,7 +14,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.expr.Translator
+import io.ferro.expr.{SparkPart, SparkParts, Translator}
 import io.ferro.runtime._
 import io.ferro.wire.{Message, Types}
 import io.ferro.wire.Message.{record, struct}
@@ -25,18 +25,43 @@ import io.ferro.wire.Message.{record, struct}
  * The planner decides about a node by lowering it in a trial, which translates everything but
  * executes nothing. So no list of what is supported can drift from the code that does the work.
  *
- * @param largeTasks
+ * @param allowsLargeTasks
  *   whether scans may be split to suit the device. They may not where code on Spark can tell, as a
  *   seeded sample or a file writer can.
+ * @param callsSpark
+ *   whether Spark evaluates the expressions that the kernels lack, which are otherwise refused
  */
 final class Fusion private (
     val spark: SparkContext,
     val isTrial: Boolean,
-    val largeTasks: Boolean) {
+    allowsLargeTasks: Boolean,
+    callsSpark: Boolean) {
   private val slots = ArrayBuffer.empty[Slot]
   private val sites = ArrayBuffer.empty[Site]
   private val metrics = ArrayBuffer.empty[Seq[SQLMetric]]
   private var depth = 0
+  private val found = ArrayBuffer.empty[SparkPart]
+
+  /** The nodes that are being lowered, the innermost first. */
+  private var lowering = List.empty[GpuExec]
+
+  /** Those of the last node that has any, since its columns may be computed further up. */
+  private var postponedMetrics = Option.empty[SparkCallMetrics]
+
+  /** Not below expressions that Spark evaluates, which need all the cores that Spark would use. */
+  def largeTasks: Boolean = allowsLargeTasks && lowering.forall(SparkCalls.of(_).isEmpty)
+
+  /** What Spark evaluates in the expressions so far. */
+  def sparkParts: Seq[SparkPart] = found.toVector
+
+  /** Counts for `node` what Spark evaluates in the expressions that `lower` translates. */
+  def onBehalfOf[T](node: GpuExec)(lower: => T): T = {
+    lowering ::= node
+    val lowered = lower
+    lowering = lowering.tail
+    postponedMetrics = node.sparkCallMetrics.orElse(postponedMetrics)
+    lowered
+  }
 
   /** The rows of `child`, which joins this plan if it can. */
   def input(child: SparkPlan): Table =
@@ -52,7 +77,7 @@ final class Fusion private (
     case gpu: GpuOperator if !isTrial =>
       gpu.awaitSubqueries()
       depth += gpu.operator.height
-      val lowered = lower(gpu)
+      val lowered = onBehalfOf(gpu)(lower(gpu))
       depth -= gpu.operator.height
       val id = measure(gpu.nativeMetrics)
       lowered.map(_.followedBy("measured", "id" -> id, "name" -> gpu.nodeName.trim))
@@ -94,7 +119,12 @@ final class Fusion private (
       if (isTrial) Subqueries.withStandIns(positional) else Subqueries.withResults(positional)
     }
     val site = append(sites, Site(bound, Table.types(columns)))
-    struct("site" -> site, "list" -> bound.map(Translator.translate))
+    val parts = new SparkParts(columns.length)
+    val translated = bound.map(if (callsSpark) parts.translate else Translator.translate)
+    found ++= parts.all.map(SparkCalls.withNames(_, columns))
+    val counted = lowering.headOption.flatMap(_.sparkCallMetrics).orElse(postponedMetrics)
+    val calls = SparkCalls.messages(parts.all, counted)(slot(_))
+    struct("site" -> site, "list" -> translated, "calls" -> calls)
   }
 
   def finish(root: Table, partitioning: Option[Message] = None): NativeRDD = {
@@ -114,9 +144,11 @@ object Fusion {
   /** Native operators from a plan's root to a leaf. A deeper run continues in another plan. */
   private val MaxDepth = 48
 
-  def apply(spark: SparkContext, largeTasks: Boolean): Fusion = new Fusion(spark, false, largeTasks)
+  def apply(spark: SparkContext, largeTasks: Boolean): Fusion =
+    new Fusion(spark, isTrial = false, largeTasks, callsSpark = true)
 
-  def trial(spark: SparkContext): Fusion = new Fusion(spark, true, false)
+  def trial(spark: SparkContext, callsSpark: Boolean = false): Fusion =
+    new Fusion(spark, isTrial = true, allowsLargeTasks = false, callsSpark)
 
   def run(spark: SparkContext, largeTasks: Boolean)(build: Fusion => Table): NativeRDD = {
     val fusion = Fusion(spark, largeTasks)

@@ -11,10 +11,26 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.json4s.JField
 
 import io.ferro.operators.Operator
-import io.ferro.runtime.NativeMetrics
+import io.ferro.runtime.{NativeMetrics, SparkCallMetrics}
 
 /** A plan node that Ferro runs. */
-trait GpuExec extends SparkPlan
+trait GpuExec extends SparkPlan {
+
+  /** Only a node with expressions that Spark evaluates has these. */
+  @transient lazy val sparkCallMetrics: Option[SparkCallMetrics] =
+    Option.when(SparkCalls.of(this).nonEmpty)(new SparkCallMetrics(sparkContext))
+
+  override def simpleString(maxFields: Int): String = withSparkParts(super.simpleString(maxFields))
+
+  override def verboseStringWithOperatorId(): String =
+    withSparkPartLines(super.verboseStringWithOperatorId())
+
+  protected final def withSparkParts(line: String): String =
+    line + SparkCalls.describe(this).map(part => s", Spark evaluates [$part]").mkString
+
+  protected final def withSparkPartLines(lines: String): String =
+    lines + SparkCalls.describe(this).map(part => s"Spark evaluates: $part\n").mkString
+}
 
 /**
  * Runs the Spark operator `original` on the device.
@@ -38,7 +54,8 @@ final class GpuOperator(val original: SparkPlan) extends GpuExec {
   @transient private[plan] lazy val nativeMetrics = new NativeMetrics(sparkContext)
 
   @transient override lazy val metrics: Map[String, SQLMetric] =
-    operator.driverMetrics(original) ++ nativeMetrics.byName
+    operator.driverMetrics(original) ++ nativeMetrics.byName ++
+      sparkCallMetrics.toSeq.flatMap(_.byName)
 
   /** Only the top of a fused run is executed, so Spark waits for no other node's subqueries. */
   private[plan] def awaitSubqueries(): Unit = waitForSubqueries()
@@ -52,11 +69,13 @@ final class GpuOperator(val original: SparkPlan) extends GpuExec {
     throw SparkException.internalError(s"$nodeName gives batches, not rows.")
 
   override def nodeName: String = "Gpu" + original.nodeName
-  override def simpleString(maxFields: Int): String = "Gpu" + original.simpleString(maxFields)
+
+  override def simpleString(maxFields: Int): String =
+    withSparkParts("Gpu" + original.simpleString(maxFields))
 
   override def verboseStringWithOperatorId(): String = {
     val details = original.verboseStringWithOperatorId().stripLeading.dropWhile(_ != '\n')
-    s"\n$formattedNodeName$details"
+    withSparkPartLines(s"\n$formattedNodeName$details")
   }
 
   override protected def jsonFields: List[JField] = Nil

@@ -1,6 +1,7 @@
 package io.ferro.plan
 
 import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive._
@@ -101,7 +102,9 @@ private object MergeReducers {
   private def needsSmallTasks(node: SparkPlan) = node match {
     case _: BroadcastNestedLoopJoinExec | _: CartesianProductExec => true
     case _: QueryStageExec | _: AQEShuffleReadExec => false
-    case _ => Operator.of(node).isEmpty
+    case _ =>
+      Operator.of(node).isEmpty ||
+      node.expressions.exists(_.exists(_.isInstanceOf[UserDefinedExpression]))
   }
 
   /** The sets of reads whose partitions are zipped, and so must be merged alike. */

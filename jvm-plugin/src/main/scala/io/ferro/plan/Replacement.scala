@@ -2,8 +2,10 @@ package io.ferro.plan
 
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.plans.LeftExistence
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase
 import org.apache.spark.sql.execution.exchange.{
   BroadcastExchangeExec,
   Exchange,
@@ -14,7 +16,9 @@ import org.apache.spark.sql.execution.ferro.{
   GpuShuffleExchange,
   GpuSubqueryBroadcast
 }
+import org.apache.spark.sql.execution.joins.BaseJoinExec
 
+import io.ferro.Settings
 import io.ferro.operators.{InputOrder, Operator}
 import io.ferro.wire.Unsupported
 
@@ -26,13 +30,18 @@ import io.ferro.wire.Unsupported
  * may rely on the order of the rows, and sorts again only where something may.
  */
 private final class Replacement(session: SparkSession) {
-  private val fallbacks = new Fallbacks(session.sessionState.conf)
+  private val conf = session.sessionState.conf
+  private val fallbacks = new Fallbacks(conf)
+  private val mode = if (Settings.Strict(conf)) "operator" else Settings.Fallback(conf)
 
   def of(plan: SparkPlan): SparkPlan =
     if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
       fallbacks.report(plan, "it is part of a streaming query")
       plan
-    } else replace(plan, orderMatters = true, fileMatters = false)
+    } else {
+      val replaced = replace(plan, orderMatters = true, fileMatters = false)
+      if (mode == "auto") new Islands(fallbacks).prune(replaced) else replaced
+    }
 
   /**
    * @param fileMatters
@@ -44,21 +53,37 @@ private final class Replacement(session: SparkSession) {
       case done: GpuExec => done
       case exchange: Exchange =>
         val node = exchange.mapChildren(replace(_, orderMatters = false, asksForFile(exchange)))
-        attempt(node)(replaceExchange(node)).fold(node)(tagged(_, node))
+        val trial = trialOf(node)
+        attempt(node)(replaceExchange(node, trial)).fold(node)(tagged(_, node, trial))
       case node =>
+        val trial = trialOf(node)
         val operator = attempt(node) {
           if (fileMatters) throw Unsupported("an operator above it asks for the input file")
-          val found = Operator.of(node).getOrElse(throw Unsupported("Ferro has no such operator"))
-          found.lower(node, Fusion.trial(session.sparkContext))
+          val found = Operator.of(node).getOrElse(throw Unsupported(whyMissing(node)))
+          found.lower(node, trial)
           found
         }
-        operator.map(replaceOperator(node, _, orderMatters)).getOrElse {
+        operator.map(replaceOperator(node, _, trial, orderMatters)).getOrElse {
           val needsFile = fileMatters || asksForFile(node)
           node.mapChildren(replace(_, !node.isInstanceOf[SortExec], needsFile))
         }
     }
 
-  private def replaceOperator(node: SparkPlan, op: Operator[SparkPlan], orderMatters: Boolean) = {
+  private def trialOf(node: SparkPlan) =
+    Fusion.trial(session.sparkContext, callsSpark = mode != "operator" && !stopsAtFirstMatch(node))
+
+  /** Ferro would have Spark evaluate this join's condition on pairs that Spark never reaches. */
+  private def stopsAtFirstMatch(node: SparkPlan) = node match {
+    case join: BaseJoinExec =>
+      join.condition.isDefined && LeftExistence.unapply(join.joinType).isDefined
+    case _ => false
+  }
+
+  private def replaceOperator(
+      node: SparkPlan,
+      op: Operator[SparkPlan],
+      trial: Fusion,
+      orderMatters: Boolean) = {
     val inputOrderMatters = op.inputOrder(node) match {
       case InputOrder.Needed => true
       case InputOrder.Ignored => false
@@ -74,14 +99,14 @@ private final class Replacement(session: SparkSession) {
       }
       replace(input, inputOrderMatters, fileMatters = false)
     }
-    val gpu = tagged(new GpuOperator(node.withNewChildren(children)), node)
+    val gpu = tagged(new GpuOperator(node.withNewChildren(children)), node, trial)
     if (orderMatters && !op.keepsOrder(node) && node.outputOrdering.nonEmpty)
       new GpuOperator(SortExec(node.outputOrdering, global = false, gpu))
     else gpu
   }
 
-  private def replaceExchange(exchange: SparkPlan): SparkPlan = exchange match {
-    case shuffle: ShuffleExchangeExec => GpuShuffleExchange.replacing(shuffle)
+  private def replaceExchange(exchange: SparkPlan, trial: Fusion): SparkPlan = exchange match {
+    case shuffle: ShuffleExchangeExec => GpuShuffleExchange.replacing(shuffle, trial)
     case broadcast: BroadcastExchangeExec => GpuBroadcastExchange.replacing(broadcast)
     case _ => throw Unsupported("Ferro has no such operator")
   }
@@ -114,6 +139,11 @@ private final class Replacement(session: SparkSession) {
     case _ => plan
   }
 
+  private def whyMissing(node: SparkPlan) = node match {
+    case _: DataSourceV2ScanExecBase | _: DataSourceScanExec => "only Spark reads this source"
+    case _ => "Ferro has no such operator"
+  }
+
   private def asksForFile(node: SparkPlan) = node.expressions.exists(_.exists {
     case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
     case _ => false
@@ -128,8 +158,9 @@ private final class Replacement(session: SparkSession) {
     }
 
   /** The tags hold the link to the logical plan, by which AQE replans. */
-  private def tagged(replacement: SparkPlan, original: SparkPlan) = {
+  private def tagged(replacement: SparkPlan, original: SparkPlan, trial: Fusion) = {
     replacement.copyTagsFrom(original)
+    SparkCalls.mark(replacement, trial.sparkParts)
     replacement
   }
 }

@@ -3,7 +3,7 @@ package io.ferro.plan
 import org.apache.spark.sql.catalyst.expressions.{ScalarSubquery => _, _}
 import org.apache.spark.sql.catalyst.trees.TreePattern.{DYNAMIC_PRUNING_EXPRESSION, PLAN_EXPRESSION}
 import org.apache.spark.sql.execution.{InSubqueryExec, ScalarSubquery}
-import org.apache.spark.sql.types.BinaryType
+import org.apache.spark.sql.types.{BinaryType, DataType}
 
 /** Takes subqueries out of expressions. Native code only ever sees their results. */
 object Subqueries {
@@ -18,8 +18,14 @@ object Subqueries {
   def withStandIns(expression: Expression): Expression = replace(expression) {
     case BloomFilterMightContain(Scalar(_), value) =>
       BloomFilterMightContain(Literal(null, BinaryType), withStandIns(value))
-    case Scalar(value) => BoundReference(0, value.dataType, nullable = true)
+    case Scalar(value) => StandIn(value.dataType)
     case in: InSubqueryExec => InSet(withStandIns(in.child), Set(null))
+  }
+
+  /** A column that no input has. */
+  private[plan] object StandIn {
+    def apply(dataType: DataType): Expression = BoundReference(-1, dataType, nullable = true)
+    def unapply(column: BoundReference): Option[Expression] = Some(column).filter(_.ordinal < 0)
   }
 
   private def replace(e: Expression)(rule: PartialFunction[Expression, Expression]): Expression =

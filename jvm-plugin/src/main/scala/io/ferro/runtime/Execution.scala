@@ -65,9 +65,12 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
   override def readWithSpark(slot: Int, split: Int, start: Long, length: Long, why: String): Unit =
     feed(slot).readWithSpark(split, start, length, why)
 
+  override def evaluate(slot: Int, rows: Array[Byte]): Unit = feed(slot).evaluate(rows)
+
   override def checkInterrupt(): Unit = SparkInternals.throwIfKilled(context)
 
-  override def raiseForRow(site: Int, row: Array[Byte]): Unit = plan.sites.value(site).raise(row)
+  override def raiseForRow(site: Int, row: Array[Byte]): Unit =
+    plan.sites.value(site).raise(row, feeds.flatMap(Option(_).flatMap(_.failure)).lastOption)
 
   override def raiseSumOverflow(): Unit = MathUtils.addExact(Long.MaxValue, 1L, null)
 

@@ -48,7 +48,10 @@ object OnDriver {
 
   private def fetch(id: Long): AnyRef = local(id).getOrElse {
     val reply = driver.ask(Long.box(id)).asInstanceOf[Array[Byte]]
-    serializer.deserialize[AnyRef](ByteBuffer.wrap(reply), getClass.getClassLoader)
+    // The task's loader also has the classes of a user's functions.
+    serializer.deserialize[AnyRef](
+      ByteBuffer.wrap(reply),
+      Thread.currentThread.getContextClassLoader)
   }
 
   private def local(id: Long): Option[AnyRef] =

@@ -1,13 +1,11 @@
 package io.ferro.runtime
 
-import scala.jdk.CollectionConverters._
-
 import org.apache.spark.{Dependency, OneToOneDependency, Partition, SparkException, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.batch.{PackedBatch, RowPacker}
+import io.ferro.batch.{ColumnPacker, PackedBatch}
 import io.ferro.jni.RemoteFiles
 
 /** Something that a native plan asks the JVM for. It travels with the plan to every task. */
@@ -31,6 +29,12 @@ class Feed(protected var pieces: Iterator[AnyRef], val parameters: Array[Byte] =
 
   def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit =
     throw SparkException.internalError("Only a scan can hand a file back to Spark.")
+
+  def evaluate(rows: Array[Byte]): Unit =
+    throw SparkException.internalError("This slot has no expressions to evaluate.")
+
+  /** What `evaluate` met on the row at which its results ended. */
+  var failure: Option[Throwable] = None
 }
 
 /** An RDD with a cheaper way into an execution than through its batches. */
@@ -46,7 +50,7 @@ final class BatchSlot(batches: RDD[ColumnarBatch], types: Array[DataType]) exten
     case _ =>
       batches.iterator(partition, context).flatMap {
         case packed: PackedBatch => Iterator.single(packed.asPiece)
-        case foreign => RowPacker.batches(types, foreign.rowIterator.asScala)
+        case foreign => ColumnPacker.batches(types, foreign)
       }
   })
 }

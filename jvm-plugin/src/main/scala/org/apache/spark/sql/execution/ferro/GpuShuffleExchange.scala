@@ -33,11 +33,12 @@ final case class GpuShuffleExchange(
   override def supportsRowBased: Boolean = true
 
   @transient private lazy val measured = new ExchangeMetrics(sparkContext)
-  @transient override lazy val metrics: Map[String, SQLMetric] = measured.byName
+  @transient override lazy val metrics: Map[String, SQLMetric] =
+    measured.byName ++ sparkCallMetrics.toSeq.flatMap(_.byName)
 
   @transient private lazy val shuffle: Shuffle = {
     val fusion = Fusion(sparkContext, largeTasks = true)
-    MapSide.of(this, fusion).shuffle(fusion, Some(measured))
+    fusion.onBehalfOf(this)(MapSide.of(this, fusion)).shuffle(fusion, Some(measured))
   }
 
   @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
@@ -63,8 +64,8 @@ final case class GpuShuffleExchange(
 object GpuShuffleExchange {
 
   /** Throws `Unsupported` if Ferro cannot hold or partition the rows. */
-  def replacing(exchange: ShuffleExchangeExec): GpuShuffleExchange = {
-    MapSide.of(exchange, Fusion.trial(exchange.session.sparkContext))
+  def replacing(exchange: ShuffleExchangeExec, trial: Fusion): GpuShuffleExchange = {
+    MapSide.of(exchange, trial)
     import exchange.{advisoryPartitionSize, child, outputPartitioning, shuffleOrigin}
     GpuShuffleExchange(outputPartitioning, child, shuffleOrigin, advisoryPartitionSize)
   }

@@ -1,0 +1,134 @@
+package io.ferro.expr
+
+import scala.collection.mutable.ArrayBuffer
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.Literal.{FalseLiteral, TrueLiteral}
+
+import io.ferro.wire.{Message, Types, Unsupported}
+
+/**
+ * An expression that Spark evaluates within one of Ferro's operators.
+ *
+ * @param guard
+ *   true for the rows on which Spark's own code would reach it, and never null
+ */
+final case class SparkPart(expression: Expression, guard: Option[Expression], reason: String)
+
+/**
+ * Cuts out of bound expressions what the kernels lack. Each part becomes a column after the `width`
+ * input columns, which the rest, and the guards of later parts, read in its place.
+ *
+ * A part reads only input columns. It is the smallest subtree whose type Ferro can hold and for which
+ * it is known exactly which rows reach it. So a lambda's body goes with its function, and a collated
+ * string with the comparison that uses it.
+ */
+final class SparkParts(width: Int) {
+  import SparkParts._
+
+  private val parts = ArrayBuffer.empty[SparkPart]
+
+  def all: Seq[SparkPart] = parts.toVector
+
+  /** Like `Translator.translate`, which also says why if no cut helps. */
+  def translate(bound: Expression): Message =
+    try Translator.translate(bound)
+    catch {
+      case Unsupported(reason) =>
+        Translator.checkSize(bound)
+        val before = parts.length
+        val rest = cut(bound, None, reason)
+        if (parts.length - before <= MaxParts) Translator.translate(rest)
+        else {
+          parts.dropRightInPlace(parts.length - before)
+          Translator.translate(handOver(bound, None, reason))
+        }
+    }
+
+  /** `e` with columns for its parts or, if that does not help, `e` itself. */
+  private def cut(e: Expression, guard: Option[Expression], reason: String): Expression = {
+    val before = parts.length
+    val children = e.children.toArray
+    for (position <- evaluationOrder(e); childReason <- refusal(children(position))) {
+      val conditions = guard ++ conditionsToReach(e, children.take(position).toSeq)
+      val reached = conditions.reduceOption(And)
+      if (parts.length - before <= MaxParts && reached.forall(refusal(_).isEmpty))
+        children(position) = cut(children(position), reached, childReason)
+    }
+    val rest = e.withNewChildren(children.toIndexedSeq)
+    refusal(rest).fold(rest) { ownReason =>
+      val helped = parts.length > before
+      parts.dropRightInPlace(parts.length - before)
+      handOver(e, guard, if (helped) ownReason else reason)
+    }
+  }
+
+  private def handOver(e: Expression, guard: Option[Expression], reason: String): Expression =
+    if (!canStandAlone(e)) e
+    else {
+      def serves(part: SparkPart) =
+        part.expression.semanticEquals(e) && part.expression.dataType == e.dataType &&
+          (part.guard.isEmpty || part.guard == guard)
+      if (!parts.exists(serves)) parts += SparkPart(e, guard, reason)
+      BoundReference(width + parts.indexWhere(serves), e.dataType, e.nullable)
+    }
+}
+
+object SparkParts {
+
+  /** Each may cost a trip to the JVM, so Spark evaluates all of an expression that has more. */
+  val MaxParts = 8
+
+  /** Why the kernels cannot evaluate all of `e`. */
+  private def refusal(e: Expression): Option[String] = reasonOf(Translator.translate(e))
+
+  private def reasonOf(attempt: => Message): Option[String] =
+    try { attempt; None }
+    catch { case Unsupported(reason) => Some(reason) }
+
+  /** What is not deterministic depends on the rows before, and Ferro may evaluate a row twice. */
+  private def canStandAlone(e: Expression): Boolean =
+    e.deterministic && !e.isInstanceOf[LambdaFunction] && !e.exists(_.isInstanceOf[Unevaluable]) &&
+      reasonOf(Types.translate(e.dataType)).isEmpty
+
+  /** The positions of the children for which `conditionsToReach` is exact. */
+  private def evaluationOrder(e: Expression): Seq[Int] = e match {
+    case _: TryEval | _: LambdaFunction => Nil
+    case _: DivModLike | _: Pmod => Seq(1)
+    case _: And | _: Or | _: If | _: CaseWhen | _: Coalesce | EvaluatesAll() | StopsAtNull() =>
+      e.children.indices
+    case _ => e.children.indices.take(1)
+  }
+
+  /** What makes Spark's generated code for `e` go on to the child after `earlier`. */
+  private def conditionsToReach(e: Expression, earlier: Seq[Expression]): Seq[Expression] = {
+    def isTrue(condition: Expression) = Coalesce(Seq(condition, FalseLiteral))
+    e match {
+      case _: And => earlier.map(left => Coalesce(Seq(left, TrueLiteral)))
+      case _: Or => earlier.map(left => Not(isTrue(left)))
+      case _: If | _: CaseWhen =>
+        earlier.grouped(2).toSeq.map { branch =>
+          if (branch.length == 2) Not(isTrue(branch.head)) else isTrue(branch.head)
+        }
+      case _: Coalesce => earlier.map(IsNull)
+      case StopsAtNull() => earlier.filter(_.nullable).map(IsNotNull)
+      case _ => Nil
+    }
+  }
+
+  private object EvaluatesAll {
+    def unapply(e: Expression): Boolean = e match {
+      case _: EqualNullSafe | _: Greatest | _: Least | _: Concat => true
+      case _: CreateNamedStruct | _: CreateArray | _: HashExpression[_] => true
+      case _ => false
+    }
+  }
+
+  private object StopsAtNull {
+    def unapply(e: Expression): Boolean = e match {
+      case _: EqualNullSafe => false
+      case _: BinaryComparison | _: Add | _: Subtract | _: Multiply => true
+      case _ => false
+    }
+  }
+}

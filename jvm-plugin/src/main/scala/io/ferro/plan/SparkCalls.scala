@@ -1,0 +1,52 @@
+package io.ferro.plan
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.execution.SparkPlan
+
+import io.ferro.expr.{SparkPart, Translator}
+import io.ferro.runtime.{Slot, SparkCallMetrics, SparkCallSlot}
+import io.ferro.wire.{Message, Types}
+import io.ferro.wire.Message.{fromInt, struct}
+
+/** The trips to the JVM for the parts that Spark evaluates, and what a plan says of them. */
+object SparkCalls {
+  private val Tag = TreeNodeTag[Seq[SparkPart]]("ferro.sparkParts")
+
+  /** The parts of a Gpu node's expressions, with their columns by name. */
+  def of(node: SparkPlan): Seq[SparkPart] = node.getTagValue(Tag).getOrElse(Nil)
+
+  private[plan] def mark(node: SparkPlan, parts: Seq[SparkPart]): Unit =
+    if (parts.nonEmpty) node.setTagValue(Tag, parts)
+
+  private[plan] def describe(node: SparkPlan): Seq[String] =
+    of(node).map(part => s"${part.expression}: ${part.reason}").distinct
+
+  private[plan] def withNames(part: SparkPart, columns: Seq[Attribute]): SparkPart =
+    part.copy(expression = part.expression.transformUp {
+      case Subqueries.StandIn(value) => PrettyAttribute("subquery", value.dataType)
+      case column: BoundReference => columns(column.ordinal)
+    })
+
+  /** A `SparkCall` for each run of parts that the same rows reach. */
+  private[plan] def messages(parts: Seq[SparkPart], metrics: Option[SparkCallMetrics])(
+      number: Slot => Int): Seq[Message] =
+    Vector.unfold(parts) { rest =>
+      rest.headOption.map { first =>
+        val (run, later) = rest.span(_.guard == first.guard)
+        val expressions = run.map(_.expression)
+        val reads = expressions
+          .flatMap(_.collect { case column: BoundReference => column })
+          .distinctBy(_.ordinal)
+        val renumbered = expressions.map(_.transformUp { case column: BoundReference =>
+          column.copy(ordinal = reads.indexWhere(_.ordinal == column.ordinal))
+        })
+        val call = struct(
+          "slot" -> number(new SparkCallSlot(renumbered, reads.map(_.dataType).toArray, metrics)),
+          "guard" -> first.guard.map(Translator.translate),
+          "reads" -> reads.map(column => fromInt(column.ordinal)),
+          "types" -> expressions.map(e => Types.translate(e.dataType)))
+        (call, later)
+      }
+    }
+}
