@@ -2,13 +2,14 @@
 # make jar          dist/ferro-spark4.1.jar for sm_90; RELEASE=1 for sm_75 and later, CUDA=0 for no GPU
 # make wheel        the Python package with that jar, or with the one that FERRO_JAR names, in dist/
 # make test         everything that CI runs; needs no GPU
+# make sql-tests    Spark's own SQL query tests, with Ferro off and on; options go in SQL_TESTS
 # make gpu-bundle   dist/gpu-bundle.tar.xz, for a GPU host with Spark but no compiler or network
 # make lint         check every language's format and lints; make format fixes the format
 # make docs         write the generated pages in docs/
-# make tools        only fetch Spark, nvcc, the linters and the TPC-DS queries into .tools/
+# make tools        only fetch Spark, nvcc, the linters, the TPC-DS queries and Spark's SQL tests into .tools/
 
 .PHONY: demo jar wheel test gpu-bundle lint format docs tools library check-docs test-native \
-        test-integration test-tpcds
+        test-integration test-tpcds sql-tests
 .NOTPARALLEL:
 
 CUDA ?= 1
@@ -19,6 +20,7 @@ JAR := dist/ferro-spark4.1.jar
 BIN := .tools/venv/bin
 VENV := .tools/venv/.installed
 QUERIES := .tools/tpcds/queries
+SQL_INPUTS := .tools/sql-tests
 PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 MVN := mvn --batch-mode --quiet --file jvm-plugin/pom.xml
 KERNELS = $(shell find kernels -name '*.h' -o -name '*.cuh' -o -name '*.cu' -o -name '*.cpp')
@@ -57,8 +59,11 @@ test: lint test-native check-docs test-integration test-tpcds
 test-native: library
 	$(CARGO) test $(CARGO_FLAGS)
 
-test-integration: jar
+test-integration: jar $(SQL_INPUTS)
 	$(BIN)/pytest
+
+sql-tests: jar $(SQL_INPUTS)
+	PYTHONPATH=integration-tests $(BIN)/python -m sql_tests $(SQL_TESTS)
 
 TPCDS = $(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
 CRAMPED_QUERIES ?= q1,q14a,q22,q23a,q51,q64,q78,q95
@@ -71,7 +76,7 @@ test-tpcds: jar $(QUERIES)
 	$(TPCDS) $(CRAMPED)
 	FERRO_TEST_FAULTS=allocations=1 $(TPCDS) $(CRAMPED)
 
-gpu-bundle: jar $(QUERIES)
+gpu-bundle: jar $(QUERIES) $(SQL_INPUTS)
 	@scripts/require strip xz
 	$(CARGO) build $(CARGO_FLAGS) $(CARGO_TARGETS) --message-format=json > target/artifacts.json
 	$(BIN)/python scripts/gpu_bundle.py target/artifacts.json dist/gpu-bundle.tar.xz
@@ -104,7 +109,7 @@ check-docs: jar
 	  diff -u "docs/$${page##*/}" "$$page" || { echo 'docs/ is stale: run `make docs`' >&2; exit 1; }; \
 	done
 
-tools: $(VENV) $(QUERIES)
+tools: $(VENV) $(QUERIES) $(SQL_INPUTS)
 
 $(VENV): scripts/requirements.txt
 	@scripts/require python rust c++ jdk maven
@@ -112,12 +117,23 @@ $(VENV): scripts/requirements.txt
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
-# The query texts are under the TPC's terms, so they are taken from Spark's test resources.
-$(QUERIES):
+# Extracts some folders of Spark's test resources into TARGET.draft.
+define extract-spark-tests
 	@scripts/require jdk maven
 	$(MVN) org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
 	  -Dartifact=org.apache.spark:spark-sql_2.13:$(SPARK_VERSION):jar:tests \
 	  -DoutputDirectory='$(CURDIR)/$@.draft'
-	cd $@.draft && jar --extract --file spark-sql*.jar tpcds/
+	cd $@.draft && jar --extract --file spark-sql*.jar $(1)
+endef
+
+# The query texts are under the TPC's terms, so they are taken from Spark's test resources.
+$(QUERIES):
+	$(call extract-spark-tests,tpcds/)
 	mv $@.draft/tpcds $@
+	rm -r $@.draft
+
+$(SQL_INPUTS):
+	$(call extract-spark-tests,sql-tests/inputs/ test-data/postgresql/)
+	mv $@.draft/test-data/postgresql $@.draft/sql-tests/data
+	mv $@.draft/sql-tests $@
 	rm -r $@.draft

@@ -11,7 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 JAR = "dist/ferro-spark4.1.jar"
-FOLDERS = ["python", "testkit", "tpcds", "integration-tests", "scripts", ".tools/tpcds/queries"]
+FOLDERS = ["python", "testkit", "tpcds", "integration-tests", "scripts"]
+FETCHED = [".tools/tpcds/queries", ".tools/sql-tests"]
 SIZE_LIMIT_MIB = 50
 
 
@@ -44,7 +45,7 @@ def main(cargo_messages: Path, archive: Path) -> None:
         bundle = Path(scratch, "gpu-bundle")
         for folder in ("dist", "tests", "benchmarks"):
             (bundle / folder).mkdir(parents=True)
-        for folder in FOLDERS:
+        for folder in FOLDERS + FETCHED:
             shutil.copytree(ROOT / folder, bundle / folder, ignore=shutil.ignore_patterns("*.pyc"))
         shutil.copy(ROOT / "pyproject.toml", bundle)
         shutil.copy(ROOT / "scripts" / "run-on-gpu.sh", bundle / "run.sh")

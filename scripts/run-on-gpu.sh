@@ -7,6 +7,7 @@
 #   run.sh bench [TPCDS ARGUMENTS]   native benchmarks, then TPC-DS if there are arguments
 #   run.sh tpcds [ARGUMENTS]         TPC-DS alone
 #   run.sh differential [ARGUMENTS]  random queries, Ferro against Spark
+#   run.sh sql-tests [ARGUMENTS]     Spark's own SQL query tests, with Ferro off and on
 #
 # The scan benchmark reads the Parquet files in SCAN_DIR, if that is set.
 # Logs go to LOG_DIR (default: logs). TIME_LIMIT (default: 480 seconds) bounds each native test run.
@@ -82,6 +83,7 @@ case $command in
     ;;
   tpcds) tpcds "$@" ;;
   differential) python3 -m differential "$@" ;;
+  sql-tests) python3 -m sql_tests --report "$logs/sql-tests.sql" "$@" ;;
   *)
     sed -n '2,/^set /s/^# \?//p' "${0##*/}" >&2
     exit 2

@@ -1,0 +1,1 @@
+"""Spark's own SQL query tests, with Ferro off and on. docs/testing.md describes the runner."""
