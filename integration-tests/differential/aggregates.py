@@ -30,7 +30,9 @@ def aggregate(over: Expressions, ansi: bool, window: Node | None = None) -> Type
 
 def moment(over: Expressions, window: Node | None = None) -> Typed:
     """A variance or standard deviation, whose last bits may differ."""
-    name = over.random.choice(["stddev_samp", "stddev_pop", "var_samp", "var_pop"])
+    name = over.random.choice(
+        ["stddev_samp", "stddev_pop", "var_samp", "var_pop", "std", "stddev", "variance"]
+    )
     suffix = "" if window is None else text(" OVER ", window)
     return text(f"{name}(", _quarters(over), ")", suffix), "double"
 
@@ -77,7 +79,8 @@ def row_function(over: Expressions, ansi: bool, order: Node) -> Typed:
             arguments = listed([value, str(random.randint(-1, 3)), *default])
             return text(f"{name}(", arguments, ") OVER (", order, ")"), value.kind
         case 2:
-            name, skip_nulls = random.choice(["first", "last"]), random.choice(["true", "false"])
+            name = random.choice(["first", "last", "first_value", "last_value"])
+            skip_nulls = random.choice(["true", "false"])
             return text(f"{name}(", value, f", {skip_nulls}) OVER ", frame), value.kind
         case _:
             return aggregate(over, ansi, frame)

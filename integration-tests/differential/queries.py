@@ -13,6 +13,7 @@ from differential import aggregates
 from differential.aggregates import Typed
 from differential.expressions import Expressions
 from differential.forms import APPROXIMATE
+from differential.rare_forms import AGGREGATES
 from differential.syntax import QUERY, Node, listed, optional, text
 from differential.tables import Table
 from differential.values import FLOATS, NUMBERS
@@ -157,6 +158,11 @@ class Queries:
             grouping = "{}"
         else:
             grouping = self._random.choice(["{}"] * 6 + ["ROLLUP({})", "CUBE({})"])
+        if keys and grouping != "{}" and self._chance(0.5):
+            calls.append((text(f"(grouping_id() + grouping({keys[0]}))"), "bigint"))
+        if self._chance(0.15):
+            template, kind = self._random.choice(AGGREGATES)
+            calls.append((over.fill(template, 1), kind))
         if approximate := outermost and self._chance(0.2):
             calls.append(aggregates.moment(over))
         group_by = " GROUP BY " + grouping.format(listed(keys)) if keys else ""

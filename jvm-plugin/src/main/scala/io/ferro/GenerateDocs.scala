@@ -21,9 +21,11 @@ object GenerateDocs {
 
   private def support = Seq(
     "# What Ferro runs",
-    "An operator that is not listed here, or that uses a type or an expression that is not,\n" +
-      "stays on Spark. The driver's log gives the reason, and `spark.ferro.strict` makes it an\n" +
-      "error. Streaming queries stay on Spark.",
+    s"${Functions.inKernels.length} of Spark's built-in functions run as Ferro's own kernels, and " +
+      s"Spark evaluates ${Functions.evaluatedBySpark.length}\n" +
+      "more within Ferro's operators; the [last section](#functions-by-name) lists them. An\n" +
+      "operator that is not listed here, or that uses a type that is not, stays on Spark, as do\n" +
+      "streaming queries. [Fallback](fallback.md) says how to see which is which.",
     "## Types",
     "Boolean, the integers, float, double, decimal to 38 digits, string with the default\n" +
       "collation, binary, date, timestamp, timestamp_ntz, both kinds of ANSI interval, and void.",
@@ -41,8 +43,22 @@ object GenerateDocs {
       Seq("Functions", "Notes"),
       AggregateFunctions.support.map { case (names, notes) => Seq(names, notes) }),
     "## Expressions",
-    Translator.supportTable.trim
+    Translator.supportTable.trim,
+    "## Functions by name",
+    "Each name that `SHOW FUNCTIONS` lists counts once, operators and synonyms included.",
+    functions("Ferro's own kernels", "Within the limits above.", Functions.inKernels),
+    functions(
+      "Evaluated by Spark",
+      "The operator stays in Ferro if Ferro can hold the types of its columns.",
+      Functions.evaluatedBySpark),
+    functions(
+      "Left to Spark with their operator",
+      "Aggregates, generators, and functions that are not deterministic.",
+      Functions.onSpark)
   )
+
+  private def functions(title: String, meaning: String, names: Array[String]) =
+    s"### $title: ${names.length}\n\n$meaning\n\n${names.map(name => s"`$name`").mkString(", ")}"
 
   private def settings = Seq(
     "# Settings",

@@ -1,0 +1,62 @@
+"""Templates for functions that are seldom used, and for the further names of common ones."""
+
+from differential.forms import APPROXIMATE, CHOICES, _add
+from differential.values import FLOATS, INTEGERS, KINDS, NUMBERS
+
+CHOICES["part"] = ["'year'", "'quarter'", "'month'", "'day'", "'doy'", "'week'"]
+CHOICES["weekday"] = ["'Mon'", "'th'", "'sunday'"]
+CHOICES["far_zone"] = ["'Asia/Kathmandu'", "'America/Sao_Paulo'", "'-09:30'"]
+CHOICES["shift"] = ["<<", ">>", ">>>"]
+
+_OF_ONE = ["tan", "cot", "sec", "csc", "asin", "acos", "atan", "sinh", "cosh", "tanh", "expm1"]
+APPROXIMATE += [f"{name}({{double}})" for name in (*_OF_ONE, "log1p")]
+APPROXIMATE += [f"{name}({{double}}, {{double}})" for name in ("power", "hypot", "log")]
+
+# Numbers
+_add("T", NUMBERS, "mod({T}, {T})", raises=True)
+_add("T", NUMBERS, "positive({T})")
+_add("T", ["int", "bigint"], "({T} {shift} {int})", "shiftrightunsigned({T}, {int})")
+_add("int", INTEGERS, "bit_count({T})")
+_add("bigint", FLOATS, "ceiling({T})")
+_add("double", [], "rint({double})", "signum({double})", "degrees({double})", "radians({double})")
+
+# Nulls and logic
+_add("T", KINDS, "nvl({T}, ifnull({T}, {T}))", "nvl2({string}, {T}, {T})")
+_add("T", ["int", "bigint", "double"], "nullifzero({T})", "zeroifnull({T})")
+_add("boolean", KINDS, "(isnull({T}) == isnotnull({int}))", "(! equal_null({T}, {T}))")
+
+# These two raise whatever the mode, so their conditions never hold.
+_add("int", [], "IF(length({string}) < 0, raise_error('negative'), {int})")
+_add("boolean", [], "(assert_true(nvl(length({string}), 0) >= 0) IS NULL)")
+
+# Casts
+for _kind in ("tinyint", "smallint", "int", "bigint", "float", "double", "boolean"):
+    _add(_kind, NUMBERS, f"{_kind}({{T}})", raises=True)
+_add("decimal", [], "decimal({smallint})")
+_add("binary", [], "binary(string({int}))")
+_add("date", [], "date(timestamp({date}))", raises=True)
+
+# Strings
+_add("string", [], "btrim({string}, {string})", "chr({int})", "space({small})")
+_add("int", [], "bit_length({string})", "position({string} IN {string})")
+_add("boolean", [], "({string} ILIKE {like})")
+
+# Dates and times
+_add("date", [], "date_from_unix_date({smallint})", "next_day({date}, {weekday})")
+_add("date", [], "make_date({smallint}, {small}, {tinyint})", raises=True)
+_add("int", [], "date_part({part}, {date})", "datepart({part}, {timestamp})")
+_add("int", [], "extract(DAYOFWEEK_ISO FROM {date})")
+_add("int", [], "date_diff(dateadd({date}, {small}), {date})", "dayofmonth({date})")
+_add("bigint", [], "unix_millis({timestamp})")
+_add("double", [], "months_between({timestamp}, {timestamp})")
+_add("timestamp", [], "timestamp_millis({int})", "timestamp_micros({int})")
+_add("timestamp", [], "from_utc_timestamp({timestamp}, {far_zone})")
+_add("timestamp", [], "to_utc_timestamp({timestamp}, {far_zone})")
+
+# Aggregates whose results do not depend on the order of rows, with their kinds.
+AGGREGATES = [
+    *((f"{name}({{boolean}})", "boolean") for name in ("bool_and", "bool_or")),
+    *((f"{name}({{boolean}})", "boolean") for name in ("every", "any", "some")),
+    *((f"{name}({{smallint}})", "double") for name in ("mean", "try_avg")),
+    ("count_if({boolean})", "bigint"),
+]
