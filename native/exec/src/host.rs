@@ -14,6 +14,9 @@ pub trait Host {
     /// The message with the part of the plan that differs from task to task.
     fn parameters(&self, slot: u32) -> Result<Vec<u8>>;
 
+    /// Hands the slot a part of the file that is being written.
+    fn send(&self, slot: u32, part: &[u8]) -> Result<()>;
+
     /// The way to a scan's files that are not local, if it has any.
     fn remote_files(&self, slot: u32) -> Result<Option<Arc<dyn RemoteFiles>>>;
 

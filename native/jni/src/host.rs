@@ -101,6 +101,14 @@ impl Host for JavaHost {
         })
     }
 
+    fn send(&self, slot: u32, part: &[u8]) -> Result<()> {
+        self.call(|env| {
+            let part = env.byte_array_from_slice(part)?;
+            let arguments = [int(slot), (&part).into()];
+            env.call_method(&self.object, "receive", "(I[B)V", &arguments).map(drop)
+        })
+    }
+
     fn remote_files(&self, slot: u32) -> Result<Option<Arc<dyn RemoteFiles>>> {
         self.call(|env| {
             let signature = "(I)Lio/ferro/jni/RemoteFiles;";

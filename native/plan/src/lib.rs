@@ -6,21 +6,25 @@
 
 mod config;
 mod expr;
+mod file_type;
 mod operator;
 mod reduction;
 mod scan;
 mod text;
 mod types;
 mod window;
+mod write;
 
 pub use config::*;
 pub use expr::*;
+pub use file_type::*;
 pub use operator::*;
 pub use reduction::*;
 pub use scan::*;
 pub use text::*;
 pub use types::*;
 pub use window::*;
+pub use write::*;
 
 pub use serde::de::DeserializeOwned as Message;
 

@@ -30,6 +30,7 @@ pub enum Operator {
         types: Vec<DataType>,
     },
     Parquet(ParquetScan),
+    ParquetWrite(crate::ParquetWrite),
     /// One `Int64` column. The slot's parameters are a [`RangeSlice`].
     Range {
         slot: u32,

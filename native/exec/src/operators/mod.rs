@@ -13,6 +13,7 @@ mod row_by_row;
 mod sample;
 mod sort;
 mod window;
+mod write;
 
 use std::rc::Rc;
 
@@ -40,6 +41,7 @@ pub fn open(context: &Rc<Context>, node: Node) -> Result<Source> {
             Ok(limit::open(context, child(input)?, offset, limit))
         }
         Node::Window(plan) => window::open(context, plan),
+        Node::ParquetWrite(plan) => write::open(context, plan),
         Node::Sample { input, rows } => Ok(sample::open(context, child(input)?, rows)),
     }
 }

@@ -79,6 +79,10 @@ impl Host for Slots {
         Ok(message)
     }
 
+    fn send(&self, _: u32, _: &[u8]) -> Result<()> {
+        unreachable!("these tests write no files")
+    }
+
     fn remote_files(&self, _: u32) -> Result<Option<Arc<dyn RemoteFiles>>> {
         Ok(None)
     }

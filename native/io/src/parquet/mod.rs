@@ -22,6 +22,7 @@ mod split;
 mod statistics;
 mod thrift;
 mod tuning;
+mod write;
 
 mod kernels {
     use ferro_device::abi::*;
@@ -31,3 +32,4 @@ mod kernels {
 pub use reader::{ParquetReader, Scanned};
 pub use row_filter::{AllRows, RowFilter};
 pub use tuning::Tuning;
+pub use write::{EncodedGroup, encode_parquet};

@@ -33,6 +33,7 @@ object GenerateDocs {
     table(
       Seq("Spark operator", "Notes"),
       Operator.all.map(operator => Seq(s"`${operator.name}`", operator.notes)) ++ Seq(
+        Seq("`WriteFiles`", "[Parquet](parquet.md#how-it-writes), partitioned or not."),
         Seq("`ShuffleExchange`", "Hash, range, round-robin and single partitioning."),
         Seq("`BroadcastExchange`", "Also feeds Spark's own joins and partition pruning.")
       )

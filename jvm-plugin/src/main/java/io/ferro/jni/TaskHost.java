@@ -17,6 +17,9 @@ public interface TaskHost {
   /** The part of the plan that differs from task to task, as the slot's operator describes it. */
   byte[] parameters(int slot);
 
+  /** Takes a part of the file that is being written. */
+  void receive(int slot, byte[] part);
+
   /** The way to a scan's files that are not local, or null if it has none. */
   RemoteFiles remoteFiles(int slot);
 

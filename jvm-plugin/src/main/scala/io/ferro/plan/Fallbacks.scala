@@ -7,6 +7,7 @@ import org.apache.spark.sql.execution.command.{DataWritingCommandExec, ExecutedC
 import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
+import org.apache.spark.sql.execution.ferro.GpuWriteFiles
 import org.apache.spark.sql.internal.SQLConf
 import org.slf4j.LoggerFactory
 
@@ -31,8 +32,9 @@ private object Fallbacks {
 
   /** Commands, rows that are in the JVM to begin with, and Spark's own plumbing. */
   private def computesNothing(node: SparkPlan): Boolean = node match {
-    case _: ExecutedCommandExec | _: DataWritingCommandExec | _: WriteFilesExec |
-        _: V2CommandExec | _: CommandResultExec =>
+    case write: WriteFilesExec => !GpuWriteFiles.isParquet(write)
+    case _: ExecutedCommandExec | _: DataWritingCommandExec | _: V2CommandExec |
+        _: CommandResultExec =>
       true
     case _: LocalTableScanExec | _: EmptyRelationExec | _: RDDScanExec => true
     case _: AdaptiveSparkPlanExec | _: QueryStageExec | _: AQEShuffleReadExec |

@@ -5,7 +5,9 @@ import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive._
+import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleOrigin}
+import org.apache.spark.sql.execution.ferro.GpuWriteFiles
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.internal.SQLConf
 
@@ -100,6 +102,8 @@ private object MergeReducers {
 
   /** Work on Spark, or a join whose work the size of its input says little about. */
   private def needsSmallTasks(node: SparkPlan) = node match {
+    case GpuWriteFiles.ParquetCommand(write) => !GpuWriteFiles.canReplace(write)
+    case _: WriteFilesExec => false // The command above it decides.
     case _: BroadcastNestedLoopJoinExec | _: CartesianProductExec => true
     case _: QueryStageExec | _: AQEShuffleReadExec => false
     case _ =>

@@ -14,7 +14,8 @@ import org.apache.spark.sql.execution.exchange.{
 import org.apache.spark.sql.execution.ferro.{
   GpuBroadcastExchange,
   GpuShuffleExchange,
-  GpuSubqueryBroadcast
+  GpuSubqueryBroadcast,
+  GpuWriteFiles
 }
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 
@@ -51,6 +52,11 @@ private final class Replacement(session: SparkSession) {
   private def replace(plan: SparkPlan, orderMatters: Boolean, fileMatters: Boolean): SparkPlan =
     withGpuPruning(plan) match {
       case done: GpuExec => done
+      case command @ GpuWriteFiles.ParquetCommand(write) =>
+        val node = write.copy(child = replace(write.child, orderMatters = true, fileMatters))
+        node.copyTagsFrom(write)
+        val gpu = attempt(node)(GpuWriteFiles.replacing(node))
+        command.withNewChildren(Seq(gpu.getOrElse(node)))
       case exchange: Exchange =>
         val node = exchange.mapChildren(replace(_, orderMatters = false, asksForFile(exchange)))
         val trial = trialOf(node)

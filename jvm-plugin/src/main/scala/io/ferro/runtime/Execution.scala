@@ -60,6 +60,8 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
 
   override def parameters(slot: Int): Array[Byte] = feed(slot).parameters
 
+  override def receive(slot: Int, part: Array[Byte]): Unit = feed(slot).receive(part)
+
   override def remoteFiles(slot: Int): RemoteFiles = feed(slot).remoteFiles
 
   override def readWithSpark(slot: Int, split: Int, start: Long, length: Long, why: String): Unit =

@@ -25,6 +25,9 @@ trait Slot extends Serializable {
 class Feed(protected var pieces: Iterator[AnyRef], val parameters: Array[Byte] = null) {
   final def next(): AnyRef = if (pieces.hasNext) pieces.next() else null
 
+  def receive(part: Array[Byte]): Unit =
+    throw SparkException.internalError("Only a write takes the parts of a file.")
+
   def remoteFiles: RemoteFiles = null
 
   def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit =

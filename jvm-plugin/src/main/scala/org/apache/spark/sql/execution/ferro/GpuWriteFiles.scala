@@ -1,0 +1,135 @@
+package org.apache.spark.sql.execution.ferro
+
+import java.util.Date
+
+import org.apache.spark.internal.io.SparkHadoopWriterUtils
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet}
+import org.apache.spark.sql.connector.write.WriterCommitMessage
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.command.DataWritingCommandExec
+import org.apache.spark.sql.execution.datasources._
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types._
+
+import io.ferro.operators.ParquetWriteOptions
+import io.ferro.plan.{Fusion, GpuExec, Table}
+import io.ferro.runtime.{BatchesToRowsRDD, NativeMetrics}
+import io.ferro.wire.{FileTypes, Message, Unsupported}
+
+/** Writes its child's rows as Parquet files, which it encodes on the device. */
+final case class GpuWriteFiles(
+    child: SparkPlan,
+    partitionColumns: Seq[Attribute],
+    options: Map[String, String])
+    extends WriteFilesExecBase
+    with GpuExec {
+
+  @transient private lazy val nativeMetrics = new NativeMetrics(sparkContext)
+
+  /** The command above counts the rows and the files. */
+  @transient override lazy val metrics: Map[String, SQLMetric] =
+    nativeMetrics.byName - "numOutputRows"
+
+  /** Makes Spark give it batches. */
+  override def supportsColumnar: Boolean = true
+
+  override protected def doExecuteWrite(spec: WriteFilesSpec): RDD[WriterCommitMessage] = {
+    val job = spec.description
+    val task = new WriteTask(job, spec.committer, SparkHadoopWriterUtils.createJobTrackerID(new Date))
+    val files = Fusion.run(sparkContext, largeTasks = false) { fusion =>
+      val input = fusion.input(child).named(job.allColumns)
+      val slot = fusion.slot(task)
+      lower(input, job.dataColumns, job.partitionColumns, job.maxRecordsPerFile, slot)
+        .followedBy("measured", "id" -> fusion.measure(nativeMetrics), "name" -> nodeName)
+    }
+    // Even a result with no partitions gets a file, which holds its schema.
+    val keys =
+      if (files.partitions.isEmpty) sparkContext.parallelize(Seq.empty[InternalRow], 1)
+      else new BatchesToRowsRDD(files)
+    keys.mapPartitionsInternal(keys => Iterator.single(task.run(keys)))
+  }
+
+  /** A row of partition values for each file. The files' parts go to `slot`. */
+  private def lower(
+      input: Table,
+      data: Seq[Attribute],
+      keys: Seq[Attribute],
+      fileRows: Long,
+      slot: Int): Table = {
+    val hadoop = session.sessionState.newHadoopConfWithOptions(options)
+    val columns = data.map(c => FileTypes.field(StructField(c.name, c.dataType, c.nullable)))
+    input
+      .project(data ++ keys)
+      .followedBy(
+        "parquet_write",
+        "slot" -> slot,
+        "columns" -> columns,
+        "file_rows" -> Option.when(fileRows > 0)(Message.fromLong(fileRows)),
+        "format" -> ParquetWriteOptions.format(options, conf, hadoop)
+      )
+      .named(keys)
+  }
+
+  /** Options may hold secrets. */
+  override protected def stringArgs: Iterator[Any] = Iterator(child)
+
+  override def verboseStringWithOperatorId(): String =
+    s"\n$formattedNodeName\nInput: ${child.output.mkString("[", ", ", "]")}\n"
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
+}
+
+object GpuWriteFiles {
+
+  /** The write below Spark's own command for Parquet tables and folders. */
+  object ParquetCommand {
+    def unapply(command: DataWritingCommandExec): Option[WriteFilesExec] = command match {
+      case DataWritingCommandExec(_: InsertIntoHadoopFsRelationCommand, write: WriteFilesExec) =>
+        Some(write).filter(isParquet)
+      case _ => None
+    }
+  }
+
+  /** Subclasses of the format do not count: they belong to other plugins, and may do anything. */
+  def isParquet(write: WriteFilesExec): Boolean =
+    write.fileFormat.getClass == classOf[ParquetFileFormat]
+
+  /** Throws `Unsupported` if Ferro cannot write the files that Spark would. */
+  def replacing(write: WriteFilesExec): GpuWriteFiles = {
+    val (keys, data) = write.child.output.partition(AttributeSet(write.partitionColumns).contains)
+    refusal(write, keys, data).foreach(reason => throw Unsupported(reason))
+    val gpu = GpuWriteFiles(write.child, write.partitionColumns, write.options)
+    gpu.lower(Fusion.trial(write.session.sparkContext).input(write.child), data, keys, 0, 0)
+    gpu.copyTagsFrom(write)
+    gpu
+  }
+
+  def canReplace(write: WriteFilesExec): Boolean =
+    try { replacing(write); true }
+    catch { case _: Unsupported => false }
+
+  private def refusal(write: WriteFilesExec, keys: Seq[Attribute], data: Seq[Attribute]) = {
+    val conf = write.conf
+    def has(columns: Seq[Attribute], types: DataType*) =
+      columns.exists(_.dataType.existsRecursively(types.contains))
+    val isInt96 = conf.parquetOutputTimestampType == SQLConf.ParquetOutputTimestampType.INT96
+    val datetimeMode = conf.getConfString(SQLConf.PARQUET_REBASE_MODE_IN_WRITE.key)
+    val int96Mode = conf.getConfString(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE.key)
+    val modes = Seq(DateType -> datetimeMode, TimestampType -> (if (isInt96) int96Mode else datetimeMode))
+    if (write.bucketSpec.isDefined) Some("it writes buckets")
+    else if (data.isEmpty) Some("it writes no columns")
+    else if (keys.nonEmpty && conf.maxConcurrentOutputFileWriters > 0)
+      Some(s"${SQLConf.MAX_CONCURRENT_OUTPUT_FILE_WRITERS.key} is set")
+    // Ferro's keys would not tell -0.0 from 0.0, as the names of folders do.
+    else if (has(keys, FloatType, DoubleType)) Some("it is partitioned by a float")
+    else
+      modes.collectFirst {
+        case (dataType, mode) if mode.equalsIgnoreCase("LEGACY") && has(data, dataType) =>
+          s"it writes a ${dataType.typeName} in the legacy calendar"
+      }
+  }
+}

@@ -1,0 +1,96 @@
+package org.apache.spark.sql.execution.ferro
+
+import scala.util.control.NonFatal
+
+import org.apache.hadoop.mapreduce.TaskAttemptContext
+import org.apache.spark.{Partition, TaskContext}
+import org.apache.spark.internal.io.FileCommitProtocol
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.errors.QueryExecutionErrors
+import org.apache.spark.sql.execution.datasources._
+import org.apache.spark.sql.types.StructType
+
+import io.ferro.runtime.{Feed, ParquetFile, Slot}
+
+/**
+ * Has Spark's own write task name, open, close and commit the files that native code fills.
+ *
+ * To Spark, the task writes one row to each file, which has only the partition columns. While Spark
+ * waits for the next such row, the file's parts arrive through this slot. Each task deserializes a
+ * copy of its own.
+ */
+private final class WriteTask(job: WriteJobDescription, committer: FileCommitProtocol, jobId: String)
+    extends Slot {
+
+  @transient private var file: ParquetFile = _
+
+  override def rdd: Option[RDD[_]] = None
+
+  override def open(partition: Partition, context: TaskContext): Feed = new Feed(Iterator.empty) {
+    override def receive(part: Array[Byte]): Unit =
+      try file.add(part)
+      catch {
+        case NonFatal(cause) =>
+          throw QueryExecutionErrors.taskFailedWhileWritingRowsError(file.path, cause)
+      }
+  }
+
+  def run(keys: Iterator[InternalRow]): WriteTaskResult = {
+    val byFile = new WriteJobDescription(
+      job.uuid,
+      job.serializableHadoopConf,
+      new Files,
+      allColumns = job.partitionColumns,
+      dataColumns = Nil,
+      partitionColumns = job.partitionColumns,
+      bucketSpec = None,
+      job.path,
+      job.customPartitionLocations,
+      maxRecordsPerFile = 1,
+      job.timeZoneId,
+      job.statsTrackers.map(new Counting(_))
+    )
+    val context = TaskContext.get()
+    val attempt = context.taskAttemptId().toInt & Int.MaxValue
+    val (stage, partition) = (context.stageId(), context.partitionId())
+    FileFormatWriter.executeTask(byFile, jobId, stage, partition, attempt, committer, keys, None)
+  }
+
+  private final class Files extends OutputWriterFactory {
+    private var format = Option.empty[ParquetFile.Format]
+
+    override def getFileExtension(context: TaskAttemptContext): String =
+      job.outputWriterFactory.getFileExtension(context)
+
+    override def newInstance(path: String, unused: StructType, context: TaskAttemptContext) = {
+      format = format.orElse(Some(new ParquetFile.Format(context.getConfiguration)))
+      file = new ParquetFile(path, format.get)
+      file
+    }
+  }
+
+  /** Tells one of Spark's trackers, which count rows but never read them, how many a file has. */
+  private final class Counting(tracker: WriteJobStatsTracker) extends WriteJobStatsTracker {
+    override def processStats(stats: Seq[WriteTaskStats], commitTime: Long): Unit =
+      tracker.processStats(stats, commitTime)
+
+    override def newTaskInstance(): WriteTaskStatsTracker = new WriteTaskStatsTracker {
+      private val counts = tracker.newTaskInstance()
+
+      override def newPartition(values: InternalRow): Unit = counts.newPartition(values)
+      override def newFile(path: String): Unit = counts.newFile(path)
+      override def newRow(path: String, key: InternalRow): Unit = ()
+      override def getFinalStats(commitTime: Long) = counts.getFinalStats(commitTime)
+
+      override def closeFile(path: String): Unit = {
+        var left = file.rows
+        while (left > 0) {
+          counts.newRow(path, null)
+          left -= 1
+        }
+        counts.closeFile(path)
+      }
+    }
+  }
+}

@@ -1,0 +1,95 @@
+#include "common/nested.cuh"
+#include "parquet/write/shred.h"
+
+namespace FERRO_NAMESPACE {
+namespace {
+
+FERRO_INLINE Bytes array_of(const EntryList& parent, int64_t entry, Descent descent) {
+  const Bytes value = value_at<Bytes>(parent.values, entry);
+  if (descent == Descent::Elements) return value;
+  return descent == Descent::Keys ? nested::map_keys(value) : nested::map_values(value);
+}
+
+FERRO_INLINE void store_item(const ColumnOut& to, int64_t at, const nested::Item& item) {
+  to.valid[at] = item.valid;
+  switch (to.storage) {
+    case Storage::Int8:
+      return store(to, at, static_cast<int8_t>(item.integer));
+    case Storage::Int16:
+      return store(to, at, static_cast<int16_t>(item.integer));
+    case Storage::Int32:
+      return store(to, at, static_cast<int32_t>(item.integer));
+    case Storage::Int64:
+      return store(to, at, static_cast<int64_t>(item.integer));
+    case Storage::Int128:
+      return store(to, at, item.integer);
+    case Storage::Float32:
+      return store(to, at, static_cast<float>(item.real));
+    case Storage::Float64:
+      return store(to, at, item.real);
+    case Storage::Bytes:
+      return store(to, at, item.bytes);
+  }
+}
+
+// The parent of a child's entry. Every parent has at least one.
+FERRO_INLINE int64_t parent_of(const DescendArgs& args, int64_t entry) {
+  int64_t low = 0;
+  for (int64_t high = args.parent.count; high - low > 1;) {
+    const int64_t middle = (low + high) / 2;
+    if (args.offsets[middle] <= entry) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+FERRO_INLINE void descend_to(const DescendArgs& args, int64_t entry) {
+  const bool is_field = args.descent == Descent::Field;
+  const int64_t parent = is_field ? entry : parent_of(args, entry);
+  const int64_t index = is_field ? args.field : entry - args.offsets[parent];
+  int definition = args.parent.definitions[parent];
+  bool exists = is_valid(args.parent.values, parent);
+  nested::Item item;
+  if (exists && is_field) {
+    const Bytes value = value_at<Bytes>(args.parent.values, parent);
+    item = nested::read_field(value, args.fields, index, args.values.storage);
+  } else if (exists) {
+    const nested::Array array(array_of(args.parent, parent, args.descent), args.values.storage);
+    exists = index < array.count();
+    if (exists) item = array[index];
+    definition += exists;
+  }
+  if (exists && !item.valid && !args.optional) *args.stray_null = 1;
+  store_item(args.values, entry, item);
+  args.definitions[entry] = definition + (item.valid && args.optional);
+  if (is_field) return;
+  const uint8_t inherited = args.parent.repetitions == nullptr ? 0 : args.parent.repetitions[parent];
+  args.repetitions[entry] = index == 0 ? inherited : args.repetition;
+}
+
+}  // namespace
+
+FERRO_LAUNCHER(count_entries, CountEntriesArgs) {
+  return for_each(stream, args.parent.count + 1, [=] FERRO_DEVICE(int64_t i) {
+    int64_t count = i < args.parent.count;
+    if (count > 0 && is_valid(args.parent.values, i)) {
+      count = greater(count, nested::count_elements(array_of(args.parent, i, args.descent)));
+    }
+    args.counts[i] = count;
+  });
+}
+
+FERRO_LAUNCHER(descend, DescendArgs) {
+  return for_each(stream, args.count, [=] FERRO_DEVICE(int64_t i) { descend_to(args, i); });
+}
+
+FERRO_LAUNCHER(move_starts, MoveStartsArgs) {
+  return for_each(stream, args.count, [=] FERRO_DEVICE(int64_t i) {
+    args.to[i] = static_cast<int32_t>(args.offsets[args.from == nullptr ? i : args.from[i]]);
+  });
+}
+
+}  // namespace FERRO_NAMESPACE

@@ -1,0 +1,30 @@
+//! Types as a file format sees them, which is down to the leaves of nested ones.
+
+use serde::Deserialize;
+
+use crate::DataType;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FileField {
+    /// Empty for the elements of an array, and for the keys and values of a map.
+    pub name: String,
+    pub nullable: bool,
+    pub file_type: FileType,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileType {
+    Leaf(DataType),
+    Struct(Vec<FileField>),
+    Array(Box<FileField>),
+    Map(Box<[FileField; 2]>),
+}
+
+impl FileType {
+    /// The type of a column of such values.
+    pub fn data_type(&self) -> DataType {
+        if let Self::Leaf(data_type) = self { *data_type } else { DataType::Binary }
+    }
+}
