@@ -8,11 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from pyspark import TaskContext
 
 from checks import NO_BROADCAST, assert_same, settings, wait_until
 from test_startup import check_shuffles
 from testkit import ROOT, outcome, session
 from testkit.process import spark_process
+from written import contents, files, is_ferros
 
 ON_GPU = session.TINY_DATA["spark.ferro.device"] == "cuda"
 CLUSTER = {
@@ -76,6 +78,24 @@ def check_devices(spark, wanted):
     assert sorted(device.split()[0].strip(",") for device in executors(spark).values()) == wanted
 
 
+def check_retried_write(spark, folder):
+    """Each task's first attempt fails when it has finished one file and is writing another."""
+
+    def fail_at_first(batches):
+        yield from batches
+        if TaskContext.get().attemptNumber() == 0:
+            raise OSError("the first attempt fails")
+
+    rows = spark.range(0, 800_000, 1, 2).mapInArrow(fail_at_first, "id BIGINT")
+    with session.configured(spark, outcome.FERRO):
+        rows.write.save(str(folder), maxRecordsPerFile="100000")
+    written = files(folder)
+    assert len(written) == 8 and all(map(is_ferros, written))
+    assert len(contents(folder)) == 2 * 9  # with _SUCCESS, and a checksum file for each
+    ids = f"SELECT count(*), count(DISTINCT id) FROM parquet.`{folder}`"
+    assert outcome.run(spark, ids, outcome.SPARK).rows == [[800_000, 800_000]]
+
+
 @pytest.mark.parametrize("shuffle", ["resident", "files"])
 def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
     monkeypatch.setenv("FERRO_TEST_FAULTS", f"lose-device={tmp_path}/lose")
@@ -91,6 +111,7 @@ def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
         process.call(check_shuffles, tmp_path)
         process.call(check_killed_executor)
         if shuffle == "resident":
+            process.call(check_retried_write, tmp_path / "retried")
             process.call(check_lost_gpu, tmp_path / "lose")
 
 

@@ -213,5 +213,4 @@ def test_files_from_other_writers(check, path):
     got, fallback = outcome.run_on_ferro(check.spark, sql)
     assert_same(expected, got, ordered=True)
     if fallback:
-        types = [field.dataType.typeName() for field in expected.frame.schema]
-        assert {"array", "map", "struct"} & set(types), fallback
+        assert "repeats outside a list" in fallback or "ambiguous structure" in fallback

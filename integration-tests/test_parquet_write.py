@@ -62,8 +62,8 @@ def test_small_row_groups_pages_and_dictionaries(check, writes):
 
 def test_statistics_of_awkward_values(writes):
     rows = """
-        SELECT id % 4 AS part, real, CAST(real AS FLOAT) AS single, text, CAST(text AS BINARY) AS raw,
-          CAST(id - 5 AS DECIMAL(21,1)) AS wide
+        SELECT id % 4 AS part, real, CAST(real AS FLOAT) AS single, text,
+          CAST(text AS BINARY) AS raw, CAST(id - 5 AS DECIMAL(21,1)) AS wide
         FROM (
           SELECT id,
             CASE WHEN id < 2 THEN -0.0D WHEN id = 2 THEN double('NaN') WHEN id % 4 = 0 THEN 0D
@@ -125,7 +125,9 @@ def test_tables_with_static_and_dynamic_overwrite(check, writes, aqe):
 
 def test_the_plan_and_its_metrics(check, writes):
     check.spark.sql(f"CREATE TABLE m (id BIGINT) USING parquet LOCATION '{writes.got}'")
-    plan = outcome.run(check.spark, "INSERT INTO m FROM range(0, 7, 1, 2) SELECT id", outcome.STRICT)
+    plan = outcome.run(
+        check.spark, "INSERT INTO m FROM range(0, 7, 1, 2) SELECT id", outcome.STRICT
+    )
     check.spark.sql("DROP TABLE m")
     command = plan.frame._jdf.queryExecution().executedPlan().commandPhysicalPlan()
     assert "GpuWriteFiles" in command.toString()
@@ -178,7 +180,9 @@ def test_ancient_values_raise_if_asked_to(writes, value, timestamps):
     ],
 )
 def test_what_spark_writes_itself(writes, settings, arguments, reason):
-    rows = "SELECT id, double(id) AS real, date_from_unix_date(int(id)) AS day FROM range(0, 1, 1, 1)"
+    rows = (
+        "SELECT id, double(id) AS real, date_from_unix_date(int(id)) AS day FROM range(0, 1, 1, 1)"
+    )
     _, refusal = writes.run(rows, settings, **arguments)
     assert refusal.is_refusal and reason in refusal.message
     assert writes.run(rows, settings, outcome.FERRO, mode="overwrite", **arguments) == [None, None]

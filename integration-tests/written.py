@@ -85,4 +85,7 @@ class Writes:
         return files(self.got)
 
     def read(self, folder, engine=outcome.SPARK):
-        return outcome.run(self.spark, f"SELECT * FROM parquet.`{folder}`", engine)
+        """The rows or, if they would be slow to collect, a sum of their hashes."""
+        many = sum(pq.read_metadata(file).num_rows for file in files(folder)) > 500
+        wanted = "count(*), sum(hash(*))" if many else "*"
+        return outcome.run(self.spark, f"SELECT {wanted} FROM parquet.`{folder}`", engine)

@@ -169,6 +169,11 @@ FERRO_INLINE Window decode_levels(const Page& page, Cursor& in) {
     if (page.valid != nullptr) warp_fill<uint8_t>(page.valid, page.rows, present);
     return {page.skip, present ? page.rows : 0};
   }
+  if (page.levels == Levels::Decoded) {
+    int64_t present = 0;
+    for (int64_t row = lane(); row < page.rows; row += kWarpWidth) present += page.valid[row];
+    return {0, warp_total(present)};
+  }
   const Cursor levels = in.split(page.levels == Levels::Sized ? page.levels_size : in.number(4));
   const int64_t skip = decode_flags(levels, {0, page.skip}, nullptr);
   const int64_t count = decode_flags(levels, {page.skip, page.rows}, page.valid);

@@ -11,11 +11,13 @@ constexpr int32_t kPagePadding = 16;
 // A launch lowers its `status` to `group * kFaultKinds + fault` for each page that has a fault.
 enum class Fault : uint8_t {
   BadSnappy,
+  BadLevels,
   BadEncoding,
   // A value lies outside the bounds of its `Conversion`.
   OutOfBounds,
+  TooLarge,
 };
-constexpr int32_t kFaultKinds = 3;
+constexpr int32_t kFaultKinds = 5;
 
 // Bytes to copy, or to decompress.
 struct Transfer {
@@ -77,6 +79,8 @@ enum class Levels : uint8_t {
   Prefixed,
   // In the page's first `levels_size` bytes.
   Sized,
+  // Already in `valid`, as for the leaf of a nested column. No rows are skipped.
+  Decoded,
 };
 
 enum class Encoding : uint8_t {

@@ -66,7 +66,8 @@ FERRO_INLINE void descend_to(const DescendArgs& args, int64_t entry) {
   store_item(args.values, entry, item);
   args.definitions[entry] = definition + (item.valid && args.optional);
   if (is_field) return;
-  const uint8_t inherited = args.parent.repetitions == nullptr ? 0 : args.parent.repetitions[parent];
+  const uint8_t inherited =
+      args.parent.repetitions == nullptr ? 0 : args.parent.repetitions[parent];
   args.repetitions[entry] = index == 0 ? inherited : args.repetition;
 }
 

@@ -36,7 +36,8 @@ struct DescendArgs {
   // For a field: its position, and how many its struct has.
   int32_t field;
   int32_t fields;
-  // For the others: the prefix sums of `count_entries`, and the level of each element but the first.
+  // For the others: the prefix sums of `count_entries`, and the level of each element but the
+  // first.
   const int64_t* offsets;
   uint8_t repetition;
   bool optional;

@@ -172,9 +172,11 @@ fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<ParquetScan> {
     Ok(ParquetScan {
         slot: 0,
         columns: columns.collect(),
+        nested: Vec::new(),
         partition_types: Vec::new(),
         case_sensitive: true,
         corrected_calendar: true,
+        structs_outlive_fields: true,
         filters: Vec::new(),
     })
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "parquet/decode.cu"
+#include "parquet/levels.cu"
 #include "parquet/unpack.cu"
 
 namespace {
@@ -54,6 +55,9 @@ void fuzz(Page page) {
   const int width = page.conversion.width;
   const Block data = damage(page.data, page.size);
   Block entries(page.dictionary_size * width), values(page.rows * width), valid(page.rows);
+  if (page.levels == Levels::Decoded) {
+    for (uint8_t& flag : valid) flag = below(2);
+  }
   page.data = data.data();
   page.dictionary = entries.data();
   page.values = values.data();
@@ -69,8 +73,20 @@ void fuzz(Page page) {
   }
 }
 
-template <class Item>
-void fuzz_each(const Item* items, int64_t count) {
+void fuzz(LevelRun run) {
+  const Block data = damage(run.data, run.size);
+  Block levels(run.count), valid(run.count, 0xff);
+  run.data = data.data();
+  run.levels = levels.data();
+  run.valid = valid.data();
+  int32_t status = INT32_MAX;
+  ferro_fuzz_decode_levels({&run, 1, &status}, nullptr);
+  tally.count(status);
+  if (std::ranges::any_of(valid, [](uint8_t flag) { return flag > 1; })) std::abort();
+}
+
+template <class Work>
+void fuzz_each(const Work* items, int64_t count) {
   for (int64_t i = 0; i < count * kMutants; ++i) fuzz(items[i / kMutants]);
 }
 
@@ -84,4 +100,9 @@ extern "C" int __wrap_ferro_host_unpack_pages(UnpackPages args, void* stream) {
 extern "C" int __wrap_ferro_host_decode_pages(DecodePages args, void* stream) {
   fuzz_each(args.pages, args.count);
   return ferro_fuzz_decode_pages(args, stream);
+}
+
+extern "C" int __wrap_ferro_host_decode_levels(DecodeLevels args, void* stream) {
+  fuzz_each(args.runs, args.count);
+  return ferro_fuzz_decode_levels(args, stream);
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{DataType, Scalar};
+use crate::{DataType, FileType, Scalar};
 
 /// Gives `columns`, then one column for each of `partition_types`. The slot's parameters are the
 /// task's list of [`FileSplit`]s.
@@ -14,10 +14,13 @@ use crate::{DataType, Scalar};
 pub struct ParquetScan {
     pub slot: u32,
     pub columns: Vec<Field>,
+    pub nested: Vec<NestedColumn>,
     pub partition_types: Vec<DataType>,
     pub case_sensitive: bool,
     /// Whether dates and timestamps need no rebasing in files that do not name a Spark version.
     pub corrected_calendar: bool,
+    /// Whether a struct for which a file has none of the wanted fields is null only where it was.
+    pub structs_outlive_fields: bool,
     /// All hold for every row that the query wants, so row groups that fail one may be skipped.
     pub filters: Vec<Predicate>,
 }
@@ -27,6 +30,14 @@ pub struct ParquetScan {
 pub struct Field {
     pub name: String,
     pub data_type: DataType,
+}
+
+/// The type within one of a scan's `columns` that is a struct, an array or a map.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NestedColumn {
+    pub column: usize,
+    pub file_type: FileType,
 }
 
 /// The row groups of a file whose midpoints lie in `start..start + length`.

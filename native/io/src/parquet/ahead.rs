@@ -9,7 +9,7 @@ use ferro_plan::{FileSplit, ParquetScan};
 use super::Tuning;
 use super::chunk::HostChunk;
 use super::refusal::Readable;
-use super::split::{Size, SplitPlan};
+use super::split::{Size, SplitPlan, Trees};
 use crate::readers::{Pending, defer, spawn};
 use crate::storage::RemoteFiles;
 
@@ -45,8 +45,9 @@ pub struct Position {
 pub struct Reading {
     pub position: Position,
     pub size: Size,
-    /// One for each of the scan's columns. `None` if the file lacks it.
+    /// One for each of the split's bindings.
     pub chunks: Readable<Vec<Option<Pending<Readable<HostChunk>>>>>,
+    pub trees: Trees,
 }
 
 pub struct ReadAhead {
@@ -124,7 +125,8 @@ impl ReadAhead {
                 };
                 let chunks = Ok(plan.bindings.iter().map(|binding| binding.map(read)).collect());
                 let position = Position { split: *split, resume: group.resume };
-                return Some(Reading { position, size: group.size, chunks });
+                let trees = Arc::clone(&plan.trees);
+                return Some(Reading { position, size: group.size, chunks, trees });
             }
             self.current = None;
             let (split, plan) = self.opening.pop_front()?;
@@ -133,7 +135,8 @@ impl ReadAhead {
                 Ok(plan) => self.current = Some((split, Arc::new(plan), 0)),
                 Err(refusal) => {
                     let position = Position { split, resume: self.task.splits[split].start };
-                    return Some(Reading { position, size: Size::default(), chunks: Err(refusal) });
+                    let (size, trees) = Default::default();
+                    return Some(Reading { position, size, chunks: Err(refusal), trees });
                 }
             }
         }

@@ -9,9 +9,10 @@ use ferro_device::{Buffer, Device, Result, Stream};
 use super::codec::Codec;
 use super::file::ParquetFile;
 use super::header::{Layout, StoredPage};
-use super::kernels::{Conversion, Encoding, Levels, PAGE_PADDING};
+use super::kernels::{Conversion, Encoding, Levels, PAGE_PADDING, Source};
+use super::nested::levels;
 use super::refusal::{Readable, damaged_unless, unsupported};
-use super::schema::Leaf;
+use super::schema::{Leaf, MaxLevels};
 use super::split::{Binding, max_group_bytes};
 use super::thrift::Input;
 use super::{Tuning, prefixes};
@@ -38,9 +39,11 @@ pub struct Chunk {
 pub struct Contents {
     pub conversion: Conversion,
     pub nullable: bool,
+    pub levels: MaxLevels,
+    pub rows: usize,
     pub dictionary: Option<Dictionary>,
     pub pages: Vec<PageInfo>,
-    /// How many more bytes the pages take than the footer says.
+    /// How many more bytes the pages, and the nested values made of them, take than the footer says.
     pub growth: usize,
 }
 
@@ -56,8 +59,10 @@ pub struct PageInfo {
     pub bytes: Range<usize>,
     /// Whether what follows `layout.levels_size` is still compressed.
     pub snappy: bool,
-    /// Counted from the start of the row group.
+    /// How many rows begin in the chunk's earlier pages.
     pub first_row: usize,
+    /// Where a nested leaf's repetition and definition levels are. `bytes` leaves them out.
+    pub level_bytes: [Range<usize>; 2],
 }
 
 /// What the reader thread does with a page.
@@ -73,6 +78,7 @@ impl Treatment {
         page: &mut StoredPage,
         codec: &mut Codec,
         tuning: Tuning,
+        leaf: &Leaf,
         conversion: &Conversion,
         room: &mut usize,
     ) -> Readable<Self> {
@@ -80,12 +86,14 @@ impl Treatment {
         let sound = page.compressed || page.body.len() == page.layout.size;
         damaged_unless(sound, "a page's sizes disagree")?;
         if page.has_prefixes {
-            let plain = make_plain(page, codec, conversion, *room)?;
+            let plain = make_plain(page, codec, leaf, conversion, *room)?;
             page.layout.size = plain.len();
             *room = room.saturating_sub(plain.len());
             return Ok(Self::Replace(plain));
         }
-        let for_device = matches!(codec, Codec::Snappy) && tuning.suits_device(page);
+        // This thread reads the levels of a nested leaf.
+        let for_device =
+            matches!(codec, Codec::Snappy) && !leaf.is_nested && tuning.suits_device(page);
         Ok(if page.compressed && !for_device { Self::Decompress } else { Self::Keep })
     }
 }
@@ -103,12 +111,13 @@ impl HostChunk {
         let mut codec = Codec::new(info.codec)?;
         let mut stored = Staged::new(device, info.stored_bytes);
         file.file.read_exact_at(&mut stored, info.start)?;
-        let mut pages = list_pages(&stored, leaf, group.rows)?;
+        let mut pages = list_pages(&stored, leaf, info.values as usize)?;
         let sound = total_size(&pages) <= info.uncompressed_bytes + SLACK_BYTES;
         damaged_unless(sound, "a page is too large")?;
 
         let mut room = max_group_bytes(device);
-        let choose = |page| Treatment::choose(page, &mut codec, tuning, &conversion, &mut room);
+        let choose =
+            |page| Treatment::choose(page, &mut codec, tuning, leaf, &conversion, &mut room);
         let treatments = pages.iter_mut().map(choose).collect::<Readable<Vec<_>>>()?;
         let (mut kept, mut expanded_size) = (None::<Range<usize>>, 0);
         for (page, treatment) in pages.iter().zip(&treatments) {
@@ -123,7 +132,9 @@ impl HostChunk {
 
         let mut contents = Contents {
             conversion,
-            nullable: leaf.optional && info.statistics.nulls != Some(0),
+            nullable: leaf.is_optional() && info.statistics.nulls != Some(0),
+            levels: leaf.levels,
+            rows: 0,
             dictionary: None,
             pages: Vec::with_capacity(pages.len()),
             growth: total_size(&pages).saturating_sub(info.uncompressed_bytes),
@@ -132,7 +143,7 @@ impl HostChunk {
         for (page, treatment) in pages.iter().zip(treatments) {
             if let Treatment::Keep = treatment {
                 let start = place_in(&stored, page.body).start - kept.start;
-                contents.add(page, start, page.body, page.compressed)?;
+                contents.add(leaf, page, start, page.body, page.compressed)?;
                 continue;
             }
             let to = &mut expanded[filled..][..page.layout.size];
@@ -140,9 +151,10 @@ impl HostChunk {
                 Treatment::Replace(plain) => to.copy_from_slice(&plain),
                 _ => decompress(page, &mut codec, to)?,
             }
-            contents.add(page, kept.len() + filled, to, false)?;
+            contents.add(leaf, page, kept.len() + filled, to, false)?;
             filled += to.len();
         }
+        damaged_unless(contents.rows == group.rows, "its row counts disagree")?;
         let parts = [(stored, kept), (expanded, 0..filled)];
         let parts = parts.into_iter().filter(|(_, range)| !range.is_empty()).collect();
         Ok(Self { parts, contents })
@@ -164,10 +176,21 @@ impl HostChunk {
 
 impl Contents {
     /// `bytes` will be at `start` in the chunk's buffer.
-    fn add(&mut self, page: &StoredPage, start: usize, bytes: &[u8], snappy: bool) -> Readable<()> {
-        let first_row = self.pages.last().map_or(0, |last| last.first_row + last.layout.rows);
-        let info =
-            PageInfo { layout: page.layout, bytes: start..start + bytes.len(), snappy, first_row };
+    fn add(
+        &mut self,
+        leaf: &Leaf,
+        page: &StoredPage,
+        start: usize,
+        bytes: &[u8],
+        snappy: bool,
+    ) -> Readable<()> {
+        let mut info = PageInfo {
+            layout: page.layout,
+            bytes: start..start + bytes.len(),
+            snappy,
+            first_row: self.rows,
+            level_bytes: Default::default(),
+        };
         if page.is_dictionary {
             let clear = (!snappy).then_some(bytes);
             let pieces = dictionary_pieces(page.layout, self.conversion.size as usize, clear)?;
@@ -176,9 +199,32 @@ impl Contents {
             let decodable =
                 page.layout.encoding != Encoding::Dictionary || self.dictionary.is_some();
             damaged_unless(decodable, "a dictionary is missing")?;
+            self.rows +=
+                if leaf.is_nested { self.nest(leaf, &mut info, bytes)? } else { page.layout.rows };
             self.pages.push(info);
         }
         Ok(())
+    }
+
+    /// Parts a nested leaf's page into levels and values, and gives how many rows begin in it.
+    fn nest(&mut self, leaf: &Leaf, page: &mut PageInfo, bytes: &[u8]) -> Readable<usize> {
+        let (places, entries) = (levels::locate(bytes, &page.layout, leaf)?, page.layout.rows);
+        let rows_in = |entries| levels::count_rows(&bytes[places[0].clone()], leaf.levels, entries);
+        damaged_unless(self.rows > 0 || entries == 0 || rows_in(1)? == 1, levels::DAMAGE)?;
+        let rows = rows_in(entries)?;
+
+        page.level_bytes = places.map(|at| page.bytes.start + at.start..page.bytes.start + at.end);
+        page.bytes.start = page.level_bytes[1].end;
+        let (size, levels) = (page.bytes.len(), Levels::Decoded);
+        page.layout = Layout { size, levels, levels_size: 0, repetition_size: 0, ..page.layout };
+        // Unlike a column's views, nested values each have a copy of a dictionary's text.
+        if self.conversion.source == Source::Binary
+            && page.layout.encoding == Encoding::Dictionary
+            && let Some(Dictionary { page: PageInfo { layout, .. }, .. }) = &self.dictionary
+        {
+            self.growth += entries * (layout.size / layout.rows.max(1));
+        }
+        Ok(rows)
     }
 }
 
@@ -224,18 +270,16 @@ fn decompress(page: &StoredPage, codec: &mut Codec, to: &mut [u8]) -> Readable<(
 fn make_plain(
     page: &StoredPage,
     codec: &mut Codec,
+    leaf: &Leaf,
     conversion: &Conversion,
     max_bytes: usize,
 ) -> Readable<Vec<u8>> {
     let mut clear = vec![0; page.layout.size];
     decompress(page, codec, &mut clear)?;
-    let mut values = Input(&clear);
-    match page.layout.levels {
-        Levels::Prefixed => values.prefixed()?,
-        _ => values.take(page.layout.levels_size)?,
-    };
-    let mut plain = clear[..clear.len() - values.0.len()].to_vec();
-    prefixes::expand(values.0, page.layout.rows, conversion.size as usize, &mut plain, max_bytes)?;
+    let [_, definitions] = levels::locate(&clear, &page.layout, leaf)?;
+    let (levels, values) = clear.split_at(definitions.end);
+    let mut plain = levels.to_vec();
+    prefixes::expand(values, page.layout.rows, conversion.size as usize, &mut plain, max_bytes)?;
     Ok(plain)
 }
 

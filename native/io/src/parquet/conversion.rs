@@ -3,9 +3,10 @@
 
 use ferro_plan::DataType;
 
+use super::element::{Annotation, Physical};
 use super::footer::Footer;
 use super::kernels::{Conversion, Source};
-use super::schema::{Annotation, Leaf, Physical};
+use super::schema::Leaf;
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
 /// From 1582-10-15 on, rebasing leaves a date alone, and from 1900-01-01 on a timestamp.
@@ -96,6 +97,11 @@ impl Conversion {
             scale_up: 0,
             width: to.width() as u8,
         }
+    }
+
+    /// For a leaf whose values are never decoded.
+    pub fn unread(leaf: &Leaf) -> Self {
+        Self { size: plain_size(leaf.physical), ..Self::identity(DataType::Int8) }
     }
 
     fn within(self, min: impl Into<i64>, max: impl Into<i64>) -> Self {

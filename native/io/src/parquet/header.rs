@@ -1,8 +1,9 @@
 //! Page headers. Field ids and enum values are those of `parquet.thrift`.
 
+use super::element::Physical;
 use super::kernels::{Encoding, Levels};
 use super::refusal::{Readable, Refusal, damaged_unless, unsupported};
-use super::schema::{Leaf, Physical};
+use super::schema::Leaf;
 use super::thrift::{Input, Value, required};
 
 const DATA_PAGE: usize = 0;
@@ -33,15 +34,17 @@ pub struct StoredPage<'a> {
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub size: usize,
-    /// Or the entries of a dictionary.
+    /// Or the entries of a dictionary, or of a nested leaf.
     pub rows: usize,
     pub levels: Levels,
     pub levels_size: usize,
+    /// The part of `levels_size` that holds repetition levels.
+    pub repetition_size: usize,
     pub encoding: Encoding,
 }
 
 impl<'a> StoredPage<'a> {
-    /// Reads a page of a flat column. Gives `None` for the kinds that readers ignore.
+    /// Gives `None` for the kinds that readers ignore.
     pub fn parse(input: &mut Input<'a>, leaf: &Leaf) -> Readable<Option<Self>> {
         let (mut kind, mut size, mut stored_size) = (None, None, None);
         let mut details = [None, None, None];
@@ -69,18 +72,23 @@ impl<'a> StoredPage<'a> {
 
         let encoding = required(details.encoding)?;
         let levels = match kind {
-            DATA_PAGE_V2 if leaf.optional => Levels::Sized,
-            DATA_PAGE if leaf.optional => Levels::Prefixed,
+            DATA_PAGE_V2 if leaf.is_optional() => Levels::Sized,
+            DATA_PAGE if leaf.is_optional() => Levels::Prefixed,
             _ => Levels::Absent,
         };
         // Spark's vectorized reader raises an error for the obsolete BIT_PACKED.
-        if levels == Levels::Prefixed && details.level_encoding != Some(RLE) {
+        let is_repeated = leaf.levels.repetition > 0;
+        let has_runs = details.level_encoding == Some(RLE)
+            && (!is_repeated || details.repetition_encoding == Some(RLE));
+        if levels == Levels::Prefixed && !has_runs {
             return unsupported("its levels are not run-length encoded");
         }
         // Some writers give a flat column levels that say nothing.
         let all_levels = details.repetition_bytes + details.definition_bytes;
         damaged_unless(all_levels <= size.min(body.len()), "a page is smaller than its levels")?;
-        let levels_size = if leaf.optional { details.definition_bytes } else { 0 };
+        let repetition_size = if is_repeated { details.repetition_bytes } else { 0 };
+        let definition_size = if leaf.is_optional() { details.definition_bytes } else { 0 };
+        let levels_size = repetition_size + definition_size;
         let unused = all_levels - levels_size;
         let is_dictionary = kind == DICTIONARY_PAGE;
         Ok(Some(Self {
@@ -89,6 +97,7 @@ impl<'a> StoredPage<'a> {
                 rows: required(details.values)?,
                 levels,
                 levels_size,
+                repetition_size,
                 encoding: kernel_encoding(encoding, leaf.physical, is_dictionary)?,
             },
             body: &body[unused..],
@@ -106,6 +115,7 @@ struct Details {
     values: Option<usize>,
     encoding: Option<usize>,
     level_encoding: Option<usize>,
+    repetition_encoding: Option<usize>,
     definition_bytes: usize,
     repetition_bytes: usize,
     uncompressed: bool,
@@ -121,6 +131,7 @@ impl Details {
                     details.encoding = Some(value.size()?);
                 }
                 (DATA_PAGE, 3) => details.level_encoding = Some(value.size()?),
+                (DATA_PAGE, 4) => details.repetition_encoding = Some(value.size()?),
                 (DATA_PAGE_V2, 5) => details.definition_bytes = value.size()?,
                 (DATA_PAGE_V2, 6) => details.repetition_bytes = value.size()?,
                 (DATA_PAGE_V2, 7) => details.uncompressed = !value.boolean()?,

@@ -5,19 +5,23 @@ use std::ptr::{null, null_mut};
 
 use ferro_column::Column;
 use ferro_device::{Buffer, Result, Stream};
+use ferro_plan::DataType;
 
 use super::chunk::{Chunk, PageInfo};
 use super::kernels::{
-    Conversion, DecodePages, Encoding, Levels, PAGE_PADDING, Page, Source, Transfer, UnpackPages,
+    Conversion, DecodeLevels, DecodePages, Encoding, LevelRun, Levels, PAGE_PADDING, Page, Source,
+    Transfer, UnpackPages,
 };
+use super::status::Status;
 
 /// Plain copies and runs of nulls are divided among warps in pieces of this many bytes or rows.
 const PIECE: usize = 64 << 10;
 
 pub struct Launch<'a> {
     stream: &'a Stream,
-    status: &'a Buffer,
+    status: &'a Status,
     transfers: Vec<Transfer>,
+    levels: Vec<LevelRun>,
     pages: Vec<Page>,
     /// What the tables point into.
     buffers: Vec<Buffer>,
@@ -60,8 +64,9 @@ impl PageRef<'_> {
 }
 
 impl<'a> Launch<'a> {
-    pub fn new(stream: &'a Stream, status: &'a Buffer) -> Self {
-        Self { stream, status, transfers: Vec::new(), pages: Vec::new(), buffers: Vec::new() }
+    pub fn new(stream: &'a Stream, status: &'a Status) -> Self {
+        let (transfers, levels, pages, buffers) = Default::default();
+        Self { stream, status, transfers, levels, pages, buffers }
     }
 
     /// Has pages of one column uncompressed. Also gives the heap of their strings, if they have any.
@@ -148,6 +153,44 @@ impl<'a> Launch<'a> {
         });
     }
 
+    /// Has a dictionary page decoded.
+    pub fn dictionary(&mut self, from: &Unpacked, data_type: DataType) -> Result<Column> {
+        let to = Column::alloc(self.stream, data_type, from.page.info.layout.rows, false)?;
+        for (offset, rows) in from.page.chunk.contents.dictionary.iter().flat_map(|it| &it.pieces) {
+            self.decode(from, (*offset, 0), None, &to.slice(rows.clone()));
+        }
+        Ok(to)
+    }
+
+    /// Has the levels of a nested leaf's page decoded, and its entries' validity.
+    pub fn levels(
+        &mut self,
+        PageRef { group, chunk, info }: PageRef,
+        repetitions: Option<&Buffer>,
+        definitions: &Buffer,
+        valid: Option<&Buffer>,
+    ) {
+        let greatest = chunk.contents.levels;
+        let kinds = [
+            (repetitions, None, greatest.repetition),
+            (Some(definitions), valid, greatest.definition),
+        ];
+        for ((levels, valid, greatest), bytes) in kinds.into_iter().zip(&info.level_bytes) {
+            let Some(levels) = levels else { continue };
+            assert!(valid.into_iter().chain([levels]).all(|to| to.len() == info.layout.rows));
+            self.buffers.extend([&chunk.bytes, levels].into_iter().chain(valid).cloned());
+            self.levels.push(LevelRun {
+                data: chunk.bytes.slice(bytes.clone()).ptr(),
+                levels: levels.ptr_mut(),
+                valid: valid.map_or(null_mut(), Buffer::ptr_mut),
+                size: bytes.len() as i32,
+                count: levels.len() as i32,
+                group: group as i32,
+                greatest: greatest as u8,
+            });
+        }
+    }
+
     /// Has all of `to` set to null.
     pub fn nulls(&mut self, to: &Column) {
         for piece in pieces(0..to.rows()) {
@@ -178,11 +221,16 @@ impl<'a> Launch<'a> {
 
     /// Launches the work, without waiting for it.
     pub fn run(self) -> Result<()> {
-        let (stream, status) = (self.stream, self.status.ptr_mut());
+        let (stream, status) = (self.stream, self.status.ptr());
         if !self.transfers.is_empty() {
             let (table, count) = (stream.upload(&self.transfers)?, self.transfers.len() as i64);
             // SAFETY: each range is a slice of one of `buffers`, all of which end in padding.
             unsafe { stream.launch(UnpackPages { transfers: table.ptr(), count, status })? };
+        }
+        if !self.levels.is_empty() {
+            let (table, count) = (stream.upload(&self.levels)?, self.levels.len() as i64);
+            // SAFETY: likewise. Each output has a byte for each entry.
+            unsafe { stream.launch(DecodeLevels { runs: table.ptr(), count, status })? };
         }
         if !self.pages.is_empty() {
             let (table, count) = (stream.upload(&self.pages)?, self.pages.len() as i64);

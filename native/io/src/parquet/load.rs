@@ -6,31 +6,30 @@ use std::sync::Arc;
 
 use ferro_column::{Batch, Column, Indices, Stored};
 use ferro_device::{Buffer, Error, Result, Stream};
+use ferro_plan::DataType;
 
 use super::RowFilter;
 use super::ahead::{Position, Task};
 use super::chunk::{Chunk, PageInfo};
-use super::kernels::{FAULT_KINDS, Fault};
+use super::kernels::Fault;
 use super::launch::{Launch, PageRef};
-use super::split::Size;
+use super::nested::{GroupRef, Tree};
+use super::split::{Size, Trees};
+use super::status::{Checked, Status};
 
-/// The status starts out with this in each byte, above any fault.
-const NO_FAULT: u8 = 0x7f;
 /// A load keeps, from its first decoding, this many batches and this many times its pages' bytes.
 const KEPT_BATCHES: usize = 4;
 const KEPT_EXPANSION: usize = 16;
 /// The grain at which pages are matched with the rows that a filter keeps.
 const BLOCK_ROWS: usize = 1024;
 
-/// A value, or the index of a row group and what is wrong with it.
-type Checked<T> = std::result::Result<T, (usize, Fault)>;
-
 pub struct Group {
     pub position: Position,
     /// Counted from the start of the load.
     pub rows: Range<usize>,
-    /// One for each of the scan's columns. `None` if the file lacks it.
+    /// One for each of the split's bindings.
     pub chunks: Vec<Option<Chunk>>,
+    pub trees: Trees,
 }
 
 /// Row groups that make one batch together, or one row group that makes several.
@@ -40,7 +39,7 @@ pub struct Load {
     pub groups: Vec<Group>,
     /// One for each of the scan's columns.
     dictionaries: Vec<Dictionaries>,
-    status: Buffer,
+    status: Status,
     batch_rows: usize,
     /// The rows of a load that is one batch, which is given out at once.
     only: Option<Batch>,
@@ -58,25 +57,17 @@ struct Dictionaries {
 
 impl Load {
     pub fn new(stream: &Stream, task: &Arc<Task>, groups: Vec<Group>, size: Size) -> Result<Self> {
-        let status = stream.filled::<i32>(1, NO_FAULT)?;
+        let status = Status::new(stream)?;
         let mut launch = Launch::new(stream, &status);
         let mut dictionaries = Vec::new();
         for (column, field) in task.scan.columns.iter().enumerate() {
-            let with_dictionary = || {
-                chunks(&groups, column).filter_map(|(group, chunk)| {
-                    let dictionary = chunk.contents.dictionary.as_ref()?;
-                    Some((PageRef { group, chunk, info: &dictionary.page }, &dictionary.pieces))
-                })
-            };
-            let pages: Vec<_> = with_dictionary().map(|(page, _)| page).collect();
-            let (unpacked, heap) = launch.unpack(&pages)?;
+            let pages = chunks(&groups, column).filter_map(|(group, chunk)| {
+                Some(PageRef { group, chunk, info: &chunk.contents.dictionary.as_ref()?.page })
+            });
+            let (unpacked, heap) = launch.unpack(&pages.collect::<Vec<_>>())?;
             let mut entries = vec![None; groups.len()];
-            for (from, (page, pieces)) in unpacked.iter().zip(with_dictionary()) {
-                let to = Column::alloc(stream, field.data_type, page.info.layout.rows, false)?;
-                for (offset, rows) in pieces {
-                    launch.decode(from, (*offset, 0), None, &to.slice(rows.clone()));
-                }
-                entries[page.group] = Some(to);
+            for from in &unpacked {
+                entries[from.page.group] = Some(launch.dictionary(from, field.data_type)?);
             }
             dictionaries.push(Dictionaries { entries, heap });
         }
@@ -184,13 +175,33 @@ impl Load {
         }
         let mut launch = Launch::new(&self.stream, &self.status);
         for at in wanted {
-            columns[at] = Some(self.column(&mut launch, at, rows, hit)?);
+            let is_nested = self.groups.iter().any(|group| group.trees[at].is_some());
+            let column = match is_nested {
+                true => self.nested_column(at, rows)?,
+                false => Ok(self.column(&mut launch, at, rows, hit)?),
+            };
+            match column {
+                Ok(column) => columns[at] = Some(column),
+                Err(fault) => return Ok(Err(fault)),
+            }
         }
         launch.run()?;
-        let status: i32 = self.stream.read(&self.status, 0)?;
-        let faults = [Fault::BadSnappy, Fault::BadEncoding, Fault::OutOfBounds];
-        let (group, fault) = ((status / FAULT_KINDS) as usize, (status % FAULT_KINDS) as usize);
-        Ok(if group < self.groups.len() { Err((group, faults[fault])) } else { Ok(()) })
+        self.status.check(&self.stream)
+    }
+
+    /// Row groups are put together one by one, since their files may give a type different levels.
+    fn nested_column(&self, column: usize, rows: &Range<usize>) -> Result<Checked<Column>> {
+        let (stream, status, mut parts) = (&self.stream, &self.status, Vec::new());
+        for (group, Group { rows: own, chunks, trees, .. }) in self.groups.iter().enumerate() {
+            let Some(part) = overlap(rows, own) else { continue };
+            let tree = trees[column].as_ref().unwrap_or(&Tree::Missing(DataType::Binary));
+            let from = GroupRef { stream, status, group, chunks };
+            match from.read(tree, part.start - own.start..part.end - own.start)? {
+                Ok(values) => parts.push(Batch::new(part.len(), vec![values])),
+                Err(fault) => return Ok(Err(fault)),
+            }
+        }
+        Ok(Ok(Batch::concat(stream, &parts)?.into_columns().remove(0)))
     }
 
     fn column(

@@ -9,7 +9,6 @@ use ferro_plan::{FileSplit, ParquetScan, Predicate};
 
 use super::ahead::{Position, ReadAhead, Reading, Task};
 use super::chunk::Chunk;
-use super::kernels::Fault;
 use super::load::{Group, Load};
 use super::refusal::{Readable, Refusal};
 use super::split::Size;
@@ -55,6 +54,10 @@ impl ParquetReader {
         }
         if !scan.filters.iter().all(|filter| stays_within(filter, scan.columns.len())) {
             return Err(Error::Invalid("a scan's filter names a column that it lacks".into()));
+        }
+        let is_binary = |at: usize| scan.columns.get(at).is_some_and(|it| it.data_type.is_bytes());
+        if !scan.nested.iter().all(|nested| is_binary(nested.column)) {
+            return Err(Error::Invalid("a scan's nested column is not one of its own".into()));
         }
         let device = Arc::clone(stream.device());
         let task = Arc::new(Task { device, scan: scan.clone(), splits, tuning, remote });
@@ -103,13 +106,14 @@ impl ParquetReader {
             && let Some(reading) = self.ahead.next_to_join(taken)
         {
             let (position, size, first_row) = (reading.position, reading.size, taken.rows);
+            let trees = Arc::clone(&reading.trees);
             reservations.push(self.stream.reserve(2 * size.stored)?);
             match self.upload(reading)? {
                 Ok(chunks) => {
                     taken = taken + size;
                     taken.decoded +=
                         chunks.iter().flatten().map(|c| c.contents.growth).sum::<usize>();
-                    groups.push(Group { position, rows: first_row..taken.rows, chunks });
+                    groups.push(Group { position, rows: first_row..taken.rows, chunks, trees });
                 }
                 Err(refusal) => {
                     self.hand_over(position, self.reason(position, &refusal));
@@ -164,18 +168,6 @@ impl ParquetReader {
 
     fn reason(&self, position: Position, refusal: &Refusal) -> String {
         format!("{}: {refusal}", self.task.splits[position.split].path)
-    }
-}
-
-impl From<Fault> for Refusal {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::BadSnappy => Self::Damaged("a page does not decompress"),
-            Fault::BadEncoding => Self::Damaged("a page does not decode"),
-            Fault::OutOfBounds => Self::Unsupported(
-                "a value needs calendar rebasing, or does not fit its column's type".into(),
-            ),
-        }
     }
 }
 

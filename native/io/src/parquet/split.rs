@@ -1,20 +1,33 @@
 //! From a split to the chunks that must be read.
 
+use std::sync::Arc;
+
 use ferro_device::Device;
-use ferro_plan::{FileSplit, ParquetScan};
+use ferro_plan::{DataType, FileSplit, ParquetScan};
 
 use super::ahead::Task;
 use super::conversion::Rebase;
+use super::element::Repetition;
 use super::file::ParquetFile;
 use super::footer::{Footer, RowGroup};
 use super::kernels::Conversion;
+use super::nested::{Binder, Tree};
 use super::refusal::{Readable, damaged_unless, unsupported};
+use super::schema::Schema;
 use super::statistics::{Summary, may_hold};
+
+/// What an entry of a nested leaf takes, besides twice its value: once decoded and once assembled.
+const NESTED_ENTRY_BYTES: usize = 16;
+
+/// One for each of the scan's columns. `None` if it is flat, or if the file lacks it.
+pub type Trees = Arc<[Option<Tree>]>;
 
 pub struct SplitPlan {
     pub file: ParquetFile,
-    /// One for each of the scan's columns. `None` if the file lacks it.
+    /// One for each of the scan's columns, which is `None` if it is nested or if the file lacks it.
+    /// Then those of the trees' leaves.
     pub bindings: Vec<Option<Binding>>,
+    pub trees: Trees,
     pub groups: Vec<GroupPlan>,
 }
 
@@ -61,8 +74,8 @@ pub fn max_group_bytes(device: &Device) -> usize {
 impl SplitPlan {
     pub fn new(Task { device, scan, remote, .. }: &Task, split: &FileSplit) -> Readable<Self> {
         let file = ParquetFile::open(&split.path, remote.as_deref())?;
-        let bindings = bind(scan, &file.footer)?;
-        let mut plan = Self { file, bindings, groups: Vec::new() };
+        let (bindings, trees) = bind(scan, &file.footer)?;
+        let mut plan = Self { file, bindings, trees, groups: Vec::new() };
         let selected = split.start..split.start.saturating_add(split.length);
         let (mut resume, max_bytes) = (split.start, max_group_bytes(device));
         for (index, group) in plan.file.footer.row_groups.iter().enumerate() {
@@ -91,18 +104,26 @@ impl SplitPlan {
                 footer.type_ordered[*leaf],
                 conversion,
             ),
+            None if self.trees[column].is_some() => Summary::UNKNOWN,
             None => Summary::ALL_NULL,
         };
         scan.filters.iter().all(|filter| may_hold(filter, &summary))
     }
 
     fn measure(&self, scan: &ParquetScan, group: &RowGroup, max_bytes: usize) -> Readable<Size> {
-        let (mut stored, mut uncompressed) = (0, 0usize);
+        let (mut stored, mut uncompressed, mut nested) = (0, 0usize, 0);
         for binding in self.bindings.iter().flatten() {
             let chunk = &group.chunks[binding.leaf];
             let end = chunk.start + chunk.stored_bytes as u64;
             damaged_unless(end <= self.file.len, "a chunk lies outside the file")?;
-            damaged_unless(chunk.values == group.rows as u64, "its row counts disagree")?;
+            let leaf = &self.file.footer.schema.leaves[binding.leaf];
+            let most = if leaf.levels.repetition > 0 { i32::MAX as usize } else { group.rows };
+            let entries = chunk.values as usize;
+            damaged_unless((group.rows..=most).contains(&entries), "its row counts disagree")?;
+            if leaf.is_nested {
+                nested +=
+                    entries * (2 * usize::from(binding.conversion.width) + NESTED_ENTRY_BYTES);
+            }
             stored += chunk.stored_bytes;
             uncompressed = uncompressed.saturating_add(chunk.uncompressed_bytes);
         }
@@ -112,26 +133,43 @@ impl SplitPlan {
         let types =
             scan.columns.iter().map(|column| &column.data_type).chain(&scan.partition_types);
         let row_bytes: usize = types.map(|data_type| data_type.width() + 1).sum();
-        Ok(Size { rows: group.rows, stored, decoded: uncompressed + group.rows * row_bytes })
+        let decoded = uncompressed + nested + group.rows * row_bytes;
+        Ok(Size { rows: group.rows, stored, decoded })
     }
 }
 
-fn bind(scan: &ParquetScan, footer: &Footer) -> Readable<Vec<Option<Binding>>> {
-    let rebase = Rebase::of(footer, scan.corrected_calendar);
-    let mut bindings = Vec::with_capacity(scan.columns.len());
-    for column in &scan.columns {
-        let Some(leaf) = footer.schema.find(&column.name, scan.case_sensitive)? else {
-            bindings.push(None);
+impl Binding {
+    pub fn new(schema: &Schema, leaf: usize, to: DataType, rebase: Rebase) -> Readable<Self> {
+        let from = &schema.leaves[leaf];
+        match Conversion::new(from, to, rebase) {
+            Some(conversion) => Ok(Self { leaf, conversion }),
+            None => unsupported(format!(
+                "its column `{}` is {:?} with annotation {:?}, which is not read as {to:?}",
+                from.name, from.physical, from.annotation
+            )),
+        }
+    }
+}
+
+fn bind(scan: &ParquetScan, footer: &Footer) -> Readable<(Vec<Option<Binding>>, Trees)> {
+    let (schema, rebase) = (&footer.schema, Rebase::of(footer, scan.corrected_calendar));
+    let ParquetScan { case_sensitive, structs_outlive_fields, .. } = *scan;
+    let (mut bindings, mut trees) = (vec![None; scan.columns.len()], Vec::new());
+    for (at, column) in scan.columns.iter().enumerate() {
+        trees.push(None);
+        let Some(node) = schema.find(schema.root(), &column.name, case_sensitive)? else {
             continue;
         };
-        let from = &footer.schema.leaves[leaf];
-        let Some(conversion) = Conversion::new(from, column.data_type, rebase) else {
-            return unsupported(format!(
-                "its column `{}` is {:?} with annotation {:?}, which is not read as {:?}",
-                column.name, from.physical, from.annotation, column.data_type
-            ));
-        };
-        bindings.push(Some(Binding { leaf, conversion }));
+        if let Some(nested) = scan.nested.iter().find(|nested| nested.column == at) {
+            let bindings = &mut bindings;
+            let mut binder =
+                Binder { schema, rebase, case_sensitive, structs_outlive_fields, bindings };
+            trees[at] = Some(binder.field(node, &nested.file_type)?);
+        } else if let Some(leaf) = node.leaf.filter(|_| node.repetition != Repetition::Repeated) {
+            bindings[at] = Some(Binding::new(schema, leaf, column.data_type, rebase)?);
+        } else {
+            return unsupported(format!("its column `{}` is nested", column.name));
+        }
     }
-    Ok(bindings)
+    Ok((bindings, trees.into()))
 }

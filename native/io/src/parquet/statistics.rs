@@ -2,9 +2,10 @@
 
 use ferro_plan::{Predicate, Scalar};
 
+use super::element::{Annotation, Physical};
 use super::footer::Statistics;
 use super::kernels::{Conversion, Source};
-use super::schema::{Annotation, Leaf, Physical};
+use super::schema::Leaf;
 
 /// What one column of a row group may hold.
 pub struct Summary<'a> {
@@ -22,6 +23,7 @@ enum Bound<'a> {
 
 impl<'a> Summary<'a> {
     pub const ALL_NULL: Self = Self { may_have_nulls: true, may_have_values: false, range: None };
+    pub const UNKNOWN: Self = Self { may_have_values: true, ..Self::ALL_NULL };
 
     pub fn new(
         statistics: &'a Statistics,
@@ -41,8 +43,8 @@ impl<'a> Summary<'a> {
         };
         let modern = range(&statistics.bounds).filter(|_| type_ordered || signed);
         Self {
-            may_have_nulls: leaf.optional && statistics.nulls != Some(0),
-            may_have_values: !leaf.optional || statistics.nulls != Some(rows as i64),
+            may_have_nulls: leaf.is_optional() && statistics.nulls != Some(0),
+            may_have_values: !leaf.is_optional() || statistics.nulls != Some(rows as i64),
             range: modern.or_else(|| range(&statistics.signed_bounds).filter(|_| signed)),
         }
     }

@@ -19,7 +19,6 @@ const ROWS: usize = 150;
 /// every row, whose strings are then followed, or by leaving the file to Spark.
 #[test]
 fn damage_gives_rows_or_a_refusal() {
-    let rounds = env::var("FERRO_FUZZ_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     let (mut rng, stream) = (Rng::with_seed(6), testing::stream());
     let codecs = [
         Compression::UNCOMPRESSED,
@@ -30,7 +29,7 @@ fn damage_gives_rows_or_a_refusal() {
         Compression::GZIP(Default::default()),
     ];
     let (mut scans, mut refusals) = (0, 0);
-    for _ in 0..rounds {
+    for _ in 0..rounds() {
         for columns in every_column(&mut rng, ROWS, any_nulls).chunks(1) {
             let version =
                 if rng.bool() { WriterVersion::PARQUET_1_0 } else { WriterVersion::PARQUET_2_0 };
@@ -60,7 +59,11 @@ fn is_null(value: &ferro_plan::Scalar) -> bool {
     *value == ferro_plan::Scalar::Null
 }
 
-fn damage(rng: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
+pub fn rounds() -> usize {
+    env::var("FERRO_FUZZ_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
+}
+
+pub fn damage(rng: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
     for _ in 0..rng.usize(1..4) {
         // Headers, levels and sizes are near the start.
         let end = if rng.bool() { bytes.len().min(80) } else { bytes.len() };

@@ -11,6 +11,8 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use tempfile::NamedTempFile;
 
+use crate::model::Entries;
+
 #[derive(Clone)]
 pub struct TestColumn {
     pub name: String,
@@ -59,17 +61,37 @@ pub fn write_with(
         properties =
             properties.set_column_encoding(path(), column.encoding.unwrap_or(Encoding::PLAIN));
     }
+    let rows = columns[0].stored.len();
+    let group = |start| {
+        let entries = |column: &TestColumn| {
+            let values = column.stored[start..rows.min(start + group_rows)].to_vec();
+            let definitions = values.iter().map(|value| (*value != Scalar::Null).into()).collect();
+            Entries { repetitions: Vec::new(), definitions, values }
+        };
+        columns.iter().map(entries).collect()
+    };
+    write_entries(
+        &fields,
+        &(0..rows).step_by(group_rows).map(group).collect::<Vec<_>>(),
+        properties,
+    )
+}
+
+/// `fields` are as in a schema's text. Each row group has the entries of each leaf.
+pub fn write_entries(
+    fields: &str,
+    groups: &[Vec<Entries>],
+    properties: WriterPropertiesBuilder,
+) -> NamedTempFile {
     let schema = Arc::new(parse_message_type(&format!("message test {{ {fields} }}")).unwrap());
     let file = NamedTempFile::new().unwrap();
     let mut writer =
         SerializedFileWriter::new(file.as_file(), schema, Arc::new(properties.build())).unwrap();
-    let rows = columns[0].stored.len();
-    for start in (0..rows).step_by(group_rows) {
+    for leaves in groups {
         let mut group = writer.next_row_group().unwrap();
-        for column in columns {
+        for entries in leaves {
             let mut chunk = group.next_column().unwrap().unwrap();
-            let values = &column.stored[start..rows.min(start + group_rows)];
-            write_chunk(chunk.untyped(), values, column.declaration.starts_with("optional"));
+            write_chunk(chunk.untyped(), entries);
             chunk.close().unwrap();
         }
         group.close().unwrap();
@@ -78,16 +100,18 @@ pub fn write_with(
     file
 }
 
-fn write_chunk(writer: &mut ColumnWriter, values: &[Scalar], optional: bool) {
-    let levels: Vec<i16> = values.iter().map(|value| (*value != Scalar::Null).into()).collect();
-    let levels = optional.then_some(&levels[..]);
+fn write_chunk(writer: &mut ColumnWriter, Entries { repetitions, definitions, values }: &Entries) {
     macro_rules! write_as {
         ($writer:ident, $variant:ident, $convert:expr) => {{
             let present = values.iter().filter_map(|value| match value {
                 Scalar::$variant(value) => Some(value.to_owned()),
                 _ => None,
             });
-            $writer.write_batch(&present.map($convert).collect::<Vec<_>>(), levels, None).unwrap()
+            let present: Vec<_> = present.map($convert).collect();
+            let leaf = $writer.get_descriptor();
+            let definitions = (leaf.max_def_level() > 0).then_some(&definitions[..]);
+            let repetitions = (leaf.max_rep_level() > 0).then_some(&repetitions[..]);
+            $writer.write_batch(&present, definitions, repetitions).unwrap()
         }};
     }
     let int96 = |x: i128| Int96::from(vec![x as u32, (x >> 32) as u32, (x >> 64) as u32]);

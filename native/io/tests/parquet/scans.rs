@@ -59,9 +59,11 @@ pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
     ParquetScan {
         slot: 0,
         columns: columns.iter().map(field).collect(),
+        nested: Vec::new(),
         partition_types: Vec::new(),
         case_sensitive: false,
         corrected_calendar: true,
+        structs_outlive_fields: true,
         filters: Vec::new(),
     }
 }

@@ -1,24 +1,29 @@
 package io.ferro.operators
 
+import scala.util.Try
+
 import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.catalyst.util.{METADATA_COL_ATTR_KEY, ResolveDefaultColumns}
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.parquet._
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.types.{NullType, StructType, TimestampType}
+import org.apache.spark.sql.types._
 import org.apache.spark.util.SerializableConfiguration
 
 import io.ferro.Settings
 import io.ferro.plan.{Fusion, Table}
 import io.ferro.runtime.{OnDriver, ParameterRDD, ScanSlot, SparkReader}
-import io.ferro.wire.{Message, Types, Unsupported}
+import io.ferro.wire.{FileTypes, Message, Types, Unsupported}
 import io.ferro.wire.Message.{record, struct}
 
 private object ParquetScan
     extends Operator[FileSourceScanExec](
       "Parquet on any file system, with Hive partitions and dynamic pruning. Not bucketed " +
         "scans, metadata columns, field ids, default values or `input_file_name`.") {
+
+  /** Versions of Spark that lack this setting act as if it were on. */
+  private val NullStructs = "spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing"
 
   override def driverMetrics(scan: FileSourceScanExec): Map[String, SQLMetric] = scan.driverMetrics
 
@@ -27,6 +32,10 @@ private object ParquetScan
     val columns = scan.requiredSchema.map { field =>
       struct("name" -> field.name, "data_type" -> Types.translate(field.dataType))
     }
+    val nested = scan.requiredSchema.map(_.dataType).zipWithIndex.collect {
+      case (dataType @ (_: StructType | _: ArrayType | _: MapType | _: UserDefinedType[_]), at) =>
+        struct("column" -> at, "file_type" -> FileTypes.translate(dataType))
+    }
     val partitionTypes = scan.relation.partitionSchema.map(f => Types.translate(f.dataType))
     val options = new ParquetOptions(scan.relation.options, scan.conf)
     val rebaseModes = Seq(options.datetimeRebaseModeInRead, options.int96RebaseModeInRead)
@@ -34,9 +43,11 @@ private object ParquetScan
       "parquet",
       "slot" -> fusion.slot(slot(scan, fusion)),
       "columns" -> columns,
+      "nested" -> nested,
       "partition_types" -> partitionTypes,
       "case_sensitive" -> scan.conf.caseSensitiveAnalysis,
       "corrected_calendar" -> rebaseModes.forall(_.toString == "CORRECTED"),
+      "structs_outlive_fields" -> Try(scan.conf.getConfString(NullStructs)).toOption.contains("false"),
       "filters" -> (if (fusion.isTrial) Seq.empty[Message] else ScanPredicates.of(scan))
     )
     fusion.table(operator, scan.output)
@@ -52,9 +63,24 @@ private object ParquetScan
       Some("it matches columns by field id")
     else if (ResolveDefaultColumns.hasExistenceDefaultValues(schema))
       Some("a column has a default value")
-    else if (conf.isParquetINT96TimestampConversion && schema.exists(_.dataType == TimestampType))
+    else if (conf.isParquetINT96TimestampConversion && has(schema)(_ == TimestampType))
       Some("it converts INT96 timestamps between time zones")
+    else if (has(schema)(isVariantStruct)) Some("it reads parts of a variant")
     else Option.when(schema.exists(_.dataType == NullType))("it reads a column of type void")
+  }
+
+  private def has(dataType: DataType)(test: DataType => Boolean): Boolean =
+    test(dataType) || (dataType match {
+      case StructType(fields) => fields.exists(field => has(field.dataType)(test))
+      case ArrayType(element, _) => has(element)(test)
+      case MapType(key, value, _) => has(key)(test) || has(value)(test)
+      case _ => false
+    })
+
+  /** Spark asks its reader for paths within a variant as if they were the fields of a struct. */
+  private def isVariantStruct(dataType: DataType) = dataType match {
+    case StructType(fields) => fields.exists(_.metadata.contains("__VARIANT_METADATA_KEY"))
+    case _ => false
   }
 
   private def isLocal(scheme: String) = scheme == null || scheme == "file"

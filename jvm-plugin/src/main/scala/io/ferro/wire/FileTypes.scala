@@ -13,6 +13,8 @@ object FileTypes {
   /** Throws [[Unsupported]] for a type that Ferro cannot read from a file or write to one. */
   def field(column: StructField): Message = field(column, depth = 0)
 
+  def translate(dataType: DataType): Message = translate(dataType, depth = 0)
+
   private def field(column: StructField, depth: Int): Message = struct(
     "name" -> column.name,
     "nullable" -> column.nullable,

@@ -1,0 +1,121 @@
+//! From the entries of leaves to nested values.
+
+use std::collections::HashMap;
+use std::ptr::null;
+
+use ferro_column::{Batch, Column, Indices, prefix_sum};
+use ferro_device::{Error, Result};
+use ferro_plan::{DataType, Scalar};
+
+use super::GroupRef;
+use super::entries::{Leaves, ROWS};
+use super::tree::{Nested, Tree};
+use crate::parquet::kernels::{Assembly, Fault, MeasureAssembly, Scope, WriteAssembly};
+use crate::parquet::status::Checked;
+
+pub fn column(from: GroupRef, leaves: Leaves, tree: &Tree, rows: usize) -> Result<Checked<Column>> {
+    match (Assembler { from, leaves, starts: HashMap::new() }).build(tree, ROWS, rows) {
+        Ok(column) => Ok(from.status.check(from.stream)?.map(|()| column)),
+        Err(Stop::Fault(fault)) => Ok(Err((from.group, fault))),
+        Err(Stop::Device(error)) => Err(error),
+    }
+}
+
+enum Stop {
+    Fault(Fault),
+    Device(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Device(error)
+    }
+}
+
+struct Assembler<'a> {
+    from: GroupRef<'a>,
+    leaves: Leaves,
+    /// By chunk, and by the repetition level of a scope.
+    starts: HashMap<(usize, u8), Option<Indices>>,
+}
+
+impl Assembler<'_> {
+    /// A value for each of the `count` elements of a scope.
+    fn build(&mut self, tree: &Tree, scope: Scope, count: usize) -> Result<Column, Stop> {
+        let stream = self.from.stream;
+        match tree {
+            Tree::Missing(data_type) => {
+                Ok(Column::repeat(stream, *data_type, &Scalar::Null, count)?)
+            }
+            Tree::Nested(nested) => self.nest(nested, scope, count),
+            Tree::Leaf { chunk, .. } => {
+                let starts = self.agreed_starts(*chunk, scope, count)?;
+                let values = self.leaves[chunk].values.as_ref().expect("a leaf's values are read");
+                match starts.filter(|starts| starts.len() < values.rows()) {
+                    Some(starts) => Ok(values.gather(stream, &starts)?),
+                    None => Ok(values.clone()),
+                }
+            }
+        }
+    }
+
+    fn nest(&mut self, nested: &Nested, scope: Scope, count: usize) -> Result<Column, Stop> {
+        let starts = self.agreed_starts(nested.witness, scope, count)?;
+        let elements = nested.inner.map(|inner| self.starts(nested.witness, inner));
+        let elements = elements.transpose()?.flatten();
+        let (inner, rows) =
+            (nested.inner.unwrap_or(scope), elements.as_ref().map_or(count, Indices::len));
+        let parts = nested.parts.iter().map(|part| self.build(part, inner, rows));
+        let parts = Batch::new(rows, parts.collect::<Result<_, _>>()?);
+
+        let GroupRef { stream, status, group, .. } = self.from;
+        let (parts, offsets) = (parts.table(stream)?, stream.alloc::<i64>(count + 1)?);
+        let assembly = Assembly {
+            container: nested.container,
+            parts: parts.view(),
+            definitions: self.leaves[&nested.witness].definitions.ptr(),
+            definition: nested.definition,
+            starts: starts.as_ref().map_or(null(), Indices::ptr),
+            count: count as i64,
+            element_starts: elements.as_ref().map_or(null(), Indices::ptr),
+            element_count: elements.as_ref().map_or(0, Indices::len) as i64,
+        };
+        let (sizes, group, status) = (offsets.ptr_mut(), group as i32, status.ptr());
+        // SAFETY: whatever the levels were, the witness has `count` starts among its entries, and
+        // the parts have a row for each struct or each element.
+        unsafe { stream.launch(MeasureAssembly { assembly, sizes, group, status })? };
+        prefix_sum(stream, &offsets)?;
+        let bytes = stream.read::<i64>(&offsets, count)? as usize;
+        if bytes > stream.device().step_bytes() {
+            return Err(Stop::Fault(Fault::TooLarge));
+        }
+        let heap = stream.alloc::<u8>(bytes)?;
+        let column = Column::alloc(stream, DataType::Binary, count, true)?.with_heaps([&heap]);
+        let (offsets, heap, out) = (offsets.ptr(), heap.ptr_mut(), column.out());
+        // SAFETY: likewise, and each value has as much room as was just measured.
+        unsafe { stream.launch(WriteAssembly { assembly, offsets, heap, out })? };
+        Ok(column)
+    }
+
+    /// All the leaves within a scope must give it the same number of elements.
+    fn agreed_starts(
+        &mut self,
+        chunk: usize,
+        scope: Scope,
+        count: usize,
+    ) -> Result<Option<Indices>, Stop> {
+        let starts = self.starts(chunk, scope)?;
+        let found = starts.as_ref().map_or(self.leaves[&chunk].definitions.len(), Indices::len);
+        if found == count { Ok(starts) } else { Err(Stop::Fault(Fault::BadLevels)) }
+    }
+
+    fn starts(&mut self, chunk: usize, scope: Scope) -> Result<Option<Indices>> {
+        let key = (chunk, scope.repetition);
+        if let Some(starts) = self.starts.get(&key) {
+            return Ok(starts.clone());
+        }
+        let starts = self.leaves[&chunk].starts(self.from, scope)?;
+        self.starts.insert(key, starts.clone());
+        Ok(starts)
+    }
+}
