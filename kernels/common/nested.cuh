@@ -56,17 +56,15 @@ FERRO_INLINE Item item_at(const ColumnView& column, int64_t row) {
 template <class T>
 FERRO_INLINE T read(const uint8_t* at) {
   if (reinterpret_cast<size_t>(at) % sizeof(T) == 0) return *reinterpret_cast<const T*>(at);
-  uint64_t bits = 0;
-  for (int i = 0; i < int{sizeof(T)}; ++i) bits |= uint64_t{at[i]} << 8 * i;
-  return static_cast<T>(bits);
+  return load_unaligned<T>(at);
 }
 
 template <class T>
 FERRO_INLINE void write(uint8_t* at, T value) {
   if (reinterpret_cast<size_t>(at) % sizeof(T) == 0) {
-    *reinterpret_cast<T*>(at) = value;
+    memcpy(__builtin_assume_aligned(at, sizeof(T)), &value, sizeof(T));
   } else {
-    for (int i = 0; i < int{sizeof(T)}; ++i) at[i] = static_cast<uint64_t>(value) >> 8 * i;
+    memcpy(at, &value, sizeof(T));
   }
 }
 

@@ -23,6 +23,11 @@ FERRO_INLINE int32_t spark_hash(const ColumnView& column, int64_t row, int32_t s
   }
 }
 
+FERRO_INLINE int32_t partition_of(int32_t hash, int32_t partitions) {
+  const int32_t remainder = hash % partitions;
+  return remainder < 0 ? remainder + partitions : remainder;
+}
+
 FERRO_LAUNCHER(hash_partition, HashPartitionArgs) {
   return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
     int32_t hash = args.seed;
@@ -30,8 +35,13 @@ FERRO_LAUNCHER(hash_partition, HashPartitionArgs) {
       const ColumnView key = args.keys.columns[c];
       if (is_valid(key, row)) hash = spark_hash(key, row, hash);
     }
-    const int32_t remainder = hash % args.partitions;
-    args.ids[row] = remainder < 0 ? remainder + args.partitions : remainder;
+    args.ids[row] = partition_of(hash, args.partitions);
+  });
+}
+
+FERRO_LAUNCHER(hashed_partition, HashedPartitionArgs) {
+  return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
+    args.ids[row] = partition_of(args.hashes[row], args.partitions);
   });
 }
 

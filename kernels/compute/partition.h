@@ -14,6 +14,15 @@ struct HashPartitionArgs {
 };
 FERRO_LAUNCHER(hash_partition, HashPartitionArgs);
 
+// The same, for rows whose hashes are known.
+struct HashedPartitionArgs {
+  const int32_t* hashes;
+  int32_t rows;
+  int32_t partitions;
+  int32_t* ids;
+};
+FERRO_LAUNCHER(hashed_partition, HashedPartitionArgs);
+
 // The number of bounds that sort before the row or, with `ties_apart`, twice that, plus one if the
 // row equals the next bound.
 struct RangePartitionArgs {

@@ -68,6 +68,16 @@ FERRO_INLINE void connect(Tile& tile, bool decisive) {
   });
 }
 
+// The head of a loop. A null count ends it at once.
+FERRO_INLINE void advance_index(Tile& tile) {
+  const Operand index = tile.operand(0), count = tile.operand(1);
+  tile.jump_if([&](int row) {
+    const int64_t next = index[row].int64() + 1;
+    tile.set(row, Result(next).value, true);
+    return !count.is_valid(row) || next >= count[row].int64();
+  });
+}
+
 // Among equals, the first stays.
 template <class Compare>
 FERRO_INLINE void keep_extreme(Tile& tile, Compare compare) {
@@ -146,6 +156,10 @@ FERRO_INLINE void run_control(Tile& tile, const ColumnView* columns) {
     case Opcode::And:
     case Opcode::Or:
       return connect(tile, instruction.opcode == Opcode::Or);
+    case Opcode::Advance:
+      return advance_index(tile);
+    case Opcode::JumpBack:
+      return tile.jump_back(instruction.parameter);
     case Opcode::ExtremeInteger:
       return keep_extreme(tile, IntegerOrder{});
     case Opcode::ExtremeFloat:

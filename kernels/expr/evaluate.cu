@@ -4,11 +4,13 @@
 #include "expr/decimals.cuh"
 #include "expr/light.cuh"
 #include "expr/math.cuh"
+#include "expr/nested/dispatch.cuh"
 #include "expr/text/dispatch.cuh"
 
 namespace FERRO_NAMESPACE {
 
 FERRO_INLINE Result call_heavy(Opcode opcode, const Call& call, TextHeap& heap) {
+  if (opcode == Opcode::Nested) return call_nested(call, heap);
   if (opcode != Opcode::TextWithNulls) {
     for (int i = 0; i < call.count; ++i) {
       if (call.is_null(i)) return Result::null();

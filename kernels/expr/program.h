@@ -23,6 +23,8 @@ enum class Opcode : uint8_t {
   JumpIfNull,      // value. A row that jumps has a null result.
   And,             // left, right. Jumps if the result is false.
   Or,              // left, right. Jumps if the result is true.
+  Advance,         // index, count. Gives the next index, and jumps unless it is below the count.
+  JumpBack,        // ; how many instructions
 
   // Folds. A null `next` leaves the accumulator as it is.
   ExtremeInteger,  // accumulator, next; 1 for the greater and -1 for the lesser
@@ -98,6 +100,8 @@ enum class Opcode : uint8_t {
 
   Text,           // any operands; TextOpcode
   TextWithNulls,  // The same, but it sees null operands.
+
+  Nested,  // any operands; NestedOpcode
 };
 
 constexpr int32_t kLess = 1;

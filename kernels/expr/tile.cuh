@@ -1,6 +1,5 @@
 // The state of the rows that a thread interprets together: their registers, and which of them are
-// awake. Jumps only go forward, so a row that jumps simply sleeps until the others reach its
-// target.
+// awake. A row that jumps forward simply sleeps until the others reach its target.
 #pragma once
 
 #include "expr/call.cuh"
@@ -131,6 +130,12 @@ class Tile {
       if (staying < awake_count_) next_wake_ = lesser(next_wake_, target);
       awake_count_ = staying;
     }
+  }
+
+  // For the end of a loop, where every row that sleeps has left the loop.
+  FERRO_INLINE void jump_back(int distance) {
+    at_ -= distance + 1;
+    each([&](int row) { resume_at_[row] = 0; });
   }
 
   // Runs no more of the program on this row.

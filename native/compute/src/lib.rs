@@ -8,6 +8,7 @@ mod long_window;
 mod marks;
 mod partition;
 mod reduce;
+mod repeat;
 mod sort;
 mod window;
 
@@ -22,5 +23,6 @@ pub use long_window::LongWindow;
 pub use marks::{Marks, negate};
 pub use partition::{Partitioned, Partitioner};
 pub use reduce::result_types;
+pub use repeat::Repeats;
 pub use sort::sort;
 pub use window::{run_starts, window, window_types};

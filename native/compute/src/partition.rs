@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use ferro_column::{Batch, Indices, Table};
 use ferro_device::{Buffer, Result, Stream};
-use ferro_plan::SortKey;
+use ferro_plan::{DataType, SortKey};
 
-use crate::kernels::{HashPartitionArgs, RangePartitionArgs, RoundRobinArgs};
+use crate::kernels::{HashPartitionArgs, HashedPartitionArgs, RangePartitionArgs, RoundRobinArgs};
 use crate::sort::{Members, directions, key_table};
 
 const SPARK_SEED: i32 = 42;
@@ -18,6 +18,7 @@ pub struct Partitioner {
 
 enum Rule {
     Hash { seed: i32 },
+    Hashed,
     Range { order: Vec<SortKey>, bounds: Table, directions: Buffer, ties_apart: bool },
     RoundRobin { next: usize },
 }
@@ -45,6 +46,11 @@ impl Partitioned {
 impl Partitioner {
     pub fn hash(partitions: usize) -> Self {
         Self::rehash(partitions, 0)
+    }
+
+    /// The one key is the row's hash.
+    pub fn hashed(partitions: usize) -> Self {
+        Self { partitions, rule: Rule::Hashed }
     }
 
     /// Spreads rows that a shuffle, or an earlier round, has brought together by their hash.
@@ -107,6 +113,11 @@ impl Partitioner {
                         partitions,
                         ids,
                     })?;
+                }
+                Rule::Hashed => {
+                    assert_eq!(keys.types(), [DataType::Int32]);
+                    let hashes = keys.column(0).values().ptr();
+                    stream.launch(HashedPartitionArgs { hashes, rows, partitions, ids })?;
                 }
                 Rule::Range { order, bounds, directions, ties_apart } => {
                     let keys = key_table(stream, keys, order)?;

@@ -131,6 +131,7 @@ fn partitioner(
     let keys = Site::new(context, &how.keys, input)?;
     let partitioner = match how.scheme {
         Scheme::Hash => Partitioner::hash(how.partitions),
+        Scheme::Hashed => Partitioner::hashed(how.partitions),
         Scheme::RoundRobin { slot } => {
             Partitioner::round_robin(how.partitions, context.parameters(slot)?)
         }

@@ -10,11 +10,13 @@ use ferro_plan::{DataType, Expr, Fold, Function, OnError, Op, Scalar};
 
 use crate::bounds::Bounds;
 use crate::chain::Chain;
-use crate::fragment::{Fragment, Kind, Nullability, Operand, Value};
+use crate::fragment::{Fragment, Kind, Operand, Value};
 use crate::kernels::{EQUAL, GREATER, LESS, Opcode};
 use crate::program::Constants;
 use crate::signature::Nulls;
-use crate::{functions, text};
+use crate::{functions, nested, text};
+
+mod scopes;
 
 /// An entry of the kernel's table of columns.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +29,8 @@ pub struct Compiler<'a> {
     input: &'a [DataType],
     pub slots: Vec<Slot>,
     pub constants: Constants,
-    variables: Vec<(Value, Nullability)>,
+    /// Those in scope, with the innermost last.
+    variables: Vec<scopes::Variable>,
 }
 
 impl<'a> Compiler<'a> {
@@ -63,10 +66,16 @@ impl<'a> Compiler<'a> {
                 code.nullability.columns.insert(index);
             }
             (Op::Literal(value), []) if is_of_kind(value, kind) => self.literal(&mut code, value),
-            (&Op::Variable(index), []) if index < self.variables.len() => {
-                (code.value, code.nullability) = self.variables[index].clone();
+            (&Op::Variable(number), []) => {
+                (code.value, code.nullability) =
+                    self.variable(number).ok_or_else(|| malformed(expr))?;
             }
-            (Op::Let, [values @ .., body]) if alike(body) => self.bind(&mut code, values, body)?,
+            (&Op::Let(first), [values @ .., body]) if alike(body) => {
+                self.bind(&mut code, first, values, body)?;
+            }
+            (&Op::Loop(first), [initial, count, step]) if alike(initial) && alike(step) => {
+                self.repeat(&mut code, first, [initial, count, step])?;
+            }
             (Op::And, args @ [_, ..]) => self.connect(&mut code, Opcode::And, args)?,
             (Op::Or, args @ [_, ..]) => self.connect(&mut code, Opcode::Or, args)?,
             (Op::Case, [branches @ .., otherwise])
@@ -118,6 +127,14 @@ impl<'a> Compiler<'a> {
                 let mut chain = self.chain(&mut code, values.len(), on_error);
                 let operand = chain.emit(caller, &operands, opcode as i32, signature);
                 chain.finish(chain.typed(operand));
+            }
+            (Op::Nested { function, types }, args) => {
+                let (opcode, signature) = nested::signature(*function);
+                let values = self.arguments(&mut code, args, signature.nulls)?;
+                let mut operands: Vec<_> = values.iter().map(|value| value.operand).collect();
+                operands.push(self.constants.bytes(&nested::storages(types)));
+                let mut chain = self.chain(&mut code, values.len(), OnError::Raise);
+                chain.emit(Opcode::Nested, &operands, opcode as i32, signature);
             }
             _ => return Err(malformed(expr)),
         }
@@ -175,21 +192,6 @@ impl<'a> Compiler<'a> {
             values.push(value);
         }
         Ok(values)
-    }
-
-    fn bind(&mut self, code: &mut Fragment, values: &[Expr], body: &Expr) -> Result<()> {
-        let mut variables = Vec::new();
-        for (value, register) in values.iter().zip(code.register..) {
-            let value = self.compile(value, register)?;
-            let nullability = value.nullability.clone();
-            variables.push((code.run(value), nullability));
-        }
-        let outer = std::mem::replace(&mut self.variables, variables);
-        let result = code.include(self.compile(body, code.register + values.len())?);
-        self.variables = outer;
-        code.take(result);
-        code.value.bounds = result.bounds;
-        Ok(())
     }
 
     fn connect(&mut self, code: &mut Fragment, opcode: Opcode, args: &[Expr]) -> Result<()> {

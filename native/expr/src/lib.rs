@@ -14,6 +14,7 @@ mod evaluator;
 mod exact;
 mod fragment;
 mod functions;
+mod nested;
 mod program;
 mod signature;
 mod text;

@@ -41,7 +41,7 @@ impl Constants {
         }
     }
 
-    fn bytes(&mut self, bytes: &[u8]) -> Operand {
+    pub fn bytes(&mut self, bytes: &[u8]) -> Operand {
         if let Some(&index) = self.strings.get(bytes) {
             return Operand::Constant(index);
         }

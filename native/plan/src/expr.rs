@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{DataType, Scalar, TextOp};
+use crate::{DataType, NestedOp, Scalar, TextOp};
 
 /// Expressions that are evaluated together, in order, on each row of one input.
 #[derive(Clone, Debug, Deserialize)]
@@ -43,9 +43,13 @@ pub struct Expr {
 pub enum Op {
     Column(usize),
     Literal(Scalar),
-    /// Evaluates all arguments and gives the last, in which the others are variables.
-    Let,
-    /// An argument of the innermost `Let` whose last argument this is in.
+    /// Evaluates all arguments and gives the last, in which the others are variables. They have
+    /// this number and those after it.
+    Let(usize),
+    /// Of a first value, a count and a step, which runs that many times, or never for null. Each
+    /// step gives the next value, from two variables: its index, with this number, and the value.
+    Loop(usize),
+    /// The innermost variable with this number.
     Variable(usize),
     /// Stops at the first false.
     And,
@@ -71,6 +75,11 @@ pub enum Op {
     Text {
         function: TextOp,
         on_error: OnError,
+    },
+    /// `types` are those of elements or fields.
+    Nested {
+        function: NestedOp,
+        types: Vec<DataType>,
     },
 }
 

@@ -7,6 +7,7 @@
 mod config;
 mod expr;
 mod file_type;
+mod nested;
 mod operator;
 mod reduction;
 mod scan;
@@ -18,6 +19,7 @@ mod write;
 pub use config::*;
 pub use expr::*;
 pub use file_type::*;
+pub use nested::*;
 pub use operator::*;
 pub use reduction::*;
 pub use scan::*;

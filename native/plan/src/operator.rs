@@ -55,6 +55,11 @@ pub enum Operator {
         input: Box<Operator>,
         projections: Vec<Expressions>,
     },
+    /// Each row as many times as its last column says, which may be null. In the output, that
+    /// column is an `Int32` that numbers a row's copies from 0.
+    Repeat {
+        input: Box<Operator>,
+    },
     Join(Join),
     Aggregate(Aggregate),
     /// A stable sort that keeps the first `limit` rows, if given.
@@ -160,6 +165,8 @@ pub struct Partitioning {
 pub enum Scheme {
     /// Spark's `pmod(murmur3(keys), partitions)`.
     Hash,
+    /// The same, but the one key is the hash. For keys whose bytes are not what Spark hashes.
+    Hashed,
     /// `bounds` is a packed batch of keys in order. A key equal to a bound goes to the lower side.
     Range {
         order: Vec<SortKey>,

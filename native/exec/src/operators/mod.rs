@@ -9,6 +9,7 @@ mod limit;
 mod measured;
 mod parquet;
 mod range;
+mod repeat;
 mod row_by_row;
 mod sample;
 mod sort;
@@ -34,6 +35,7 @@ pub fn open(context: &Rc<Context>, node: Node) -> Result<Source> {
         Node::Project { input, columns } => row_by_row::project(context, child(input)?, &columns),
         Node::Filter { input, condition } => row_by_row::filter(context, child(input)?, &condition),
         Node::Expand { input, projections } => expand::open(context, child(input)?, &projections),
+        Node::Repeat { input } => repeat::open(context, child(input)?),
         Node::Join(plan) => join::open(context, plan),
         Node::Aggregate(plan) => aggregate::open(context, plan),
         Node::Sort { input, keys, limit } => Ok(sort::open(context, child(input)?, keys, limit)),

@@ -30,7 +30,7 @@ fn number(rng: &mut Rng, depth: u32, variables: usize) -> Expr {
         4 => node(Op::Try, Int8, numbers(rng, 1)),
         5 => node(Op::Coalesce, Int8, numbers(rng, some)),
         6 => node(Op::Fold(Fold::Greatest), Int8, numbers(rng, some)),
-        7 => node(Op::Let, Int8, [numbers(rng, some), vec![number(rng, depth - 1, some)]].concat()),
+        7 => node(Op::Let(0), Int8, [numbers(rng, some), vec![number(rng, depth - 1, some)]].concat()),
         8 | 9 => {
             let mut args = Vec::new();
             for _ in 0..some {
@@ -86,7 +86,7 @@ fn walk(expr: &Expr, row: &[Scalar], variables: &[Option<i128>]) -> Result<Optio
         Op::InSet(items) => next()?.map(|value| items.contains(&Scalar::Int(value)).into()),
         Op::Coalesce => args.find_map(Result::transpose).transpose()?,
         Op::Fold(_) => args.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().max(),
-        Op::Let => {
+        Op::Let(_) => {
             let bound: Vec<_> = args.take(count - 1).collect::<Result<_, _>>()?;
             walk(&expr.args[count - 1], row, &bound)?
         }

@@ -2,7 +2,7 @@ package io.ferro.batch
 
 import java.nio.{ByteBuffer, ByteOrder}
 
-import org.apache.spark.sql.types.{DataType, StructType}
+import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.{ColumnVector, ColumnarBatch}
 
 import io.ferro.jni.Native
@@ -22,14 +22,7 @@ final class PackedBatch private (
 
   private[batch] lazy val buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN)
 
-  locally {
-    val positions = Iterator.from(0)
-    def vector(dataType: DataType): ColumnVector = dataType match {
-      case struct: StructType => new StructVector(struct, struct.map(f => vector(f.dataType)))
-      case _ => new PackedVector(this, positions.next(), dataType)
-    }
-    types.indices.foreach(i => columns(i) = vector(types(i)))
-  }
+  types.indices.foreach(i => columns(i) = new PackedVector(this, i, types(i)))
 
   /** These rows as `TaskHost.next` hands them to another execution. */
   def asPiece: AnyRef = execution.fold[AnyRef](bytes)(Long.box)
@@ -37,7 +30,6 @@ final class PackedBatch private (
 
 object PackedBatch {
 
-  /** A struct in `types` stands for as many packed columns as it has fields, and is never null. */
   def apply(types: Array[DataType], bytes: Array[Byte]): PackedBatch =
     new PackedBatch(types, rowsIn(bytes), None, () => bytes)
 

@@ -3,7 +3,10 @@ package io.ferro.batch
 import java.nio.{ByteBuffer, ByteOrder}
 
 import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{BoundReference, UnsafeProjection, UnsafeRow}
 import org.apache.spark.sql.types._
+
+import io.ferro.wire.Types
 
 /** Turns Spark's rows into packed batches. */
 object RowPacker {
@@ -104,6 +107,10 @@ object RowPacker {
       case DoubleType => (row, out) => out.putDouble(row.getDouble(ordinal))
       case _: StringType => (row, _) => keep(row.getUTF8String(ordinal).getBytes)
       case BinaryType => (row, _) => keep(row.getBinary(ordinal))
+      case _ if Types.isNested(dataType) =>
+        lazy val toUnsafe = UnsafeProjection.create(BoundReference(ordinal, dataType, false))
+        (row, _) =>
+          keep(if (row.isInstanceOf[UnsafeRow]) row.getBinary(ordinal) else toUnsafe(row).getBinary(0))
       case decimal: DecimalType =>
         (row, out) => {
           val value = row.getDecimal(ordinal, decimal.precision, decimal.scale)

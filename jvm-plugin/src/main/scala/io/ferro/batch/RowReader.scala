@@ -38,22 +38,13 @@ object RowReader {
       case FloatType => unlessNull(row => out.write(at, column.getFloat(row)))
       case DoubleType => unlessNull(row => out.write(at, column.getDouble(row)))
       case _: StringType => unlessNull(row => out.write(at, column.getUTF8String(row)))
-      case BinaryType => unlessNull(row => out.write(at, column.getBinary(row)))
+      case bytes if Storage.isBytes(bytes) => unlessNull(row => out.write(at, column.getBinary(row)))
       case decimal: DecimalType =>
         val (precision, scale) = (decimal.precision, decimal.scale)
         val write: Int => Unit =
           row => out.write(at, column.getDecimal(row, precision, scale), precision, scale)
         // A wide decimal keeps its 16 bytes even when it is null.
         if (precision > Decimal.MAX_LONG_DIGITS) write else unlessNull(write)
-      case struct: StructType =>
-        val inner = new UnsafeRowWriter(out, struct.length)
-        val fields = Array.tabulate(struct.length)(i => copier(column.getChild(i), inner, i))
-        row => {
-          val start = out.cursor
-          inner.resetRowWriter()
-          fields.foreach(_(row))
-          out.setOffsetAndSizeFromPreviousCursor(at, start)
-        }
       case _ => unlessNull(row => out.write(at, column.getLong(row)))
     }
   }

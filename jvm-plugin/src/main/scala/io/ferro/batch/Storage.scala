@@ -2,6 +2,8 @@ package io.ferro.batch
 
 import org.apache.spark.sql.types._
 
+import io.ferro.wire.Types
+
 /** How a packed batch stores a type. `native/column/src/packed.rs` describes the format. */
 private[batch] object Storage {
   val WordsInHeader = 2
@@ -9,7 +11,7 @@ private[batch] object Storage {
 
   def isBytes(dataType: DataType): Boolean = dataType match {
     case _: StringType | BinaryType => true
-    case _ => false
+    case _ => Types.isNested(dataType)
   }
 
   /** Bytes for each value or, for strings and binaries, for each offset. */

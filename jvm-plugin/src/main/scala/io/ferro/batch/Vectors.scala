@@ -3,41 +3,70 @@ package io.ferro.batch
 import java.math.{BigDecimal => JavaDecimal, BigInteger}
 import java.nio.ByteBuffer
 
-import org.apache.spark.sql.types.{DataType, Decimal, StructType}
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.util.{ArrayData, MapData}
+import org.apache.spark.sql.types._
 import org.apache.spark.sql.vectorized.{ColumnVector, ColumnarArray, ColumnarMap}
 import org.apache.spark.unsafe.types.UTF8String
 
-/** A vector that holds nothing to free, and refuses every read that a subclass does not define. */
-private[batch] abstract class PlainVector(dataType: DataType) extends ColumnVector(dataType) {
-  private def refuse = throw new UnsupportedOperationException(s"not a read of ${`type`.sql}")
+import io.ferro.wire.Types
+
+/** A vector that holds nothing to free, and whose nested values are Catalyst's. */
+private[batch] abstract class PlainVector(dataType: DataType, rows: Int)
+    extends ColumnVector(dataType) {
+
+  /** Null for null. */
+  protected def value(row: Int): Any
 
   override def close(): Unit = ()
   override def hasNull: Boolean = numNulls > 0
-  override def getBoolean(row: Int): Boolean = refuse
-  override def getByte(row: Int): Byte = refuse
-  override def getShort(row: Int): Short = refuse
-  override def getInt(row: Int): Int = refuse
-  override def getLong(row: Int): Long = refuse
-  override def getFloat(row: Int): Float = refuse
-  override def getDouble(row: Int): Double = refuse
-  override def getDecimal(row: Int, precision: Int, scale: Int): Decimal = refuse
-  override def getUTF8String(row: Int): UTF8String = refuse
-  override def getBinary(row: Int): Array[Byte] = refuse
-  override def getArray(row: Int): ColumnarArray = refuse
-  override def getMap(row: Int): ColumnarMap = refuse
-  override def getChild(ordinal: Int): ColumnVector = refuse
+  override def numNulls: Int = (0 until rows).count(isNullAt)
+
+  override def getArray(row: Int): ColumnarArray = (value(row), `type`) match {
+    case (array: ArrayData, ArrayType(element, _)) =>
+      new ColumnarArray(elements(array, element), 0, array.numElements())
+    case _ => null
+  }
+
+  override def getMap(row: Int): ColumnarMap = (value(row), `type`) match {
+    case (map: MapData, MapType(key, item, _)) =>
+      val (keys, values) = (elements(map.keyArray(), key), elements(map.valueArray(), item))
+      new ColumnarMap(keys, values, 0, map.numElements())
+    case _ => null
+  }
+
+  override def getChild(ordinal: Int): ColumnVector = {
+    val field = `type`.asInstanceOf[StructType](ordinal).dataType
+    def read(row: Int) = Option(value(row).asInstanceOf[InternalRow]).map(_.get(ordinal, field))
+    new PartVector(field, rows, read(_).orNull)
+  }
+
+  private def elements(array: ArrayData, element: DataType) =
+    new PartVector(element, array.numElements(), array.get(_, element))
 }
 
-private[batch] final class StructVector(struct: StructType, fields: Seq[ColumnVector])
-    extends PlainVector(struct) {
-  override def numNulls: Int = 0
-  override def isNullAt(row: Int): Boolean = false
-  override def getChild(ordinal: Int): ColumnVector = fields(ordinal)
+/** The elements of an array, or a field of each struct. Ferro's own readers need none of these. */
+private final class PartVector(dataType: DataType, rows: Int, read: Int => Any)
+    extends PlainVector(dataType, rows) {
+  private def as[T](row: Int) = read(row).asInstanceOf[T]
+
+  override protected def value(row: Int): Any = read(row)
+  override def isNullAt(row: Int): Boolean = read(row) == null
+  override def getBoolean(row: Int): Boolean = as[Boolean](row)
+  override def getByte(row: Int): Byte = as[Byte](row)
+  override def getShort(row: Int): Short = as[Short](row)
+  override def getInt(row: Int): Int = as[Int](row)
+  override def getLong(row: Int): Long = as[Long](row)
+  override def getFloat(row: Int): Float = as[Float](row)
+  override def getDouble(row: Int): Double = as[Double](row)
+  override def getDecimal(row: Int, precision: Int, scale: Int): Decimal = as[Decimal](row)
+  override def getUTF8String(row: Int): UTF8String = as[UTF8String](row)
+  override def getBinary(row: Int): Array[Byte] = as[Array[Byte]](row)
 }
 
 /** One column of a packed batch, read in place. */
 private[batch] final class PackedVector(batch: PackedBatch, position: Int, dataType: DataType)
-    extends PlainVector(dataType) {
+    extends PlainVector(dataType, batch.numRows) {
 
   private lazy val data = batch.buffer
   private lazy val valid = part(0)
@@ -49,7 +78,9 @@ private[batch] final class PackedVector(batch: PackedBatch, position: Int, dataT
 
   private def startOf(row: Int) = heap + getLong(row).toInt
 
-  override def numNulls: Int = (0 until batch.numRows).count(isNullAt)
+  override protected def value(row: Int): Any =
+    if (isNullAt(row)) null else Types.nestedValue(getBinary(row), `type`)
+
   override def isNullAt(row: Int): Boolean = valid != 0 && data.get(valid + row) == 0
   override def getBoolean(row: Int): Boolean = getByte(row) != 0
   override def getByte(row: Int): Byte = data.get(values + row)

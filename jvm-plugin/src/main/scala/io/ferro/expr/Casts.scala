@@ -5,8 +5,8 @@ import org.apache.spark.sql.catalyst.util.DateTimeConstants._
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
+import io.ferro.wire.{Types, Unsupported}
 import io.ferro.wire.Message.variant
-import io.ferro.wire.Unsupported
 
 /** Casts that involve no text. [[TextCasts]] has the others. */
 object Casts extends Family("Casts") {
@@ -21,6 +21,7 @@ object Casts extends Family("Casts") {
     case (from, to) if from == to => e.child
     case (NullType, to) => let(e.child)(_ => nullOf(to))
     case (_: StringType, _) | (_, _: StringType) => TextCasts.translate(e)
+    case (from, _) if Types.isNested(from) => NestedCasts.translate(e)
     case (_: NumericType | TimestampType, BooleanType) =>
       not(equal(e.child, number(0, e.child.dataType)))
     case (BooleanType | _: NumericType, _: NumericType) => numeric(e)

@@ -1,5 +1,7 @@
 package io.ferro.expr
 
+import scala.util.DynamicVariable
+
 import org.apache.spark.sql.types._
 
 import io.ferro.wire.{Message, Types, Unsupported}
@@ -15,10 +17,14 @@ final class Node private (
     op: Message,
     args: Seq[Node],
     val dataType: DataType,
-    val registers: Int) {
+    val registers: Int,
+    private val isVariable: Boolean = false) {
   val depth: Int = 1 + args.foldLeft(0)(_ max _.depth)
   val message: Message =
     struct("op" -> op, "args" -> args.map(_.message), "data_type" -> Types.translate(dataType))
+
+  /** The same bytes or bits, as another type that is stored alike. */
+  def as(other: DataType): Node = new Node(op, args, other, registers, isVariable)
 }
 
 /** What becomes of a row for which a function has no result. */
@@ -36,6 +42,9 @@ object OnError {
 }
 
 object Node {
+
+  /** How many variables are in scope where a node is being built. */
+  private val variables = new DynamicVariable(0)
 
   /** An operation that holds all its arguments at once. */
   def apply(op: Message, dataType: DataType, args: Node*): Node = {
@@ -68,21 +77,63 @@ object Node {
   /** A `Function`. */
   def call(function: Message, dataType: DataType, onError: OnError = OnError.Raise)(
       args: Node*): Node =
-    Node(record("call", "function" -> function, "on_error" -> onError.name), dataType, args: _*)
+    Node(record("call", "function" -> function, "on_error" -> onError.name), dataType, flat(args): _*)
 
   /** A `TextOp`. */
   def text(function: Message, dataType: DataType, onError: OnError = OnError.Raise)(
       args: Node*): Node =
-    Node(record("text", "function" -> function, "on_error" -> onError.name), dataType, args: _*)
+    Node(record("text", "function" -> function, "on_error" -> onError.name), dataType, flat(args): _*)
 
-  /** Evaluates `value` once. `body` cannot use the variables of an enclosing `let`. */
-  def let(value: Node)(body: Node => Node): Node = bind(value)(body(variable(0, value)))
+  /** A function of bytes would otherwise take a nested value for text. */
+  private def flat(args: Seq[Node]): Seq[Node] = {
+    args.map(_.dataType).find(Types.isNested).foreach { nested =>
+      throw Unsupported(s"an argument of type ${nested.catalogString} is not supported")
+    }
+    args
+  }
+
+  /** Evaluates `value` once. */
+  def let(value: Node)(body: Node => Node): Node = letAll(Seq(value))(bound => body(bound.head))
 
   def let(first: Node, second: Node)(body: (Node, Node) => Node): Node =
-    bind(first, second)(body(variable(0, first), variable(1, second)))
+    letAll(Seq(first, second))(bound => body(bound.head, bound.last))
 
-  private def bind(values: Node*)(body: Node): Node = Node("let", body.dataType, values :+ body: _*)
-  private def variable(index: Int, value: Node) = Node(variant("variable", index), value.dataType)
+  def letAll(values: Seq[Node])(body: Seq[Node] => Node): Node =
+    if (values.forall(_.isVariable)) body(values)
+    else {
+      val result = withVariables(values.map(_.dataType))(body)
+      Node(variant("let", variables.value), result.dataType, values :+ result: _*)
+    }
+
+  /** Like `let`, but gives null at the first value that is, as most of Spark's functions do. */
+  def unlessAnyNull(values: Seq[Node])(body: Seq[Node] => Node): Node =
+    if (values.isEmpty) body(Nil)
+    else unlessNull(values.head)(x => unlessAnyNull(values.tail)(rest => body(x +: rest)))
+
+  def unlessNull(value: Node)(body: Node => Node): Node = let(value) { x =>
+    val result = body(x)
+    caseWhen(isNull(x) -> nullOf(result.dataType))(result)
+  }
+
+  def unlessNull(a: Node, b: Node)(body: (Node, Node) => Node): Node =
+    unlessNull(a)(x => unlessNull(b)(body(x, _)))
+
+  def unlessNull(a: Node, b: Node, c: Node)(body: (Node, Node, Node) => Node): Node =
+    unlessNull(a)(x => unlessNull(b, c)(body(x, _, _)))
+
+  /** Takes `count` steps from `first`. Each gets its index and the value so far. */
+  def loop(first: Node, count: Node)(step: (Node, Node) => Node): Node = {
+    val next = withVariables(Seq(IntegerType, first.dataType))(bound => step(bound(0), bound(1)))
+    val registers = first.registers.max(1 + count.registers).max(3 + next.registers)
+    new Node(variant("loop", variables.value), Seq(first, count, next), next.dataType, registers)
+  }
+
+  private def withVariables(types: Seq[DataType])(body: Seq[Node] => Node): Node = {
+    val bound = types.zipWithIndex.map { case (dataType, i) =>
+      new Node(variant("variable", variables.value + i), Nil, dataType, 1, isVariable = true)
+    }
+    variables.withValue(variables.value + types.length)(body(bound))
+  }
 
   def and(args: Node*): Node = sequential("and", BooleanType, 1, args)
   def or(args: Node*): Node = sequential("or", BooleanType, 1, args)
@@ -92,7 +143,9 @@ object Node {
 
   def compare(comparison: String, left: Node, right: Node): Node = {
     commonType(Seq(left, right))
-    call(variant("compare", comparison), BooleanType)(left, right)
+    def key(value: Node) =
+      if (comparison == "equal") NestedOrder.equalityKey(value) else NestedOrder.orderKey(value)
+    call(variant("compare", comparison), BooleanType)(key(left), key(right))
   }
 
   def caseWhen(branches: (Node, Node)*)(otherwise: Node): Node = {
@@ -103,7 +156,8 @@ object Node {
   def coalesce(args: Node*): Node = sequential("coalesce", commonType(args), 0, args)
 
   def fold(function: String, dataType: DataType, args: Seq[Node]): Node =
-    sequential(variant("fold", function), dataType, 1, args)
+    if (args.exists(arg => Types.isNested(arg.dataType))) NestedOrder.fold(function, dataType, args)
+    else sequential(variant("fold", function), dataType, 1, args)
 
   def raise(dataType: DataType): Node = Node("raise", dataType)
 

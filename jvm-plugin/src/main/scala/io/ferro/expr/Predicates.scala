@@ -6,8 +6,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
-import io.ferro.wire.{Types, Unsupported}
 import io.ferro.wire.Message.variant
+import io.ferro.wire.Unsupported
 
 object Predicates extends Family("Predicates") {
   rule[And]("AND")(e => and(operands(e): _*))
@@ -58,8 +58,8 @@ object Predicates extends Family("Predicates") {
   private def inSet(value: Node, constants: Seq[Any]): Node = {
     // Its answer for null depends on a legacy setting, and the optimizer removes it anyway.
     if (constants.isEmpty) throw Unsupported("an empty IN list is not supported")
-    val items = constants.filter(_ != null).map(Types.scalar(_, value.dataType))
-    val found = Node(variant("in_set", items), BooleanType, value)
+    val items = constants.filter(_ != null).map(NestedOrder.equalityKey(_, value.dataType))
+    val found = Node(variant("in_set", items), BooleanType, NestedOrder.equalityKey(value))
     if (items.size < constants.size) or(found, nullOf(BooleanType)) else found
   }
 

@@ -38,6 +38,7 @@ object TextCasts {
     value.dataType match {
       case _: StringType => value
       case BinaryType => formatWith("retype")
+      case from if Types.isNested(from) => NestedCasts.format(value, e, plainDecimals)
       case NullType => let(value)(_ => nullOf(StringType))
       case BooleanType =>
         let(value)(b =>

@@ -16,7 +16,6 @@ import io.ferro.wire.Unsupported
 
 /** Functions of strings. A string of any collation but the default has no Ferro type at all. */
 object TextFunctions extends Family("Strings") {
-  private val NotArrays = "Not of arrays."
   private val NotBinary = "Not of binary values."
   private val IcuOnly = "Only with `spark.sql.icu.caseMappings.enabled`, and not if the JVM's " +
     "language is Armenian, Azerbaijani, Greek, Lithuanian or Turkish."
@@ -32,19 +31,22 @@ object TextFunctions extends Family("Strings") {
   rule[StringSpace]("space")(e => text("repeat", e.dataType)(string(" "), e.child))
   rule[StringReplace]("replace")(direct("replace"))
   rule[StringTranslate]("translate")(direct("translate"))
-  rule[Reverse]("reverse", NotArrays) { e =>
-    if (e.dataType.isInstanceOf[StringType]) direct("reverse")(e) else unsupportedTypes(e)
+  rule[Reverse]("reverse") { e =>
+    if (e.dataType.isInstanceOf[StringType]) direct("reverse")(e) else Arrays.reversed(e.child)
   }
-  rule[ConcatWs]("concat_ws", "Not of arrays, other than `array(...)`.") { e =>
+  rule[ConcatWs]("concat_ws") { e =>
     val parts = e.children.tail.flatMap {
       case Literal(null, _) => Nil // Spark reads a bare NULL as an array.
       case CreateArray(items, _) => items
       case part => Seq(part)
     }
-    text("concat_ws", e.dataType)((e.children.head +: parts).map(translated): _*)
+    if (parts.exists(_.dataType.isInstanceOf[ArrayType])) Arrays.joined(e.children.head, parts)
+    else text("concat_ws", e.dataType)((e.children.head +: parts).map(translated): _*)
   }
-  rule[Concat]("concat, ||", NotArrays) { e =>
-    if (e.children.isEmpty) string("") else direct("concat")(e)
+  rule[Concat]("concat, ||") { e =>
+    if (e.dataType.isInstanceOf[ArrayType]) Arrays.concatenated(e)
+    else if (e.children.isEmpty) string("")
+    else direct("concat")(e)
   }
 
   rule[Upper]("upper", IcuOnly)(changeCase("upper", CodePointTables.upper))

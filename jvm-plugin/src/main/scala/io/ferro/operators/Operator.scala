@@ -51,6 +51,7 @@ object Operator {
     Seq(ParquetScan),
     Sources.all,
     Projections.all,
+    Seq(Generate),
     Joins.all,
     Aggregates.all,
     Windows.all,

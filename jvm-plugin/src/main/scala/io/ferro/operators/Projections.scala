@@ -10,17 +10,10 @@ import io.ferro.plan.{Fusion, Postponed, Table}
 private object Projections {
   def all: Seq[Operator[_ <: SparkPlan]] = Seq(Project, Filter, Expand)
 
-  private object Project
-      extends Operator[ProjectExec]("May build flat structs, which only Spark's operators read.") {
-
-    /** Spark merges scalar subqueries into one that gives a struct. `PackedBatch` assembles it. */
+  private object Project extends Operator[ProjectExec] {
     override def lower(node: ProjectExec, fusion: Fusion): Table = {
-      val columns = node.projectList.flatMap {
-        case Alias(struct: CreateNamedStruct, _) => struct.valExprs
-        case other => Seq(other)
-      }
-      val check = CommonSubexpressions.check(columns, node.conf)
-      check.foldLeft(fusion.input(node.child))(_.filter(_)).project(columns)
+      val check = CommonSubexpressions.check(node.projectList, node.conf)
+      check.foldLeft(fusion.input(node.child))(_.filter(_)).project(node.projectList)
     }
 
     override def lowerPostponing(node: ProjectExec, fusion: Fusion): Postponed = {

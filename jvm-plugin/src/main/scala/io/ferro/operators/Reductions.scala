@@ -5,6 +5,7 @@ import scala.collection.mutable
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.types._
 
+import io.ferro.expr.OrderKey
 import io.ferro.plan.{Inputs, Table}
 import io.ferro.wire.{Message, Types}
 import io.ferro.wire.Message.{fromInt, record}
@@ -29,8 +30,8 @@ private final class Reductions(inputs: Inputs) {
   def sum(input: Expression, result: DataType, overflow: String): Attribute =
     one("sum", input, result, "result" -> Types.translate(result), "overflow" -> overflow)
 
-  def min(input: Expression): Attribute = one("min", input, input.dataType)
-  def max(input: Expression): Attribute = one("max", input, input.dataType)
+  def min(input: Expression): Expression = OrderKey.choosing(input)(x => one("min", x, x.dataType))
+  def max(input: Expression): Expression = OrderKey.choosing(input)(x => one("max", x, x.dataType))
 
   /** `end` is `first` or `last`. */
   def pick(end: String, input: Expression, ignoreNulls: Boolean): Attribute =

@@ -45,6 +45,7 @@ private final class ScanPredicates(columns: Seq[Attribute]) {
     columns(column).dataType match {
       // Statistics leave NaN out, but for Spark it is the greatest value.
       case FloatType | DoubleType => None
+      case nested if Types.isNested(nested) => None
       case dataType =>
         def scalar(value: Option[Any]) = value.map(Types.scalar(_, dataType))
         Some(record("between", "column" -> column, "min" -> scalar(min), "max" -> scalar(max)))

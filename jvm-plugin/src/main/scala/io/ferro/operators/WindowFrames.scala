@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.trees.{CurrentOrigin, Origin}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
+import io.ferro.expr.OrderKey
 import io.ferro.plan.{Inputs, Table}
 import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.variant
@@ -25,7 +26,7 @@ private final class WindowFrames(order: Seq[SortOrder], inputs: Inputs) {
   /** The order keys, in the type of the bounds translated until now. */
   def orderKeys: Seq[Message] = order.map { key =>
     val value = boundType.filter(_ != key.dataType).fold(key.child)(Cast(key.child, _))
-    Table.sortKey(key, inputs.positionOf(value))
+    Table.sortKey(key, inputs.positionOf(OrderKey.sortable(value)))
   }
 
   private def bound(kind: FrameType, end: Expression): Message = (kind, end) match {

@@ -5,6 +5,7 @@ import scala.collection.mutable.ArrayBuffer
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types.DataType
 
+import io.ferro.expr.OrderKey.sortable
 import io.ferro.wire.Message
 import io.ferro.wire.Message.{fromInt, record, struct}
 
@@ -42,7 +43,7 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
 
   def sort(order: Seq[SortOrder], limit: Option[Int] = None): Table = {
     val inputs = new Inputs(this)
-    val keys = order.map(key => Table.sortKey(key, inputs.positionOf(key.child)))
+    val keys = order.map(key => Table.sortKey(key, inputs.positionOf(sortable(key.child))))
     inputs.table
       .followedBy("sort", "keys" -> keys, "limit" -> limit.map(fromInt))
       .keep(columns.length)

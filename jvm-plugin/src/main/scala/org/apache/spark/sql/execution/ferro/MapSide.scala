@@ -8,14 +8,16 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Shuffle => _, _}
 import org.apache.spark.sql.catalyst.plans.physical._
 import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleExchangeLike}
-import org.apache.spark.sql.types.DoubleType
+import org.apache.spark.sql.types.{BinaryType, DoubleType}
 import org.apache.spark.util.random.XORShiftRandom
 
 import io.ferro.batch.RowPacker
+import io.ferro.expr.OrderKey
 import io.ferro.plan.{Fusion, Table}
 import io.ferro.runtime.{Feed, NativeRDD, Slot}
 import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.{record, struct}
+import io.ferro.wire.Types.isNested
 
 /** The rows that a shuffle's map tasks write, and how they split them. */
 private final class MapSide(
@@ -48,17 +50,25 @@ private object MapSide {
     exchange.outputPartitioning match {
       case SinglePartition | RoundRobinPartitioning(1) => single(fusion.input(exchange.child))
 
+      case HashPartitioning(keys, partitions) if keys.exists(key => isNested(key.dataType)) =>
+        new MapSide(fusion.input(exchange.child), partitions, Seq(new Murmur3Hash(keys)), "hashed")
+
       case HashPartitioning(keys, partitions) =>
         new MapSide(fusion.input(exchange.child), partitions, keys, "hash")
 
       case RoundRobinPartitioning(partitions) =>
         // A task that is tried again must deal each row as before, in whatever order rows arrive.
         val input = fusion.input(exchange.child)
-        val order = input.columns.indices.map(i => SortOrder(input.column(i), Ascending))
+        val order = input.columns.zipWithIndex.map { case (column, i) =>
+          val storedAs = if (isNested(column.dataType)) BinaryType else column.dataType
+          SortOrder(BoundReference(i, storedAs, column.nullable), Ascending)
+        }
         val scheme = record("round_robin", "slot" -> fusion.slot(new FirstPartition(partitions)))
         new MapSide(if (order.isEmpty) input else input.sort(order), partitions, Nil, scheme)
 
-      case range: RangePartitioning => byRange(exchange, range, fusion)
+      case range: RangePartitioning =>
+        val ordering = range.ordering.map(key => key.copy(child = OrderKey.sortable(key.child)))
+        byRange(exchange, range.copy(ordering = ordering), fusion)
 
       case other => throw Unsupported(s"${other.getClass.getSimpleName} is not supported")
     }

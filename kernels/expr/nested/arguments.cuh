@@ -1,0 +1,24 @@
+// Between the interpreter's values and the items of nested ones.
+#pragma once
+
+#include "common/nested.cuh"
+#include "expr/call.cuh"
+
+namespace FERRO_NAMESPACE::nested {
+
+// The storage of the `index`th type that the plan names.
+FERRO_INLINE Storage storage_of(const Call& call, int index = 0) {
+  return static_cast<Storage>(call[call.count - 1].bytes.data[index]);
+}
+
+FERRO_INLINE Item item_of(const Call& call, int operand, Storage storage) {
+  if (call.is_null(operand)) return {};
+  const Value& value = call[operand];
+  return is_real(storage) ? Item::of_real(value.real) : Item::of_integer(value.integer);
+}
+
+FERRO_INLINE Result result_of(const Item& item) {
+  return item.valid ? Result(item.integer) : Result::null();
+}
+
+}  // namespace FERRO_NAMESPACE::nested
