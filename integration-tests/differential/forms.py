@@ -7,6 +7,7 @@ given list. `{=int}` is a literal, `{small}` an integer near zero, and other nam
 from collections import defaultdict
 from dataclasses import dataclass
 
+from differential import nested_forms
 from differential.values import FLOATS, INTEGERS, KINDS, NUMBERS, TIMES
 
 CHOICES = {
@@ -131,3 +132,7 @@ _add("bigint", [], "unix_micros({timestamp})", "unix_seconds({timestamp})")
 # Hashes
 _add("int", KINDS, "hash({T})", "hash({T}, {string}, {decimal})")
 _add("bigint", KINDS, "xxhash64({T})", "xxhash64({T}, {string}, {decimal})")
+
+# Structs, arrays and maps
+for _kind in KINDS:
+    FORMS[_kind] += [Form(nested_forms.templates(_kind), raises=False)] * 2

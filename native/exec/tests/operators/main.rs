@@ -7,4 +7,5 @@ mod harness;
 mod join;
 mod order;
 mod out_of_core;
+mod repeat;
 mod values;

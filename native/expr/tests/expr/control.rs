@@ -30,7 +30,11 @@ fn number(rng: &mut Rng, depth: u32, variables: usize) -> Expr {
         4 => node(Op::Try, Int8, numbers(rng, 1)),
         5 => node(Op::Coalesce, Int8, numbers(rng, some)),
         6 => node(Op::Fold(Fold::Greatest), Int8, numbers(rng, some)),
-        7 => node(Op::Let(0), Int8, [numbers(rng, some), vec![number(rng, depth - 1, some)]].concat()),
+        7 => node(
+            Op::Let(0),
+            Int8,
+            [numbers(rng, some), vec![number(rng, depth - 1, some)]].concat(),
+        ),
         8 | 9 => {
             let mut args = Vec::new();
             for _ in 0..some {
@@ -126,7 +130,7 @@ fn walk(expr: &Expr, row: &[Scalar], variables: &[Option<i128>]) -> Result<Optio
                 OnError::Wrap => exact.map(|value| (value as i8).into()),
             }
         }
-        Op::Text { .. } => unreachable!("not generated"),
+        _ => unreachable!("not generated"),
     })
 }
 

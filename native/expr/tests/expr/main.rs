@@ -4,6 +4,7 @@ mod calendar;
 mod control;
 mod evaluator;
 mod functions;
+mod nested;
 mod numbers;
 
 use ferro_column::Batch;

@@ -1,0 +1,81 @@
+//! Loops, and arrays that the interpreter builds and reads again at any alignment.
+
+use fastrand::Rng;
+use ferro_plan::DataType::{Binary, Int32};
+use ferro_plan::{DataType, Expr, Function, NestedOp, OnError, Op, Scalar, TextOp};
+
+use crate::{Rows, call, check, column, int, integer, node};
+
+const WIDE: DataType = DataType::Decimal { precision: 38, scale: 0 };
+
+fn nested(function: NestedOp, item: DataType, to: DataType, args: impl Into<Vec<Expr>>) -> Expr {
+    node(Op::Nested { function, types: vec![item] }, to, args)
+}
+
+fn variable(number: usize, data_type: DataType) -> Expr {
+    node(Op::Variable(number), data_type, [])
+}
+
+fn arithmetic(function: Function, left: Expr, right: Expr) -> Expr {
+    call(function, OnError::Raise, right.data_type, [left, right])
+}
+
+/// An array of `item`, in which variable 0 is the index.
+fn tabulate(count: &Expr, item: Expr) -> Expr {
+    let of = item.data_type;
+    let list = nested(NestedOp::NewList, of, Binary, [count.clone()]);
+    let step = nested(NestedOp::Append, of, Binary, [variable(1, Binary), item]);
+    nested(
+        NestedOp::ListToArray,
+        of,
+        Binary,
+        [node(Op::Loop(0), Binary, [list, count.clone(), step])],
+    )
+}
+
+/// A count, which may be null or negative, and a factor.
+fn rows(rng: &mut Rng) -> Rows {
+    let row = |rng: &mut Rng| {
+        let count = if rng.u8(0..9) == 0 { Scalar::Null } else { Scalar::Int(rng.i128(-2..80)) };
+        vec![count, Scalar::Int(rng.i128(-(1 << 110)..1 << 110) >> rng.u32(0..110))]
+    };
+    (0..3000).map(|_| row(rng)).collect()
+}
+
+#[test]
+fn each_row_takes_its_own_number_of_steps() {
+    let step = arithmetic(Function::Add, variable(2, Int32), variable(3, Int32));
+    let inner = node(Op::Loop(2), Int32, [variable(1, Int32), variable(0, Int32), step]);
+    let outer = node(Op::Loop(0), Int32, [int(0), column(0, Int32), inner]);
+    check(&outer, &[Int32, WIDE], &rows(&mut Rng::with_seed(1)), |row| {
+        let count = if row[0] == Scalar::Null { 0 } else { integer(&row[0]) };
+        Scalar::Int((0..count).flat_map(|outer| 0..outer).sum())
+    });
+}
+
+#[test]
+fn the_third_least_element_is_found() {
+    let spread = arithmetic(Function::Multiply, int(37), variable(0, Int32));
+    let remainder = arithmetic(Function::Remainder, int(11), spread);
+    let array =
+        tabulate(&column(0, Int32), arithmetic(Function::Multiply, remainder, column(1, WIDE)));
+    let indices = nested(
+        NestedOp::SortedIndices,
+        WIDE,
+        Binary,
+        [variable(1, Binary), int(0), int(1), int(0)],
+    );
+    let index = nested(NestedOp::Element, Int32, Int32, [indices, int(2)]);
+    let third = nested(NestedOp::Element, WIDE, WIDE, [variable(1, Binary), index]);
+    // Text of an odd size leaves the heap unaligned.
+    let hex = Op::Text { function: TextOp::HexOfInteger, on_error: OnError::Raise };
+    let all =
+        node(Op::Let(0), WIDE, [node(hex, DataType::String, [column(0, Int32)]), array, third]);
+
+    check(&all, &[Int32, WIDE], &rows(&mut Rng::with_seed(2)), |row| {
+        let Scalar::Int(count) = row[0] else { return Scalar::Null };
+        let mut items: Vec<_> = (0..count).map(|i| 37 * i % 11 * integer(&row[1])).collect();
+        items.sort_unstable();
+        items.get(2).map_or(Scalar::Null, |&item| Scalar::Int(item))
+    });
+}
