@@ -15,9 +15,9 @@ def test_hash_partitions_are_sparks(check, keys):
 
 
 def test_one_side_of_a_join_may_be_shuffled_by_spark(check, aqe):
+    collated = "SELECT k, name COLLATE UTF8_LCASE AS tag FROM dims"
     plan = check.mixed(
-        "SELECT id, tags FROM facts JOIN (SELECT k, array(name) AS tags FROM dims) USING (k)",
-        {**aqe, **NO_BROADCAST},
+        f"SELECT id, tag FROM facts JOIN ({collated}) USING (k)", {**aqe, **NO_BROADCAST}
     )
     assert plan.find("Exchange") and plan.find("Gpu.*Exchange")
 

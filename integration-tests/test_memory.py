@@ -78,10 +78,10 @@ def test_a_full_disk_fails_the_task_with_the_cause(monkeypatch, tmp_path):
 
 
 def test_a_column_with_more_than_2_gib_of_text(check):
-    # The array keeps the projection on Spark, so every string goes to the JVM.
+    # The collation keeps the projection on Spark, so every string goes to the JVM.
     sql = """
         SELECT sum(n) FROM (
-          SELECT /*+ BROADCAST(b) */ size(array_distinct(array(substr(s, a.id), ''))) AS n
+          SELECT /*+ BROADCAST(b) */ octet_length(substr(s, a.id) COLLATE UTF8_LCASE) AS n
           FROM range(0, 2200, 1, 1) a
           JOIN (SELECT id, repeat(string(id), 1000000) AS s FROM range(4)) b ON a.id % 4 = b.id)"""
     assert check.mixed(sql).find("GpuBroadcastHashJoin")

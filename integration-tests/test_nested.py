@@ -5,12 +5,11 @@ from random import Random
 import pytest
 
 from checks import NO_BROADCAST
-from differential.values import SqlType, random_value
+from differential.values import FLOATS, INTEGERS, SqlType, random_value
 
 # A type is a flat `SqlType`, `[element]`, `(field, ...)` or `{key: value}`.
-BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, STRING, BINARY, DATE = map(
-    SqlType, "boolean tinyint smallint int bigint float double string binary date".split()
-)
+TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE = map(SqlType, [*INTEGERS, *FLOATS])
+BOOLEAN, STRING, BINARY, DATE = map(SqlType, ["boolean", "string", "binary", "date"])
 NARROW, WIDE = SqlType("decimal", 9, 2), SqlType("decimal", 38, 10)
 ROWS = 70  # more than the host interprets together
 
@@ -72,7 +71,8 @@ FUNCTIONS = """
     hash(i, a, struct(x, b)); xxhash64(a, x); CAST(struct(a, x) AS STRING)
     map_entries(m); map_keys(m); map_values(m); m[x]; map_contains_key(m, x); CAST(m AS STRING)
     map_entries(map_concat(m, map_from_entries(transform(array_compact(b), e -> struct(e, -1)))))
-    map_entries(map_filter(m, (k, v) -> k = x OR v = i)); map_values(transform_values(m, (k, v) -> k))
+    map_entries(map_filter(m, (k, v) -> k = x OR v = i))
+    map_values(transform_values(m, (k, v) -> k))
     map_entries(transform_keys(m, (k, v) -> coalesce(least(k, x), k)))
     map_entries(IF(x IS NULL, NULL, map(x, a, coalesce(get(a, 0), x), b)))
 """
@@ -97,7 +97,7 @@ def test_functions(check, element):
 # Over keys `k` and `j` of one type, and a `load` of any type.
 OPERATORS = [
     "SELECT /*+ REPARTITION(5, k, id) */ id, load FROM t WHERE k >= j OR j IS NULL",
-    "SELECT /*+ REPARTITION(3) */ k, load FROM (SELECT k, load FROM t UNION ALL SELECT j, load FROM t)",
+    "SELECT /*+ REPARTITION(3) */ * FROM (SELECT k, load FROM t UNION ALL SELECT j, load FROM t)",
     "SELECT k, count(*), count(DISTINCT j), hash(min(j)), hash(max(j)), max(id) FROM t GROUP BY k",
     "SELECT /*+ BROADCAST(r) */ l.id, r.id, r.load FROM t l LEFT JOIN t r ON l.k = r.j",
     "SELECT /*+ MERGE(r) */ l.load, r.id FROM t l FULL JOIN t r ON l.k <=> r.j AND l.j < r.k",
@@ -121,7 +121,6 @@ def test_operators(check, key):
 
 def test_rows_land_in_sparks_partitions(check):
     create_view(check, "random_keys", 3, k=[(FLOAT, STRING)], m={STRING: [WIDE]})
-    plan = check.mixed(
-        "SELECT id, spark_partition_id() FROM (SELECT /*+ REPARTITION(7, k, m) */ * FROM random_keys)"
-    )
+    shuffled = "SELECT /*+ REPARTITION(7, k, m) */ * FROM random_keys"
+    plan = check.mixed(f"SELECT id, spark_partition_id() FROM ({shuffled})")
     assert not plan.find("Exchange")

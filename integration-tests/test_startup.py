@@ -51,7 +51,8 @@ def check_shuffles(spark, folder: Path):
             "spark.sql.adaptive.advisoryPartitionSizeInBytes": "4k",
         },
     )
-    assert check.mixed("SELECT /*+ REPARTITION(3, k) */ k, array(n) FROM facts").find("Exchange")
+    collated = "SELECT /*+ REPARTITION(3, k) */ k, string(n) COLLATE UTF8_LCASE FROM facts"
+    assert check.mixed(collated).find("Exchange")
 
 
 def test_the_options_that_exist_for_comparison(tmp_path):
