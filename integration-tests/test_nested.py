@@ -52,7 +52,7 @@ def create_view(check, name, seed, **columns):
         values = (f"CAST({constant(random, of)} AS {name_of(of)})" for _ in range(period))
         select.append(f"array({', '.join(values)})[id % {period}] AS {column}")
     rows = f"SELECT /*+ REBALANCE */ {', '.join(select)} FROM range(0, {ROWS}, 1, 2)"
-    check.spark.sql(f"CREATE OR REPLACE TEMPORARY VIEW {name} AS {rows}")
+    check.spark.sql(rows).createOrReplaceTempView(name)
 
 
 # Over arrays `a` and `b`, a value `x` of their element type, and a small integer `i`.
@@ -70,8 +70,9 @@ FUNCTIONS = """
     a = b; a < b; a <=> b; a IN (b, array(x)); greatest(a, b); struct(x, a) >= struct(get(b, 0), b)
     hash(i, a, struct(x, b)); xxhash64(a, x); CAST(struct(a, x) AS STRING)
     map_entries(m); map_keys(m); map_values(m); m[x]; map_contains_key(m, x); CAST(m AS STRING)
-    map_entries(map_concat(m, map_from_entries(transform(array_compact(b), e -> struct(e, -1)))))
+    map_entries(map_concat(m, map_from_entries(pairs)))
     map_entries(map_filter(m, (k, v) -> k = x OR v = i))
+    map_entries(map_zip_with(m, map_from_entries(pairs), (k, l, r) -> l - r))
     map_values(transform_values(m, (k, v) -> k))
     map_entries(transform_keys(m, (k, v) -> coalesce(least(k, x), k)))
     map_entries(IF(x IS NULL, NULL, map(x, a, coalesce(get(a, 0), x), b)))
@@ -88,7 +89,9 @@ def test_functions(check, element):
     check.in_ferro(
         f"""SELECT id, {columns} FROM (
               SELECT *, id % 13 - 6 AS i, map_from_arrays(keys, transform(keys, (k, n) -> n)) AS m
-              FROM (SELECT *, array_compact(a) AS keys FROM random_arrays)) ORDER BY id""",
+              FROM (SELECT *, array_compact(a) AS keys,
+                      transform(array_compact(b), e -> struct(e, -1)) AS pairs
+                    FROM random_arrays)) ORDER BY id""",
         {"spark.sql.mapKeyDedupPolicy": "LAST_WIN"},
         ordered=True,
     )

@@ -13,7 +13,7 @@ SELECT id, sequence(id, 3)[0], element_at(sequence(0, id), -2), sequence(n, id),
 -- query: error INVALID_ARRAY_INDEX
 SELECT sequence(0, id)[n] FROM items;
 -- query: error INVALID_ARRAY_INDEX_IN_ELEMENT_AT
-SELECT element_at(sequence(0, id), n) FROM items WHERE n <> 0;
+SELECT element_at(sequence(1, id), n) FROM items WHERE n <> 0;
 -- query: error INVALID_INDEX_OF_ZERO
 SELECT try_element_at(sequence(0, id), n) FROM items;
 -- query: error INVALID_PARAMETER_VALUE.LENGTH

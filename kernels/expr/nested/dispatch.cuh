@@ -46,7 +46,7 @@ FERRO_NOINLINE Result call_nested(const Call& call, TextHeap& heap) {
       return sorted_indices(order, heap);
     }
     case NestedOpcode::EqualIndices: {
-      const ElementOrder order{Array(value, storage_of(call)), false, true, call[2].int32() != 0};
+      const ElementOrder order{Array(value, storage_of(call)), false, true, false};
       return equal_indices(order, call[1].int32() != 0, heap);
     }
     case NestedOpcode::OrderKey:

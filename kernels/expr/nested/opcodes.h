@@ -23,9 +23,10 @@ enum class NestedOpcode : uint8_t {
   Flatten,  // array of arrays; element. Null if one of them is.
   Join,     // array of strings, separator. Leaves out nulls.
 
-  // These give an array of indices. The last flag says whether -0.0 is less than 0.0.
-  SortedIndices,  // array, whether descending, whether nulls come first, flag; element. Stable.
-  EqualIndices,   // array, whether each element's last equal is wanted or its first, flag; element
+  // These give an array of indices. The sort is stable.
+  SortedIndices,  // array, whether descending, whether nulls come first, whether -0.0 < 0.0;
+                  // element
+  EqualIndices,   // array, whether each element's last equal is wanted or its first; element
 
   OrderKey,  // value, shape, whether to attach the value; each part of the shape
 

@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Nested._
-import io.ferro.expr.NestedOrder.{equalIndices, sortedIndices}
+import io.ferro.expr.NestedOrder.{equalIndices, normalized, sortedIndices}
 import io.ferro.expr.Node._
 import io.ferro.wire.Unsupported
 
@@ -43,15 +43,17 @@ object ArraySets extends Family("Arrays: order and sets") {
     let(e.argument)(a => take(a, sortedIndices(a, nullsFirst = boolean(false))))
   }
 
-  rule[ArrayDistinct]("array_distinct")(e => distinct(e.child))
-  rule[ArrayUnion]("array_union")(e => unlessNull(e.left, e.right)((a, b) => distinct(concat(a, b))))
+  rule[ArrayDistinct]("array_distinct")(e => normalized(distinct(e.child)))
+  rule[ArrayUnion]("array_union") { e =>
+    unlessNull(e.left, e.right)((a, b) => normalized(distinct(concat(a, b))))
+  }
 
   rule[ArrayIntersect]("array_intersect")(distinctWhere(inRight => inRight))
   rule[ArrayExcept]("array_except")(distinctWhere(not))
 
   rule[ArraysOverlap]("arrays_overlap") { e =>
     unlessNull(e.left, e.right) { (a, b) =>
-      val shares = let(indicesIn(b, a, signedZeros = false)) { found =>
+      val shares = let(indicesIn(b, a)) { found =>
         loop(boolean(false), size(a)) { (i, any) =>
           or(any, not(or(isNull(element(a, i)), isNull(element(found, i)))))
         }
@@ -62,25 +64,24 @@ object ArraySets extends Family("Arrays: order and sets") {
   }
 
   /** For each of `items`, the index of its first equal in `array`, or null. Both are variables. */
-  private[expr] def indicesIn(array: Node, items: Node, signedZeros: Boolean): Node =
-    let(equalIndices(concat(array, items), signedZeros = signedZeros), size(array)) { (first, n) =>
+  private[expr] def indicesIn(array: Node, items: Node): Node =
+    let(equalIndices(concat(array, items)), size(array)) { (first, n) =>
       tabulate(size(items)) { i =>
         let(element(first, plus(n, i)))(at => caseWhen(less(at, n) -> at)(nullOf(IntegerType)))
       }
     }
 
-  /** Spark's hash sets tell -0.0 from 0.0. */
-  private[expr] def distinct(array: Node, keep: Node => Node = _ => boolean(true)): Node = let(array) { a =>
-    let(equalIndices(a, signedZeros = true)) { first =>
-      filter(a)((_, i) => and(equal(element(first, i), i), keep(i)))
+  /** The first of each set of equal elements, if `keep` accepts its index. */
+  private[expr] def distinct(array: Node, keep: Node => Node = _ => boolean(true)): Node =
+    let(array) { a =>
+      let(equalIndices(a))(first => filter(a)((_, i) => and(equal(element(first, i), i), keep(i))))
     }
-  }
 
   /** `keep` is told whether the right array has the element too. */
   private def distinctWhere(keep: Node => Node)(e: BinaryExpression): Node =
     unlessNull(e.left, e.right) { (a, b) =>
-      let(indicesIn(b, a, signedZeros = true)) { found =>
-        distinct(a, i => keep(not(isNull(element(found, i)))))
+      let(indicesIn(b, a)) { found =>
+        normalized(distinct(a, i => keep(not(isNull(element(found, i))))))
       }
     }
 

@@ -4,7 +4,7 @@ import scala.reflect.ClassTag
 import scala.util.DynamicVariable
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.types.{DoubleType, FloatType, IntegerType}
+import org.apache.spark.sql.types.IntegerType
 
 import io.ferro.expr.Maps.withEntries
 import io.ferro.expr.Nested._
@@ -67,12 +67,11 @@ object Lambdas extends Family("Higher-order functions") {
     withEntries(e.argument)((k, v) => mapOf(k, eachEntry(e.function, k, v)))
   }
 
-  higherOrder[MapZipWith]("map_zip_with", "Not with floating-point keys.") { e =>
-    if (e.keyType == FloatType || e.keyType == DoubleType) unsupportedTypes(e)
+  higherOrder[MapZipWith]("map_zip_with") { e =>
     unlessNull(e.left, e.right) { (a, b) =>
-      let(ArraySets.distinct(concat(keys(a), keys(b)))) { all =>
+      let(Maps.normalized(ArraySets.distinct(concat(keys(a), keys(b))))) { all =>
         def valuesIn(map: Node) =
-          let(keys(map))(k => take(values(map), ArraySets.indicesIn(k, all, signedZeros = false)))
+          let(keys(map))(k => take(values(map), ArraySets.indicesIn(k, all)))
         let(valuesIn(a), valuesIn(b)) { (left, right) =>
           mapOf(all, eachEntry(e.function, all, left, right))
         }
@@ -89,9 +88,8 @@ object Lambdas extends Family("Higher-order functions") {
     applied(LambdaFunction(build(variable), Seq(variable)), value)
   }
 
-  private def higherOrder[E <: Expression: ClassTag](sql: String, limits: String = "")(
-      translate: E => Node): Unit =
-    rule[E](sql, limits)(e => interpreted.withValue(true)(translate(e)))
+  private def higherOrder[E <: Expression: ClassTag](sql: String)(translate: E => Node): Unit =
+    rule[E](sql)(e => interpreted.withValue(true)(translate(e)))
 
   /** A lambda may take fewer arguments than it is offered. */
   private def applied(function: Expression, args: Node*): Node = function match {

@@ -86,11 +86,11 @@ object Maps extends Family("Maps") {
   private def lastKeyWins =
     SQLConf.get.getConf(SQLConf.MAP_KEY_DEDUP_POLICY).toString == "LAST_WIN"
 
-  private def normalized(keys: Node): Node = elementType(keys) match {
-    case float @ (FloatType | DoubleType) =>
+  private[expr] def normalized(keys: Node): Node = elementType(keys) match {
+    case FloatType | DoubleType =>
       val setting = SQLConf.DISABLE_MAP_KEY_NORMALIZATION
       if (SQLConf.get.getConf(setting)) throw Unsupported(s"${setting.key} is not supported")
-      transform(keys)((key, _) => call("add", float)(key, double(0)))
+      NestedOrder.normalized(keys)
     case _ => keys
   }
 }

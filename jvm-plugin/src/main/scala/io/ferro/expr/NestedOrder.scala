@@ -4,6 +4,7 @@ import java.nio.{ByteBuffer, ByteOrder}
 
 import scala.collection.mutable.ArrayBuffer
 
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Nested._
@@ -48,8 +49,16 @@ private[expr] object NestedOrder {
     indices("sorted_indices", orderKeys(array), descending, nullsFirst, boolean(signedZeros))
 
   /** For each element, the index of the first or last one that equals it. Null equals null. */
-  def equalIndices(array: Node, last: Boolean = false, signedZeros: Boolean = false): Node =
-    indices("equal_indices", equalityKeys(array), boolean(last), boolean(signedZeros))
+  def equalIndices(array: Node, last: Boolean = false): Node =
+    indices("equal_indices", equalityKeys(array), boolean(last))
+
+  /** The same value, with one zero and one NaN. */
+  def normalized(value: Node): Node = value.dataType match {
+    case other if !hasFloats(other) => value
+    case _: ArrayType => transform(value)((item, _) => normalized(item))
+    case struct: StructType => unlessNull(value)(s => structOf(struct, fields(s).map(normalized)))
+    case _ => Lambdas.over(value)(NormalizeNaNAndZero)
+  }
 
   /** What `Node.fold` gives for arguments of which some are nested. */
   def fold(name: String, dataType: DataType, args: Seq[Node]): Node = name match {
@@ -81,7 +90,9 @@ private[expr] object NestedOrder {
     }
   }
 
-  private def needsKey(dataType: DataType) = isNested(dataType) &&
+  private def needsKey(dataType: DataType) = isNested(dataType) && hasFloats(dataType)
+
+  private def hasFloats(dataType: DataType) =
     Types.parts(dataType).exists(part => part == FloatType || part == DoubleType)
 
   private def orderKeys(array: Node) =
