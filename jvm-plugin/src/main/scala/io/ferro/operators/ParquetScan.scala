@@ -59,8 +59,6 @@ private object ParquetScan
       Some(s"format ${relation.fileFormat} is not supported")
     else if (scan.bucketedScan || scan.optionalBucketSet.isDefined) Some("it reads by bucket")
     else if (scan.output.exists(isMetadata)) Some("it reads metadata columns")
-    else if (schema.exists(field => Types.isNested(field.dataType)))
-      Some("it reads a struct, an array or a map")
     else if (conf.parquetFieldIdReadEnabled && ParquetUtils.hasFieldIds(schema))
       Some("it matches columns by field id")
     else if (ResolveDefaultColumns.hasExistenceDefaultValues(schema))
