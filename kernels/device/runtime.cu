@@ -96,6 +96,14 @@ FERRO_LAUNCHER(release, ReleaseArgs) {
   return 0;
 }
 
+FERRO_LAUNCHER(export_memory, ExportArgs) {
+  cudaIpcMemHandle_t handle;
+  static_assert(sizeof handle == kIpcHandleBytes);
+  FERRO_TRY(status(cudaIpcGetMemHandle(&handle, args.address)));
+  memcpy(args.handle, &handle, sizeof handle);
+  return 0;
+}
+
 FERRO_LAUNCHER(copy, CopyArgs) {
   return status(
       cudaMemcpyAsync(args.to, args.from, args.bytes, cudaMemcpyDefault, cudaStream_t(stream)));
@@ -135,6 +143,7 @@ FERRO_LAUNCHER(open_device, OpenDeviceArgs) { return 0; }
 FERRO_LAUNCHER(select_device, SelectDeviceArgs) { return 0; }
 FERRO_LAUNCHER(range, RangeArgs) { return 0; }
 FERRO_LAUNCHER(synchronize, SynchronizeArgs) { return 0; }
+FERRO_LAUNCHER(export_memory, ExportArgs) { return 0; }
 
 FERRO_LAUNCHER(event, EventArgs) {
   *args.reached = true;

@@ -58,6 +58,15 @@ struct ReleaseArgs {
 };
 FERRO_LAUNCHER(release, ReleaseArgs);
 
+constexpr int32_t kIpcHandleBytes = 64;
+
+// Writes the handle by which another process opens a whole allocation of `Memory::Device`.
+struct ExportArgs {
+  void* address;
+  uint8_t* handle;
+};
+FERRO_LAUNCHER(export_memory, ExportArgs);
+
 // Each end is device or pinned memory.
 struct CopyArgs {
   void* to;

@@ -8,6 +8,7 @@ mod batch;
 mod column;
 mod copy;
 pub mod packed;
+mod parcel;
 mod scalars;
 mod scan;
 mod slice;
@@ -23,6 +24,7 @@ mod kernels {
 pub use batch::{Batch, MAX_ROWS, Table};
 pub use column::{Column, storage};
 pub use copy::Indices;
+pub use parcel::Parcel;
 pub use scan::{prefix_sum, scratch};
 pub use slice::Slice;
 pub use stored::Stored;

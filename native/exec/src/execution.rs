@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::evaluate::Site;
 use crate::shuffle::Chunk;
 use crate::source::Source;
-use crate::{Engine, Error, Host, Metrics, Result, operators};
+use crate::{CachedBatch, Engine, Error, Host, Metrics, Result, operators};
 
 pub struct Execution {
     context: Rc<Context>,
@@ -57,6 +57,12 @@ impl Execution {
             self.current = Some(batch.slice(0..fitting));
         }
         Ok(Some(fitting))
+    }
+
+    /// The next batch, in the form that outlives the execution. Small ones are joined first.
+    pub fn next_cached(&mut self) -> Result<Option<CachedBatch>> {
+        let batch = self.root.next_full()?;
+        batch.map(|batch| CachedBatch::new(&self.context.stream, &batch)).transpose()
     }
 
     pub fn current(&self) -> Result<&Batch> {

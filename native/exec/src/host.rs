@@ -42,6 +42,11 @@ pub enum Piece {
     Packed(Vec<u8>),
     /// Another execution's output, which never left the device.
     Batch(Batch),
+    /// Some columns of a batch that the engine keeps.
+    Cached {
+        id: i64,
+        columns: Vec<usize>,
+    },
     Resident {
         shuffle: i32,
         runs: Vec<BlockRun>,

@@ -10,6 +10,7 @@ mod evaluate;
 mod execution;
 mod host;
 mod kernels;
+mod kept;
 mod metrics;
 mod operators;
 mod shuffle;
@@ -20,12 +21,14 @@ mod split;
 
 use std::sync::Arc;
 
+use ferro_column::Parcel;
 use ferro_device::Device;
 
 pub use error::{Error, Result};
 pub use execution::Execution;
 pub use ferro_io::{Bytes, RemoteFiles, Version};
 pub use host::{Host, Piece};
+pub use kept::{CachedBatch, Kept};
 pub use metrics::Metrics;
 pub use shuffle::{BlockRun, ShuffleStore};
 
@@ -34,10 +37,13 @@ pub struct Engine {
     pub device: Arc<Device>,
     pub shuffles: ShuffleStore,
     pub broadcasts: broadcast::BroadcastStore,
+    pub cached: Kept<CachedBatch>,
+    pub parcels: Kept<Parcel>,
 }
 
 impl Engine {
     pub fn new(device: Arc<Device>) -> Self {
-        Self { device, shuffles: Default::default(), broadcasts: Default::default() }
+        let (shuffles, broadcasts, cached, parcels) = Default::default();
+        Self { device, shuffles, broadcasts, cached, parcels }
     }
 }

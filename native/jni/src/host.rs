@@ -81,6 +81,8 @@ impl Host for JavaHost {
                 )))
             } else if env.is_instance_of(&value, "[J")? {
                 Returned::Piece(Some(resident_blocks(env, &value.into())?))
+            } else if env.is_instance_of(&value, "[I")? {
+                Returned::Piece(Some(crate::kept::piece(env, &value.into())?))
             } else {
                 Returned::Execution(env.call_method(&value, "longValue", "()J", &[])?.j()?)
             })

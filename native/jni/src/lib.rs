@@ -3,6 +3,7 @@
 mod boundary;
 mod executions;
 mod host;
+mod kept;
 mod logger;
 mod remote;
 mod start;

@@ -80,6 +80,14 @@ impl Operator for Input {
                 None => return Ok(None),
                 Some(Piece::Batch(batch)) => return self.checked(batch),
                 Some(Piece::Packed(bytes)) => return self.upload(context, bytes).map(Some),
+                Some(Piece::Cached { id, columns }) => {
+                    let cached = context.engine.cached.get(id)?;
+                    return self.checked(cached.load(
+                        &context.stream,
+                        &columns,
+                        0..cached.rows(),
+                    )?);
+                }
                 Some(Piece::Resident { shuffle, runs }) => {
                     for run in &runs {
                         self.resident.extend(context.engine.shuffles.slices(shuffle, run)?);

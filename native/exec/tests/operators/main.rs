@@ -5,6 +5,7 @@ mod aggregate;
 mod exchange;
 mod harness;
 mod join;
+mod kept;
 mod order;
 mod out_of_core;
 mod repeat;

@@ -10,6 +10,8 @@ public interface TaskHost {
    *   <li>{@code Long}: another execution on this thread, whose current batch is taken as it is.
    *   <li>{@code long[]}: resident shuffle blocks on this executor: the shuffle id, then a map id,
    *       a first partition and an end partition for each run of blocks.
+   *   <li>{@code int[]}: columns of a {@link Kept} batch: the high and the low half of its number,
+   *       then each column's position.
    * </ul>
    */
   Object next(int slot);

@@ -1,0 +1,31 @@
+package io.ferro.jni;
+
+/**
+ * What the native library keeps by number until it is dropped: spillable batches, and parcels,
+ * which are batches in memory that another process can open. Any thread may use a number. Errors
+ * arrive as from {@link Native}.
+ */
+public final class Kept {
+  private Kept() {}
+
+  /** Keeps an execution's next batch. Gives its number, rows and bytes, or null at the end. */
+  public static native long[] next(long execution);
+
+  /** Some columns of a batch, packed: as many rows from {@code first} on as suit one copy. */
+  public static native byte[] pack(long batch, int[] columns, int first);
+
+  /** Copies rows {@code start} until {@code end} of a batch to a new parcel. */
+  public static native long parcelOf(long batch, int start, int end);
+
+  /** A parcel of zeroes, as a {@code ParcelShape} describes it. */
+  public static native long emptyParcel(byte[] shape);
+
+  /** How to open a parcel, as {@code native/column/src/parcel.rs} describes. */
+  public static native byte[] label(long parcel);
+
+  /** Copies a parcel to a new batch. Gives its number, rows and bytes. */
+  public static native long[] unwrap(long parcel);
+
+  /** Frees a batch or a parcel. Does nothing if it is freed already. */
+  public static native void drop(long number);
+}
