@@ -11,6 +11,7 @@ import pytest
 from pyspark import TaskContext
 
 from checks import NO_BROADCAST, assert_same, settings, wait_until
+from test_cache import check_cache_on_a_cluster
 from test_startup import check_shuffles
 from testkit import ROOT, outcome, session
 from testkit.process import spark_process
@@ -24,6 +25,8 @@ CLUSTER = {
     "spark.cores.max": "2",
     "spark.shuffle.io.maxRetries": "0",
 }
+# Each carries cached blocks to another executor.
+SERIALIZERS = {"resident": "JavaSerializer", "files": "KryoSerializer"}
 SHUFFLES = """
     SELECT /*+ BROADCAST(d) */ d.id, count(*), sum(hash(a.id, b.id))
     FROM range(0, 3000000, 1, 24) a JOIN range(0, 3000000, 1, 24) b ON a.id * 7 % 3000000 = b.id + 1
@@ -105,11 +108,12 @@ def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
         "spark.authenticate": "true",
         "spark.authenticate.secret": "only for this test",
         "spark.ui.liveUpdate.period": "0",
+        "spark.serializer": f"org.apache.spark.serializer.{SERIALIZERS[shuffle]}",
     }
     with spark_process(settings(**CLUSTER, **options)) as process:
         process.call(check_devices, ["cuda" if ON_GPU else "host"] * 2)
         process.call(check_shuffles, tmp_path)
-        process.call(check_killed_executor)
+        process.call(check_cache_on_a_cluster, check_killed_executor)
         if shuffle == "resident":
             process.call(check_retried_write, tmp_path / "retried")
             process.call(check_lost_gpu, tmp_path / "lose")

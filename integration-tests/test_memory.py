@@ -11,6 +11,7 @@ from random import Random
 import pytest
 
 from checks import NO_BROADCAST, Checker, assert_same, settings, wait_until, with_sample_tables
+from test_cache import check_cache_in_a_small_pool
 from testkit import outcome, session
 from testkit.process import spark_process
 
@@ -62,6 +63,7 @@ def test_inputs_larger_than_the_pool_with_failing_allocations(monkeypatch, tmp_p
     monkeypatch.setenv("FERRO_TEST_FAULTS", "allocations=1")
     with spark_process(settings(**CRAMPED)) as process:
         process.call(check_out_of_core, tmp_path)
+        process.call(check_cache_in_a_small_pool)
 
 
 def check_full_disk(spark, folder):

@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -60,6 +61,7 @@ def parse_setting(text: str) -> tuple[str, str]:
 def start(settings: Settings) -> SparkSession:
     """Starts Spark. A process has one JVM, whose jars and memory the first call fixes."""
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    _let_workers_import_ferro()
     warehouse = tempfile.mkdtemp(prefix="ferro-warehouse-")
     atexit.register(shutil.rmtree, warehouse, ignore_errors=True)
     defaults = {
@@ -123,6 +125,12 @@ def native(spark: SparkSession, method: str, *arguments: Any) -> Any:
 def memory_in_use(spark: SparkSession) -> list[int]:
     """Ferro's bytes on the device, in host memory and on disk, in local mode."""
     return list(native(spark, "usage"))[1:]
+
+
+def _let_workers_import_ferro() -> None:
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    paths = [str(ROOT / "python"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    os.environ["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(filter(None, paths)))
 
 
 def _keep_times_as_numbers() -> None:

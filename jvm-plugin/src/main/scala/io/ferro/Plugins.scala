@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory
 
 import io.ferro.jni.Native
 import io.ferro.optimizer.JoinPlanning
-import io.ferro.plan.{DryRun, FerroRules, MergeReducers}
+import io.ferro.plan.{CacheRules, DryRun, FerroRules, MergeReducers}
 import io.ferro.runtime.{Device, OnDriver}
 
 /** Adds Ferro's rules to each session. The driver installs it. */
@@ -25,6 +25,7 @@ final class FerroExtensions extends (SparkSessionExtensions => Unit) {
   private def takeOver(extensions: SparkSessionExtensions): Unit = {
     extensions.injectOptimizerRule(JoinPlanning.install)
     extensions.injectQueryStageOptimizerRule(new MergeReducers(_))
+    extensions.injectColumnar(new CacheRules(_))
     extensions.injectColumnar(new FerroRules(_))
   }
 }
@@ -51,6 +52,7 @@ private final class FerroDriver extends DriverPlugin {
   /** Every change to Spark's settings that a dry run leaves out. */
   private def takeOver(conf: SparkConf): Unit = {
     ResidentShuffleManager.install(conf)
+    CacheSerializer.install(conf)
     ExecutorResources.declareHostMemory(conf)
     // Each stage clears a whole block for its few KB of code. Here no block crosses a network.
     if (ExecutorResources.isLocal(conf)) conf.setIfMissing("spark.broadcast.blockSize", "256k")

@@ -73,9 +73,20 @@ object Settings {
       "`auto` takes `files` under dynamic allocation, decommissioning, an external shuffle " +
       "service or another shuffle plugin.")
 
+  val PythonWorkers: Setting[Option[Int]] = new Setting[Option[Int]](
+    "python.workers",
+    "auto or a positive number",
+    "auto",
+    perQuery = true,
+    "How many Python workers run `map_in_gpu` at once on an executor. `auto` is 2 on a GPU, and " +
+      "one for each task on the host.")({
+    case "auto" => Some(None)
+    case text => text.toIntOption.filter(_ > 0).map(Some(_))
+  })
+
   val all: Seq[Setting[_]] =
     Seq(Enabled, Strict, Fallback, DryRun) ++
-      Seq(Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle)
+      Seq(Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle, PythonWorkers)
 
   private def flag(name: String, default: Boolean, meaning: String, perQuery: Boolean = true) =
     new Setting(name, "true or false", default.toString, perQuery, meaning)(_.toBooleanOption)

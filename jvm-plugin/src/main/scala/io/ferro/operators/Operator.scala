@@ -50,6 +50,7 @@ object Operator {
   lazy val all: Seq[Operator[_ <: SparkPlan]] = Seq(
     Seq(ParquetScan),
     Sources.all,
+    Seq(CachedScan, MapInGpu),
     Projections.all,
     Seq(Generate),
     Joins.all,

@@ -1,0 +1,112 @@
+package io.ferro.runtime
+
+import scala.collection.mutable
+import scala.util.Using
+
+import org.apache.spark.{Partition, TaskContext}
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.execution.ferro.SparkInternals
+import org.apache.spark.sql.execution.python.GpuFunction
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.ferro.batch.PackedBatch
+
+/**
+ * What a Python function makes of each batch of `input`.
+ *
+ * Processes that share a GPU slow each other down, so an executor's tasks take turns with a few
+ * workers. A task gathers some batches, has them mapped, and frees the worker before it passes the
+ * results on. So the operators around the function run on all cores, and no task waits for a worker
+ * while it has one.
+ *
+ * @param workers
+ *   the most at once; by default two on a GPU, and one for each task on the host
+ */
+final class PythonMapRDD(input: NativeRDD, function: GpuFunction, workers: Option[Int])
+    extends RDD[ColumnarBatch](input)
+    with PieceSource {
+  import PythonMapRDD._
+
+  private val columns = function.resultTypes.indices.toArray
+
+  override protected def getPartitions: Array[Partition] = input.partitions
+
+  override def compute(partition: Partition, context: TaskContext): Iterator[ColumnarBatch] =
+    results(partition, context)(_.packed(columns)).map(PackedBatch(function.resultTypes, _))
+
+  override def pieces(partition: Partition, context: TaskContext): Iterator[AnyRef] =
+    results(partition, context)(batch => Iterator.single(batch.asPiece(columns)))
+
+  /** Each result is freed once what `read` makes of it has been taken. */
+  private def results[T](partition: Partition, context: TaskContext)(
+      read: KeptBatch => Iterator[T]): Iterator[T] = {
+    val held = new Held
+    context.addTaskCompletionListener[Unit](_ => held.freeAll())
+    val inputs = Iterator.unfold(input.open(partition, context)) { execution =>
+      KeptBatch.next(execution).map(batch => (held.add(batch), execution))
+    }
+    val turns = Iterator.continually(gather(inputs)).takeWhile(_.nonEmpty)
+    turns.flatMap(mapped(_, held, partition, context)).flatMap { batch =>
+      read(batch) ++ { held.free(batch); Iterator.empty }
+    }
+  }
+
+  private def gather(inputs: Iterator[KeptBatch]) = {
+    var turn = Vector.empty[KeptBatch]
+    while (turn.length < TurnBatches && turn.map(_.bytes).sum < TurnBytes && inputs.hasNext)
+      turn :+= inputs.next()
+    turn
+  }
+
+  private def mapped(turn: Seq[KeptBatch], held: Held, partition: Partition, context: TaskContext) =
+    Using.resource(Seats.take(workers.getOrElse(defaultWorkers), context)) { _ =>
+      val worker = function.start(partition.index, context)
+      val results = turn.flatMap { batch =>
+        val calls = (batch.bytes / CallBytes + 1).min(batch.rows.toLong)
+        def edge(call: Long) = (batch.rows * call / calls).toInt
+        val made = (0L until calls).flatMap { call =>
+          worker.call(batch, edge(call), edge(call + 1)).map(held.add)
+        }
+        held.free(batch)
+        made
+      }
+      worker.finish()
+      results
+    }
+}
+
+private object PythonMapRDD {
+
+  /** A turn ends with the batch that reaches either. */
+  private val TurnBatches = 16
+  private val TurnBytes = 512L << 20
+
+  /** The function gets less than this at once, since its copy lies outside the pool. */
+  private val CallBytes = 256L << 20
+
+  private def defaultWorkers = if (Device.isGpu) 2 else Int.MaxValue
+
+  /** A task's batches. Its end, which may come on another thread, frees those that are left. */
+  private final class Held {
+    private val batches = mutable.Set.empty[KeptBatch]
+
+    def add(batch: KeptBatch): KeptBatch = synchronized { batches += batch; batch }
+    def free(batch: KeptBatch): Unit = synchronized { batches -= batch; batch.close() }
+    def freeAll(): Unit = synchronized(batches.toVector.foreach(free))
+  }
+
+  /** Counts the tasks that have a worker. Spark starts another only if none is idle. */
+  private object Seats {
+    private val PatienceMillis = 100L
+    private var taken = 0
+
+    def take(limit: Int, context: TaskContext): AutoCloseable = synchronized {
+      while (taken >= limit) {
+        SparkInternals.throwIfKilled(context)
+        wait(PatienceMillis)
+      }
+      taken += 1
+      () => synchronized { taken -= 1; notifyAll() }
+    }
+  }
+}
