@@ -1,0 +1,1 @@
+"""Jobs that show Ferro at work."""

@@ -1,0 +1,178 @@
+"""Times `map_in_gpu`, the picture and the components, and checks each answer against another.
+
+PYTHONPATH=python python -m examples.time_resident --device cuda
+"""
+
+import argparse
+import importlib
+import math
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from testkit import outcome, session  # isort: skip
+
+from pyspark.sql import DataFrame, SparkSession
+
+import ferro
+from examples import components, picture
+from testkit.plan import executed_plan
+
+T = TypeVar("T")
+
+FEED_COLUMNS = 4
+
+
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+def check(holds: bool, what: str) -> None:
+    if not holds:
+        raise SystemExit(f"The answers differ: {what}")
+
+
+def time_feed(spark: SparkSession, options: argparse.Namespace) -> None:
+    """Both ways add up the same cached columns in PyTorch, or without a GPU in NumPy."""
+    library, device = ("torch", "cuda") if options.device == "cuda" else ("numpy", "cpu")
+
+    def add_up(arrays: Iterable[Any]) -> float:
+        xp = importlib.import_module(library)
+        return float(sum(array.sum(dtype=xp.float64) for array in arrays))
+
+    def in_gpu(batch: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "total": [add_up(map(importlib.import_module(library).from_dlpack, batch.values()))]
+        }
+
+    def in_arrow(batches: Iterable[Any]) -> Iterator[Any]:
+        import pyarrow
+
+        xp = importlib.import_module(library)
+        for batch in batches:
+            copies = (xp.asarray(column.to_numpy(), device=device) for column in batch.columns)
+            yield pyarrow.record_batch({"total": [add_up(copies)]})
+
+    def table(rows: int) -> DataFrame:
+        return spark.range(rows).selectExpr(*(f"float(id % {7 + c})" for c in range(FEED_COLUMNS)))
+
+    ways: dict[str, Callable[[DataFrame], DataFrame]] = {
+        "map_in_gpu": lambda frame: ferro.map_in_gpu(frame, in_gpu, "total double"),
+        "mapInArrow": lambda frame: frame.mapInArrow(in_arrow, "total double"),
+    }
+    cached = table(options.rows).toDF(*"abcdefgh"[:FEED_COLUMNS]).cache()
+    cached.count()
+    best, totals = {}, []
+    for name, way in ways.items():
+
+        def total(way: Callable[[DataFrame], DataFrame] = way) -> float:
+            return math.fsum(row.total for row in way(cached).collect())
+
+        first, answer = timed(total)
+        best[name] = min(timed(total)[0] for _ in range(2))
+        totals.append(answer)
+        speed = options.rows * FEED_COLUMNS * 4 / best[name] / 1e9
+        print(
+            f"{name}: {best[name]:.3f} s, {speed:.2f} GB/s; {first:.1f} s with the workers' start"
+        )
+    check(totals[0] == totals[1], str(totals))
+    ratio = best["mapInArrow"] / best["map_in_gpu"]
+    print(f"Feeding {options.rows:,} rows of {FEED_COLUMNS} floats: {ratio:.1f}x (target 5x)")
+    cached.unpersist(blocking=True)
+
+
+def operator_seconds(spark: SparkSession, frame: DataFrame) -> dict[str, float]:
+    """The `time` metric of each kind of Ferro's nodes, summed over tasks."""
+    accumulators = session.jvm(spark).org.apache.spark.util.AccumulatorContext
+    seconds: dict[str, float] = {}
+    for node in executed_plan(frame).find("Gpu.*"):
+        if "time" in node.metrics:
+            nanoseconds = accumulators.get(node.metrics["time"]).get().value()
+            seconds[node.name] = seconds.get(node.name, 0) + nanoseconds / 1e9
+    return seconds
+
+
+def time_picture(spark: SparkSession, options: argparse.Namespace) -> None:
+    with session.configured(spark, outcome.STRICT):
+        points = picture.random_points(spark, options.points, options.picture_tasks).cache()
+        layers = picture.to_grid(picture.bin_counts(points, by_category=True), by_category=True)
+
+        def count() -> tuple[DataFrame, picture.Grid]:
+            counts = picture.bin_counts(points)
+            return counts, picture.to_grid(counts)
+
+        wholes, operators = [], []
+        for _ in range(9):
+            seconds, (counts, grid) = timed(count)
+            wholes.append(seconds)
+            operators.append(operator_seconds(spark, counts))
+    check(bool((grid[..., 0] == layers.sum(axis=2)).all()), "the count, and that by category")
+    inside = statistics.median(sum(run.values()) for run in operators)
+    print(
+        f"Picture of {options.points:,} points, median of {len(wholes)}: "
+        f"operators {inside * 1e3:.1f} ms (target 31), "
+        f"end to end {statistics.median(wholes) * 1e3:.0f} ms (target 300)"
+    )
+    print("  last run:", ", ".join(f"{name} {s * 1e3:.1f}" for name, s in operators[-1].items()))
+    points.unpersist(blocking=True)
+
+
+def time_components(spark: SparkSession, options: argparse.Namespace) -> None:
+    """Each engine makes the edges, caches them and labels them, after a small graph to warm up."""
+
+    def label(edges: int) -> tuple[int, ...]:
+        labels = components.components(components.random_edges(spark, edges, max(edges // 50, 100)))
+        digest = labels.selectExpr("count(*)", "count(DISTINCT label)", "sum(hash(vertex, label))")
+        result = tuple(digest.collect()[0])
+        labels.unpersist(blocking=True)
+        return result
+
+    seconds, digests = {}, []
+    for engine, settings in {"Ferro": outcome.STRICT, "Spark": outcome.SPARK}.items():
+        with session.configured(spark, settings):
+            label(options.edges // 1000)
+            seconds[engine], digest = timed(lambda: label(options.edges))
+        digests.append(digest)
+        print(f"{engine}: {seconds[engine]:.2f} s, {digest[0]:,} vertices, {digest[1]} components")
+    check(digests[0] == digests[1], str(digests))
+    ratio = seconds["Spark"] / seconds["Ferro"]
+    print(f"Components of {options.edges:,} edges: {ratio:.1f}x (target 5x)")
+
+
+PARTS = {"picture": time_picture, "components": time_components, "feed": time_feed}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--device", choices=["cuda", "host"], default="cuda")
+    parser.add_argument("--rows", type=int, default=100_000_000, help="to feed to Python")
+    parser.add_argument("--points", type=int, default=100_000_000)
+    parser.add_argument("--picture-tasks", type=int, default=1)
+    parser.add_argument("--edges", type=int, default=100_000_000, help="50 for each vertex")
+    parser.add_argument("--memory", default="48g", help="the JVM's heap")
+    parser.add_argument("--conf", type=session.parse_setting, action="append", default=[])
+    options = parser.parse_args()
+
+    cores = len(os.sched_getaffinity(0))
+    settings = {
+        "spark.master": f"local[{cores}]",
+        "spark.driver.memory": options.memory,
+        "spark.sql.shuffle.partitions": str(cores),
+        # Spark's default of 10,000 would have mapInArrow make thousands of small copies.
+        "spark.sql.execution.arrow.maxRecordsPerBatch": "1000000",
+        "spark.ferro.device": options.device,
+    }
+    spark = session.start({**settings, **session.plugin(), **dict(options.conf)})
+    print(f"{cores} cores, {session.device(spark)}")
+    for part in options.parts:
+        PARTS[part](spark, options)
+    spark.stop()
+
+
+if __name__ == "__main__":
+    main()
