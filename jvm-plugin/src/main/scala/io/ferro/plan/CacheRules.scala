@@ -8,7 +8,7 @@ import org.apache.spark.sql.execution.ferro.CacheSerializer
 
 import io.ferro.Settings
 
-/** What AQE adds to plans that read or fill a cache. These steps enclose those of [[FerroRules]]. */
+/** What AQE adds to plans that read or fill a cache. These steps enclose [[FerroRules]]. */
 final class CacheRules(session: SparkSession) extends ColumnarRule {
   private def isEnabled = Settings.Enabled(session.sessionState.conf)
 

@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan}
-import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ExchangeQueryStageExec}
+import org.apache.spark.sql.execution.adaptive._
 
 import io.ferro.wire.Types
 
@@ -30,6 +30,7 @@ private object StandIn {
   /** A copy of `plan`, with a stand-in for each earlier stage whose types Ferro holds. */
   def forInputs(plan: SparkPlan): SparkPlan = plan match {
     case _: ExchangeQueryStageExec | _: AQEShuffleReadExec if fits(plan) => StandIn(plan)
+    case cache: TableCacheQueryStageExec => cache.plan
     case _ => plan.mapChildren(forInputs)
   }
 

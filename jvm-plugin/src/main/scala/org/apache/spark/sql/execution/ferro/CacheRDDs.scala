@@ -14,11 +14,15 @@ import io.ferro.batch.PackedBatch
 import io.ferro.runtime.{KeptBatch, NativeRDD, PieceSource}
 
 /** The output of a plan as [[CachedColumns]], which are packed. */
-private final class ToCacheRDD(plan: NativeRDD, level: StorageLevel) extends RDD[CachedBatch](plan) {
+private final class ToCacheRDD(plan: NativeRDD, level: StorageLevel)
+    extends RDD[CachedBatch](plan) {
+
   override protected def getPartitions: Array[Partition] = plan.partitions
 
   override def compute(partition: Partition, context: TaskContext): Iterator[CachedBatch] =
-    plan.iterator(partition, context).map(_.asInstanceOf[PackedBatch].bytes).map(CachedColumns.packed)
+    plan.iterator(partition, context).map { batch =>
+      CachedColumns.packed(batch.asInstanceOf[PackedBatch].bytes)
+    }
 
   /** Spark counts the batches with `f`, and persists the result. */
   override private[spark] def mapPartitionsInternal[U: ClassTag](
@@ -34,7 +38,7 @@ private final class DeviceCacheRDD[U: ClassTag](
     count: Iterator[CachedBatch] => Iterator[U])
     extends RDD[U](plan) {
 
-  /** Spark must hold the objects themselves, though each of PySpark's usual levels is serialized. */
+  /** Spark must hold the objects themselves, though most of PySpark's levels are serialized. */
   override def persist(level: StorageLevel): this.type =
     super.persist(StorageLevel(level.useDisk, level.useMemory, true, level.replication))
 
