@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 JAR = "dist/ferro-spark4.1.jar"
-FOLDERS = ["python", "testkit", "tpcds", "integration-tests", "scripts"]
+FOLDERS = ["python", "testkit", "tpcds", "examples", "integration-tests", "scripts"]
 FETCHED = [".tools/tpcds/queries", ".tools/sql-tests"]
 SIZE_LIMIT_MIB = 50
 

@@ -6,6 +6,7 @@
 #   run.sh sanitize [TEST FILTER]    native tests under memcheck and racecheck
 #   run.sh bench [TPCDS ARGUMENTS]   native benchmarks, then TPC-DS if there are arguments
 #   run.sh tpcds [ARGUMENTS]         TPC-DS alone
+#   run.sh etl [ARGUMENTS]           the example ETL jobs, Ferro against Spark
 #   run.sh differential [ARGUMENTS]  random queries, Ferro against Spark
 #   run.sh sql-tests [ARGUMENTS]     Spark's own SQL query tests, with Ferro off and on
 #
@@ -82,6 +83,7 @@ case $command in
     [ $# = 0 ] || tpcds "$@"
     ;;
   tpcds) tpcds "$@" ;;
+  etl) python3 -m examples.etl --ferro-conf "spark.ferro.device=$FERRO_TEST_DEVICE" "$@" ;;
   differential) python3 -m differential "$@" ;;
   sql-tests) python3 -m sql_tests --report "$logs/sql-tests.sql" "$@" ;;
   *)

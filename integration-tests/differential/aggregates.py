@@ -1,5 +1,6 @@
 """Random aggregate and window functions whose results do not depend on the order of rows."""
 
+from differential import summaries
 from differential.expressions import Expressions
 from differential.syntax import Node, listed, optional, text
 from differential.values import FLOATS, NUMBERS, random_type
@@ -37,6 +38,18 @@ def moment(over: Expressions, window: Node | None = None) -> Typed:
     return text(f"{name}(", _quarters(over), ")", suffix), "double"
 
 
+def in_group(over: Expressions, ansi: bool) -> Typed:
+    """Any exact aggregate, also one that takes no window frame."""
+    return summaries.exact(over) if over.random.random() < 0.25 else aggregate(over, ansi)
+
+
+def inexact(over: Expressions, ansi: bool) -> Typed:
+    """An aggregate whose last bits may differ."""
+    if over.random.random() < 0.4:
+        return moment(over)
+    return summaries.approximate(over, ansi, _quarters(over), _quarters(over))
+
+
 def _quarters(over: Expressions) -> Node:
     """Doubles that add up exactly in any order."""
     return text("(try_cast(", over.of(over.kind(NUMBERS), 0), " AS SMALLINT) / 4)")
@@ -68,7 +81,7 @@ def row_function(over: Expressions, ansi: bool, order: Node) -> Typed:
     upper = random.choice(["UNBOUNDED FOLLOWING", _bound(last), _bound(last)])
     frame = text("(", order, f" ROWS BETWEEN {lower} AND {upper})")
     value = over.any(random.randint(0, 1))
-    match random.randrange(6):
+    match random.randrange(7):
         case 0:
             name = random.choice(["row_number()", "row_number()", f"ntile({random.randint(1, 5)})"])
             return text(name, " OVER (", order, ")"), "int"
@@ -82,6 +95,8 @@ def row_function(over: Expressions, ansi: bool, order: Node) -> Typed:
             name = random.choice(["first", "last", "first_value", "last_value"])
             skip_nulls = random.choice(["true", "false"])
             return text(f"{name}(", value, f", {skip_nulls}) OVER ", frame), value.kind
+        case 3:
+            return summaries.skipping_nulls(over, order, frame)
         case _:
             return aggregate(over, ansi, frame)
 

@@ -149,7 +149,7 @@ class Queries:
         over = self._over(source.columns, may_raise=outermost and self._chance(0.3))
         count = min(len(source.columns), self._random.choice([0, 1, 1, 2, 3]))
         keys = self._random.sample(source.columns, count)
-        calls = [aggregates.aggregate(over, self._ansi) for _ in range(self._random.randint(1, 3))]
+        calls = [aggregates.in_group(over, self._ansi) for _ in range(self._random.randint(1, 3))]
         if keys and self._chance(0.1):
             calls = []
         if keys and keys[0].kind not in FLOATS and self._chance(0.1):  # all rows agree on a key
@@ -164,7 +164,7 @@ class Queries:
             template, kind = self._random.choice(AGGREGATES)
             calls.append((over.fill(template, 1), kind))
         if approximate := outermost and self._chance(0.2):
-            calls.append(aggregates.moment(over))
+            calls.append(aggregates.inexact(over, self._ansi))
         group_by = " GROUP BY " + grouping.format(listed(keys)) if keys else ""
         where = self._where(self._over(source.columns), 0.2)
         select = self._select(_typed(keys) + calls, source.node, where, group_by)

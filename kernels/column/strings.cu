@@ -24,10 +24,46 @@ FERRO_LAUNCHER(count_text, CountTextArgs) {
   });
 }
 
+// A thread copies a string of up to so many bytes. Warps share a longer one, such as the list that
+// a large group has collected, each taking a stretch of this size of the output.
+constexpr int64_t kStretchBytes = 4096;
+
+// The row whose string has this byte of the output.
+FERRO_INLINE int64_t row_with_byte(const CopyStringsArgs& args, int64_t byte) {
+  int64_t row = 0;
+  for (int64_t end = args.rows; row + 1 < end;) {
+    const int64_t middle = (row + end) / 2;
+    (args.offsets[middle] <= byte ? row : end) = middle;
+  }
+  return row;
+}
+
+// Copies what a long string has between two bytes of the output.
+FERRO_INLINE void copy_stretch(const CopyStringsArgs& args, int64_t row, int64_t begin,
+                               int64_t end) {
+  const int64_t start = args.offsets[row], stop = args.offsets[row + 1];
+  if (stop - start <= kStretchBytes) return;
+  const uint8_t* const from = args.strings[row].data;
+  for (int64_t at = greater(begin, start) + lane(); at < lesser(end, stop); at += kWarpWidth) {
+    args.bytes[at] = from[at - start];
+  }
+}
+
 FERRO_LAUNCHER(copy_strings, CopyStringsArgs) {
-  return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t i) {
+  FERRO_TRY(for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t i) {
     const int64_t size = args.offsets[i + 1] - args.offsets[i];
-    if (size > 0) memcpy(args.bytes + args.offsets[i], args.strings[i].data, size);
+    if (size > 0 && size <= kStretchBytes) {
+      memcpy(args.bytes + args.offsets[i], args.strings[i].data, size);
+    }
+  }));
+  if (args.total <= kStretchBytes) return 0;
+  const int64_t stretches = (args.total + kStretchBytes - 1) / kStretchBytes;
+  return for_each_warp(stream, stretches, [=] FERRO_DEVICE(int64_t stretch) {
+    const int64_t begin = stretch * kStretchBytes, end = lesser(begin + kStretchBytes, args.total);
+    // A string longer than a stretch cannot lie within one, so it has its first or its last byte.
+    const int64_t first = row_with_byte(args, begin), last = row_with_byte(args, end - 1);
+    copy_stretch(args, first, begin, end);
+    if (last != first) copy_stretch(args, last, begin, end);
   });
 }
 

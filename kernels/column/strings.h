@@ -25,6 +25,7 @@ struct CopyStringsArgs {
   int64_t rows;
   const int64_t* offsets;
   uint8_t* bytes;
+  int64_t total;  // the last offset
 };
 FERRO_LAUNCHER(copy_strings, CopyStringsArgs);
 

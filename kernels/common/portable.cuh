@@ -110,6 +110,12 @@ FERRO_INLINE uint32_t atomic_or(uint32_t* at, uint32_t value) { return atomicOr(
 FERRO_INLINE int32_t atomic_cas(int32_t* at, int32_t expected, int32_t value) {
   return atomicCAS(at, expected, value);
 }
+FERRO_INLINE uint32_t atomic_xor(uint32_t* at, uint32_t value) { return atomicXor(at, value); }
+FERRO_INLINE uint64_t atomic_cas(uint64_t* at, uint64_t expected, uint64_t value) {
+  return atomicCAS(reinterpret_cast<unsigned long long*>(at),
+                   static_cast<unsigned long long>(expected),
+                   static_cast<unsigned long long>(value));
+}
 
 #else
 
@@ -153,6 +159,10 @@ T atomic_max(T* at, T value) {
 }
 inline uint32_t atomic_or(uint32_t* at, uint32_t value) { return exchange(at, *at | value); }
 inline int32_t atomic_cas(int32_t* at, int32_t expected, int32_t value) {
+  return exchange(at, *at == expected ? value : *at);
+}
+inline uint32_t atomic_xor(uint32_t* at, uint32_t value) { return exchange(at, *at ^ value); }
+inline uint64_t atomic_cas(uint64_t* at, uint64_t expected, uint64_t value) {
   return exchange(at, *at == expected ? value : *at);
 }
 

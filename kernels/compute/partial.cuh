@@ -4,7 +4,7 @@
 // |--------------------|----------------------------------------------------|
 // | Count, SumCounts   | the count                                          |
 // | ExactSum           | a 192-bit two's complement total; any value seen   |
-// | FloatSum           | the total; two unused; any value seen              |
+// | FloatSum, the bits | the total; two unused; any value seen              |
 // | those that pick    | the row plus one                                   |
 // | the moments        | count, mean and m2, as doubles                     |
 #pragma once
@@ -43,13 +43,16 @@ FERRO_INLINE Moments merge(Moments a, Moments b) {
   return {count, a.mean + step * b.count, a.m2 + b.m2 + delta * step * a.count * b.count};
 }
 
-// Whether a picking fold prefers `row` to `other`. Of equal values, Spark keeps the first.
+// Whether a picking fold prefers `row` to `other`. Of equal values, Spark's `min` and `max`
+// keep the first.
 FERRO_INLINE bool beats(const Reducer& reducer, int32_t row, int32_t other) {
   if (other < 0) return true;
   if (reducer.fold == Fold::Last) return row > other;
   if (reducer.fold == Fold::First) return row < other;
   const int order = compare_values(reducer.inputs[0], row, reducer.inputs[0], other);
-  return order == 0 ? row < other : (order < 0) == (reducer.fold == Fold::Min);
+  if (order != 0)
+    return (order < 0) == (reducer.fold == Fold::Min || reducer.fold == Fold::LastMin);
+  return reducer.fold == Fold::Min || reducer.fold == Fold::Max ? row < other : row > other;
 }
 
 FERRO_INLINE uint128_t low_words(const Partial& partial) {
@@ -69,7 +72,9 @@ FERRO_INLINE Partial of_row(const Reducer& reducer, int32_t row) {
       return {{uint64_t(low), uint64_t(low >> 64), uint64_t(high - (low < 0)), 1}};
     }
     case Fold::FloatSum:
-      return {{as_word(value_at<double>(reducer.inputs[0], row)), 0, 0, 1}};
+    case Fold::BitOr:
+    case Fold::BitXor:
+      return {{value_at<uint64_t>(reducer.inputs[0], row), 0, 0, 1}};
     default:
       return {{uint64_t(row) + 1}};
   }
@@ -88,6 +93,10 @@ FERRO_INLINE Partial combine(const Reducer& reducer, const Partial& a, const Par
     }
     case Fold::FloatSum:
       return {{as_word(as_double(a.words[0]) + as_double(b.words[0])), 0, 0, seen}};
+    case Fold::BitOr:
+      return {{a.words[0] | b.words[0], 0, 0, seen}};
+    case Fold::BitXor:
+      return {{a.words[0] ^ b.words[0], 0, 0, seen}};
     case Fold::Moments:
     case Fold::MergeMoments:
       if (a.words[0] == 0 || b.words[0] == 0) return a.words[0] == 0 ? b : a;
@@ -117,6 +126,8 @@ FERRO_INLINE void write_result(const Reducer& reducer, const Partial& total, int
     case Fold::Count:
     case Fold::SumCounts:
     case Fold::FloatSum:
+    case Fold::BitOr:
+    case Fold::BitXor:
       return store(out[0], at, total.words[0]);
     case Fold::ExactSum: {
       const int128_t low = low_words(total);

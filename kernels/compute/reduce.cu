@@ -1,4 +1,5 @@
 #include "common/jobs.cuh"
+#include "compute/folding.cuh"
 #include "compute/partial.cuh"
 
 namespace FERRO_NAMESPACE {
@@ -57,6 +58,14 @@ FERRO_INLINE void add_atomically(const Reducer& reducer, uint64_t* words, const 
       break;
     case Fold::FloatSum:
       atomic_add(reinterpret_cast<double*>(words), as_double(part.words[0]));
+      break;
+    case Fold::BitOr:
+    case Fold::BitXor:
+      for (int half = 0; half < 2; ++half) {
+        uint32_t* const at = reinterpret_cast<uint32_t*>(words) + half;
+        const uint32_t bits = part.words[0] >> 32 * half;
+        if (bits != 0) reducer.fold == Fold::BitOr ? atomic_or(at, bits) : atomic_xor(at, bits);
+      }
       break;
     default:
       return pick(reducer, reinterpret_cast<int32_t*>(words), part.words[0] - 1);
@@ -132,62 +141,26 @@ FERRO_LAUNCHER(reduce_groups, ReduceGroupsArgs) {
                       });
 }
 
-FERRO_LAUNCHER(reduce_in_order, ReduceInOrderArgs) {
-  constexpr int32_t kRun = 1024;
-  const MembersView members = args.members;
-  FERRO_TRY(for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t start) {
-    const int32_t group = args.ids[members.order[start]];
-    if ((start - members.offsets[group]) % kRun != 0) return;
-    Partial run{};
-    for (int64_t i = start; i < lesser<int64_t>(start + kRun, members.offsets[group + 1]); ++i) {
-      run = add_row(args.reducer, run, members.order[i]);
-    }
-    args.spare[start] = run;
-  }));
-  return for_each(stream, args.groups, [=] FERRO_DEVICE(int64_t group) {
-    Partial total{};
-    for (int64_t start = members.offsets[group]; start < members.offsets[group + 1];
-         start += kRun) {
-      total = combine(args.reducer, total, args.spare[start]);
-    }
-    write_result(args.reducer, total, group);
-  });
-}
+struct PartialFolder {
+  Reducer reducer;
 
-// A level of the tree, or the rows themselves if `level` is null.
-FERRO_INLINE Partial add_node(const Reducer& reducer, const Partial& so_far, const Partial* level,
-                              int32_t node) {
-  return level ? combine(reducer, so_far, level[node]) : add_row(reducer, so_far, node);
+  FERRO_INLINE Partial add_row(const Partial& so_far, int32_t row) const {
+    return FERRO_NAMESPACE::add_row(reducer, so_far, row);
+  }
+  FERRO_INLINE Partial combine(const Partial& a, const Partial& b) const {
+    return FERRO_NAMESPACE::combine(reducer, a, b);
+  }
+  FERRO_INLINE void write(const Partial& total, int64_t at) const {
+    write_result(reducer, total, at);
+  }
+};
+
+FERRO_LAUNCHER(reduce_in_order, ReduceInOrderArgs) {
+  return fold_in_order(stream, PartialFolder{args.reducer}, args.grouped, args.spare);
 }
 
 FERRO_LAUNCHER(reduce_frames, ReduceFramesArgs) {
-  // Only full nodes exist; a frame's ragged ends are read from the level below.
-  const Partial* below = nullptr;
-  Partial* level = args.tree;
-  for (int32_t nodes = args.rows / kFanOut; nodes > 0; nodes /= kFanOut) {
-    FERRO_TRY(for_each(stream, nodes, [=] FERRO_DEVICE(int64_t node) {
-      Partial total{};
-      for (int i = 0; i < kFanOut; ++i)
-        total = add_node(args.reducer, total, below, node * kFanOut + i);
-      level[node] = total;
-    }));
-    below = level;
-    level += nodes;
-  }
-  return for_each(stream, args.frames, [=] FERRO_DEVICE(int64_t row) {
-    Partial total{};
-    const Partial *here = nullptr, *above = args.tree;
-    int32_t begin = args.begins[row], end = args.ends[row];
-    for (int32_t nodes = args.rows; begin < end; begin /= kFanOut, end /= kFanOut) {
-      while (begin < end && begin % kFanOut != 0)
-        total = add_node(args.reducer, total, here, begin++);
-      while (begin < end && end % kFanOut != 0) total = add_node(args.reducer, total, here, --end);
-      nodes /= kFanOut;
-      here = above;
-      above += nodes;
-    }
-    write_result(args.reducer, total, row);
-  });
+  return fold_frames(stream, PartialFolder{args.reducer}, args.framed, args.tree);
 }
 
 FERRO_LAUNCHER(narrow_sums, NarrowSumsArgs) {

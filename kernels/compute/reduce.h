@@ -14,9 +14,15 @@ enum class Fold : uint8_t {
   // storage, and `out[0]` is Int128. `inputs[1]` and `out[1]` are `high`; each may have no values.
   ExactSum,
   FloatSum,
+  // Of an Int64 column.
+  BitOr,
+  BitXor,
   // These pick a row. `out[0]` is its Int32 index, or -1 if `inputs[0]` has no valid row.
   Min,
   Max,
+  // The same, but of equal values they pick the last.
+  LastMin,
+  LastMax,
   First,
   Last,
   // `out` is the count, mean and sum of squared deviations: of `inputs[0]`, or of three such
@@ -62,28 +68,37 @@ struct ReduceGroupsArgs {
 };
 FERRO_LAUNCHER(reduce_groups, ReduceGroupsArgs);
 
-// Reduces each group's rows in their order, as Spark does, so that moments match it to the bit in
-// all but large groups.
-struct ReduceInOrderArgs {
-  Reducer reducer;
+// Rows, each with its group.
+struct GroupedRows {
   const int32_t* ids;
   MembersView members;
   int32_t rows;
   int32_t groups;
+};
+
+// Reduces each group's rows in their order, as Spark does, so that moments match it to the bit in
+// all but large groups.
+struct ReduceInOrderArgs {
+  Reducer reducer;
+  GroupedRows grouped;
   Partial* spare;  // one for each row
 };
 FERRO_LAUNCHER(reduce_in_order, ReduceInOrderArgs);
 
-// Reduces rows `begins[i]` until `ends[i]` for each frame, through a tree with `kFanOut` children
-// to a node, so the cost does not depend on the frame's kind.
-constexpr int32_t kFanOut = 4;
-
-struct ReduceFramesArgs {
-  Reducer reducer;
+// Frame `i` has the rows from `begins[i]` until `ends[i]`.
+struct FramedRows {
   int32_t rows;
   int32_t frames;
   const int32_t* begins;
   const int32_t* ends;
+};
+
+// Frames are reduced through a tree with so many children to a node.
+constexpr int32_t kFanOut = 4;
+
+struct ReduceFramesArgs {
+  Reducer reducer;
+  FramedRows framed;
   Partial* tree;  // rows / (kFanOut - 1)
 };
 FERRO_LAUNCHER(reduce_frames, ReduceFramesArgs);

@@ -73,4 +73,21 @@ FERRO_LAUNCHER(find_frames, FindFramesArgs) {
   });
 }
 
+FERRO_LAUNCHER(pick_nth, PickNthArgs) {
+  return for_each(stream, args.framed.frames, [=] FERRO_DEVICE(int64_t frame) {
+    const auto candidates_before = [&](int32_t row) {
+      return partition_point(0, args.candidate_count,
+                             [&](int32_t i) { return args.candidates[i] < row; });
+    };
+    const int32_t begin = candidates_before(args.framed.begins[frame]);
+    const int32_t end = greater(begin, candidates_before(args.framed.ends[frame]));
+    const int64_t n = args.remaining[frame];
+    const bool is_here = n > 0 && n <= end - begin;
+    args.picks[frame] = is_here ? args.candidates[args.from_end ? end - n : begin + n - 1]
+                                : args.framed.rows + frame;
+    args.remaining[frame] = greater<int64_t>(n - (end - begin), 0);
+    if (n > end - begin && *args.unfinished == 0) *args.unfinished = 1;
+  });
+}
+
 }  // namespace FERRO_NAMESPACE

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/types.h"
+#include "compute/reduce.h"
 #include "compute/sort.h"
 
 // Flags the first row, and each whose keys differ from those of the row before.
@@ -75,3 +76,19 @@ struct FindFramesArgs {
   int32_t* ends;
 };
 FERRO_LAUNCHER(find_frames, FindFramesArgs);
+
+// Looks for each frame's nth candidate, in rows that may be only one chunk of its partition.
+struct PickNthArgs {
+  // The rows that count, in order.
+  const int32_t* candidates;
+  int32_t candidate_count;
+  FramedRows framed;
+  bool from_end;
+  // For each frame, n less the candidates of earlier chunks; 0 once it has been found.
+  int64_t* remaining;
+  // The row, or `framed.rows + frame` if it is not in this chunk.
+  int32_t* picks;
+  // Set if any frame's is still to be found.
+  uint8_t* unfinished;
+};
+FERRO_LAUNCHER(pick_nth, PickNthArgs);

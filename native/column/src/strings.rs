@@ -54,6 +54,7 @@ impl<'a> Contiguous<'a> {
                 rows: self.column.rows() as i64,
                 offsets: self.offsets.ptr(),
                 bytes: bytes.ptr_mut(),
+                total: self.bytes as i64,
             })
         }
     }

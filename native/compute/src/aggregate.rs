@@ -1,14 +1,18 @@
 //! Grouped reductions.
 
 use ferro_column::{Batch, Column};
-use ferro_device::{Result, Stream};
+use ferro_device::{Device, Result, Stream};
 use ferro_plan::{DataType, Reduction};
 
 use crate::bloom::bloom_filter;
 use crate::group::Groups;
-use crate::kernels::{BLOCK_WORDS, Fold, Partial, ReduceGroupsArgs, ReduceInOrderArgs, ReduceJob};
+use crate::kernels::{
+    BLOCK_WORDS, Fold, GroupedRows, Partial, ReduceGroupsArgs, ReduceInOrderArgs, ReduceJob,
+};
 use crate::reduce::{self, Folding, Phase};
 use crate::sort::Members;
+use crate::statistics::Statistics;
+use crate::{collect, sketch};
 
 /// A GPU's threads rarely meet if they are spread over this many states.
 const SPREAD: usize = 32 << 10;
@@ -25,7 +29,7 @@ pub struct Aggregation {
 impl Aggregation {
     pub fn new(input: &[DataType], keys: &[usize], reductions: &[Reduction]) -> Self {
         let with_width =
-            |reduction: &Reduction| (*reduction, reduce::state_columns(reduction, input));
+            |reduction: &Reduction| (reduction.clone(), reduce::state_columns(reduction, input));
         Self { keys: keys.to_vec(), reductions: reductions.iter().map(with_width).collect() }
     }
 
@@ -38,6 +42,28 @@ impl Aggregation {
     pub fn update_apart(&self, stream: &Stream, rows: &Batch) -> Result<Batch> {
         let groups = Groups::apart(stream, &rows.project(self.keys.iter().copied()))?;
         self.reduce(stream, groups, Phase::Update, self.inputs(rows))
+    }
+
+    /// For each of `rows`, the results of its group.
+    pub fn spread(&self, stream: &Stream, rows: &Batch) -> Result<Batch> {
+        let groups = group(stream, &rows.project(self.keys.iter().copied()))?;
+        let ids = groups.ids.clone();
+        let state = self.reduce(stream, groups, Phase::Update, self.inputs(rows))?;
+        let results = self.finish(stream, &state)?;
+        results.project(self.keys.len()..results.columns().len()).gather(stream, &ids)
+    }
+
+    /// How many groups' states make a batch. Only a sketch is much larger than the row it comes from.
+    pub fn most_groups(&self, device: &Device) -> usize {
+        let of_sketch = |(reduction, width): &(Reduction, usize)| {
+            matches!(reduction, Reduction::Sketch(_)).then_some(width * size_of::<u64>())
+        };
+        let bytes: usize = self.reductions.iter().filter_map(of_sketch).sum();
+        device.batch_bytes().checked_div(bytes).map_or(usize::MAX, |groups| groups.max(1))
+    }
+
+    pub fn count_groups(&self, stream: &Stream, rows: &Batch) -> Result<usize> {
+        Ok(group(stream, &rows.project(self.keys.iter().copied()))?.count())
     }
 
     pub fn key_count(&self) -> usize {
@@ -75,11 +101,25 @@ impl Aggregation {
         inputs: Vec<Vec<Column>>,
     ) -> Result<Batch> {
         let mut states = vec![Vec::new(); inputs.len()];
-        let mut foldings = Vec::new();
+        let (mut foldings, mut statistics) = (Vec::new(), Vec::new());
         for (index, ((reduction, _), inputs)) in self.reductions.iter().zip(inputs).enumerate() {
             match *reduction {
                 Reduction::BloomFilter { words, hashes, .. } if self.keys.is_empty() => {
                     states[index].push(bloom_filter(stream, &inputs[0], words, hashes)?);
+                }
+                Reduction::Statistic(ref statistic) => {
+                    let pending =
+                        Statistics::new(stream, statistic, phase, inputs, groups.count())?;
+                    statistics.push((index, pending));
+                }
+                Reduction::Sketch(ref sketch) => {
+                    states[index] = sketch::fill(stream, sketch, phase, inputs, &groups.ids)?;
+                }
+                Reduction::Collect(ref list) => {
+                    states[index].push(collect::list(stream, list, phase, inputs, &groups.ids)?);
+                }
+                Reduction::Tally(ref tally) => {
+                    states[index].push(collect::tally(stream, tally, phase, inputs, &groups.ids)?);
                 }
                 _ => foldings
                     .push((index, Folding::new(stream, reduction, phase, inputs, groups.count())?)),
@@ -90,7 +130,22 @@ impl Aggregation {
                 matches!(folding.reducer.fold, Fold::Moments | Fold::MergeMoments)
             });
         reduce_atomically(stream, &groups, &atomic)?;
-        reduce_in_order(stream, &groups, &in_order)?;
+        if !in_order.is_empty() || !statistics.is_empty() {
+            let members = Members::new(stream, &groups.ids)?;
+            let grouped = GroupedRows {
+                ids: groups.ids.ptr(),
+                members: members.view(),
+                rows: groups.ids.len() as i32,
+                groups: groups.count() as i32,
+            };
+            // SAFETY: the members are those of these ids, and all was made for these rows and groups.
+            unsafe {
+                reduce_in_order(stream, grouped, &in_order)?;
+                for (index, pending) in statistics {
+                    states[index] = pending.of_groups(stream, grouped)?;
+                }
+            }
+        }
         for (index, folding) in foldings {
             // SAFETY: each folding was in one of the two lists just launched.
             states[index] = unsafe { folding.into_state(stream)? };
@@ -119,7 +174,8 @@ fn reduce_atomically(stream: &Stream, groups: &Groups, foldings: &[&Folding]) ->
     let spread = if in_blocks { BLOCK_WORDS as usize / 4 } else { SPREAD.min(rows / 16) };
     let copies = if is_gpu { 1 << (spread / count).clamp(1, MOST_COPIES).ilog2() } else { 1 };
     let words = |folding: &Folding| {
-        if matches!(folding.reducer.fold, Fold::ExactSum | Fold::FloatSum) { 4 } else { 1 }
+        use Fold::{BitOr, BitXor, ExactSum, FloatSum};
+        if matches!(folding.reducer.fold, ExactSum | FloatSum | BitOr | BitXor) { 4 } else { 1 }
     };
     let all_words: usize = foldings.iter().map(|folding| words(folding)).sum();
     let partials = stream.filled::<u64>(all_words * count * copies, 0)?;
@@ -147,24 +203,18 @@ fn reduce_atomically(stream: &Stream, groups: &Groups, foldings: &[&Folding]) ->
     }
 }
 
-fn reduce_in_order(stream: &Stream, groups: &Groups, foldings: &[&Folding]) -> Result<()> {
-    if foldings.is_empty() {
-        return Ok(());
-    }
-    let members = Members::new(stream, &groups.ids)?;
-    let spare = stream.alloc::<Partial>(groups.ids.len())?;
+/// # Safety
+/// The foldings must read columns of the grouped rows, and have an output row for each group.
+unsafe fn reduce_in_order(
+    stream: &Stream,
+    grouped: GroupedRows,
+    foldings: &[&Folding],
+) -> Result<()> {
     for folding in foldings {
-        // SAFETY: the members are those of these ids, and `spare` has room for each row.
-        unsafe {
-            stream.launch(ReduceInOrderArgs {
-                reducer: folding.reducer,
-                ids: groups.ids.ptr(),
-                members: members.view(),
-                rows: groups.ids.len() as i32,
-                groups: groups.count() as i32,
-                spare: spare.ptr_mut(),
-            })?;
-        }
+        let spare = stream.alloc::<Partial>(grouped.rows as usize)?;
+        let args = ReduceInOrderArgs { reducer: folding.reducer, grouped, spare: spare.ptr_mut() };
+        // SAFETY: the caller vouches for the folding, and `spare` has room for each row.
+        unsafe { stream.launch(args)? };
     }
     Ok(())
 }

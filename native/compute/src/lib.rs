@@ -2,6 +2,9 @@
 
 mod aggregate;
 mod bloom;
+mod collect;
+mod elements;
+mod frames;
 mod group;
 mod join;
 mod long_window;
@@ -9,7 +12,9 @@ mod marks;
 mod partition;
 mod reduce;
 mod repeat;
+mod sketch;
 mod sort;
+mod statistics;
 mod window;
 
 mod kernels {

@@ -6,6 +6,11 @@
 //! | sum of floats | the sum |
 //! | other sums | the exact total in 128 bits and, if the input has 128, a column for what is above |
 //! | min, max, first, last | the value |
+//! | extreme | the value of `by`, and of the input |
+//! | bits | the bits |
+//! | statistic | its result |
+//! | sketch | the words |
+//! | collect, tally | Spark's buffer |
 //! | moments | count, mean, m2 |
 //! | bloom filter | the filter, null while it is empty |
 
@@ -14,9 +19,10 @@ use std::ptr::{null, null_mut};
 use ferro_column::{Batch, Column, Indices};
 use ferro_device::abi::{ColumnOut, ColumnView, Storage};
 use ferro_device::{Error, Result, Stream};
-use ferro_plan::{DataType, Overflow, Reduction};
+use ferro_plan::{Collect, DataType, Overflow, Reduction, Sketch, Statistic};
 
 use crate::kernels::{Fold, NarrowSumsArgs, Reducer};
+use crate::{collect, sketch};
 
 const EXACT_TOTAL: DataType = DataType::Decimal { precision: 38, scale: 0 };
 /// Stands for no column. As the first input, it makes every row valid.
@@ -28,14 +34,21 @@ const NO_OUTPUT: ColumnOut =
 /// The types of the columns that a reduction gives.
 pub fn result_types(reduction: &Reduction, input: &[DataType]) -> Vec<DataType> {
     match *reduction {
-        Reduction::Count { .. } => vec![DataType::Int64],
+        Reduction::Count { .. } | Reduction::BitOr { .. } | Reduction::BitXor { .. } => {
+            vec![DataType::Int64]
+        }
+        Reduction::Extreme { by, input: column, .. } => vec![input[by], input[column]],
         Reduction::Sum { result, .. } => vec![result],
         Reduction::Min { input: column }
         | Reduction::Max { input: column }
         | Reduction::First { input: column, .. }
         | Reduction::Last { input: column, .. } => vec![input[column]],
         Reduction::Moments { .. } | Reduction::MergeMoments { .. } => vec![DataType::Float64; 3],
-        Reduction::BloomFilter { .. } => vec![DataType::Binary],
+        Reduction::BloomFilter { .. } | Reduction::Collect(_) => vec![DataType::Binary],
+        Reduction::Statistic(ref statistic) => vec![DataType::Float64; statistic.width],
+        Reduction::Sketch(Sketch { estimator: Some(_), .. }) => vec![DataType::Int64],
+        Reduction::Sketch(ref sketch) => vec![DataType::Int64; sketch::words(sketch)],
+        Reduction::Tally(ref tally) => collect::tally_types(tally),
     }
 }
 
@@ -43,8 +56,15 @@ pub fn result_types(reduction: &Reduction, input: &[DataType]) -> Vec<DataType> 
 pub fn state_columns(reduction: &Reduction, input: &[DataType]) -> usize {
     match *reduction {
         Reduction::Sum { input: column, .. } if input[column].width() == 16 => 2,
+        Reduction::Sketch(ref sketch) => sketch::words(sketch),
+        Reduction::Tally(_) => 1,
         _ => result_types(reduction, input).len(),
     }
+}
+
+/// Whether a state is too large to have one for each row's frame.
+pub fn needs_whole_partition(reduction: &Reduction) -> bool {
+    matches!(reduction, Reduction::Sketch(_) | Reduction::Collect(_) | Reduction::Tally(_))
 }
 
 /// The columns that a reduction reads.
@@ -52,12 +72,19 @@ pub fn inputs(reduction: &Reduction, batch: &Batch) -> Vec<Column> {
     let columns = match *reduction {
         Reduction::Count { input } => input.into_iter().collect(),
         Reduction::MergeMoments { count, mean, m2 } => vec![count, mean, m2],
+        Reduction::Extreme { by, input, .. } => vec![by, input],
+        Reduction::Statistic(Statistic { ref inputs, .. })
+        | Reduction::Sketch(Sketch { ref inputs, .. }) => inputs.clone(),
+        Reduction::Tally(ref tally) => [tally.input].into_iter().chain(tally.frequency).collect(),
         Reduction::Sum { input, .. }
         | Reduction::Min { input }
         | Reduction::Max { input }
         | Reduction::First { input, .. }
         | Reduction::Last { input, .. }
         | Reduction::Moments { input }
+        | Reduction::BitOr { input }
+        | Reduction::BitXor { input }
+        | Reduction::Collect(Collect { input, .. })
         | Reduction::BloomFilter { input, .. } => vec![input],
     };
     batch.project(columns).into_columns()
@@ -111,6 +138,18 @@ impl Folding {
             }
             Reduction::Min { .. } => (Fold::Min, vec![alloc(DataType::Int32, false)?]),
             Reduction::Max { .. } => (Fold::Max, vec![alloc(DataType::Int32, false)?]),
+            Reduction::Extreme { greatest, .. } => {
+                let fold = if greatest { Fold::LastMax } else { Fold::LastMin };
+                (fold, vec![alloc(DataType::Int32, false)?])
+            }
+            Reduction::BitOr { .. } | Reduction::BitXor { .. } => {
+                assert_eq!(inputs[0].data_type(), DataType::Int64);
+                let is_or = matches!(reduction, Reduction::BitOr { .. });
+                (
+                    if is_or { Fold::BitOr } else { Fold::BitXor },
+                    vec![alloc(DataType::Int64, true)?],
+                )
+            }
             Reduction::First { ignore_nulls, .. } | Reduction::Last { ignore_nulls, .. } => {
                 if !ignore_nulls {
                     views[0] = NO_COLUMN;
@@ -127,6 +166,12 @@ impl Folding {
             Reduction::BloomFilter { .. } => {
                 return Err(Error::Invalid("a bloom filter cannot have keys or a window".into()));
             }
+            Reduction::Statistic(_)
+            | Reduction::Sketch(_)
+            | Reduction::Collect(_)
+            | Reduction::Tally(_) => {
+                return Err(Error::Invalid("this reduction cannot have a window frame".into()));
+            }
         };
         let mut out = [NO_OUTPUT; 3];
         out.iter_mut().zip(&outputs).for_each(|(out, column)| *out = column.out());
@@ -138,13 +183,14 @@ impl Folding {
     /// # Safety
     /// A kernel must have been launched with `self.reducer`, for every row of the output.
     pub unsafe fn into_state(self, stream: &Stream) -> Result<Vec<Column>> {
-        if !matches!(self.reducer.fold, Fold::Min | Fold::Max | Fold::First | Fold::Last) {
+        use Fold::{First, Last, LastMax, LastMin, Max, Min};
+        if !matches!(self.reducer.fold, Min | Max | LastMin | LastMax | First | Last) {
             return Ok(self.outputs);
         }
-        let input = &self.inputs[0];
+        let input = Batch::new(self.inputs[0].rows(), self.inputs);
         // SAFETY: the kernel wrote rows of the input, or -1.
         let picked = unsafe { Indices::with_nulls(self.outputs[0].values().clone(), input.rows()) };
-        Ok(vec![input.gather(stream, &picked)?])
+        Ok(input.gather(stream, &picked)?.into_columns())
     }
 }
 
@@ -160,6 +206,13 @@ pub fn finish(stream: &Stream, reduction: &Reduction, state: Vec<Column>) -> Res
                     .with_heaps_of(&state[0]),
             ]
         }
+        Reduction::Sketch(Sketch { estimator: Some(ref estimator), precision, .. }) => {
+            vec![sketch::estimate(stream, estimator, precision, state)?]
+        }
+        Reduction::Collect(Collect { as_array: true, .. }) => {
+            vec![collect::arrays(stream, &state[0])?]
+        }
+        Reduction::Tally(ref tally) => collect::summarize(stream, tally, &state[0])?,
         _ => state,
     })
 }

@@ -1,21 +1,26 @@
 //! Window functions over sorted rows.
 
+use std::slice;
+
 use ferro_column::{Batch, Column, Indices};
-use ferro_device::{Buffer, Result, Stream};
+use ferro_device::{Result, Stream};
 use ferro_plan::{Bound, DataType, Reduction, SortKey, WindowFunction};
 
+use crate::Aggregation;
+use crate::frames::{Frames, NthSearch};
 use crate::kernels::{
-    Direction, Edge, EdgeKind, FAN_OUT, FindFramesArgs, FindRunsArgs, Partial, RankArgs, Ranking,
-    ReduceFramesArgs, Runs, ShiftRowsArgs, WindowView,
+    Direction, Edge, EdgeKind, FindFramesArgs, FindRunsArgs, RankArgs, Ranking, Runs,
+    ShiftRowsArgs, WindowView,
 };
-use crate::reduce::{self, Folding, NO_COLUMN, Phase};
+use crate::reduce::{self, NO_COLUMN};
 use crate::sort::direction;
 
 /// The types of the columns that a function gives.
 pub fn window_types(function: &WindowFunction, input: &[DataType]) -> Vec<DataType> {
     match function {
         WindowFunction::PercentRank | WindowFunction::CumeDist => vec![DataType::Float64],
-        WindowFunction::Offset { input: column, .. } => vec![input[*column]],
+        WindowFunction::Offset { input: column, .. }
+        | WindowFunction::Nth { input: column, .. } => vec![input[*column]],
         WindowFunction::Aggregate { reduction, .. } => reduce::result_types(reduction, input),
         _ => vec![DataType::Int32],
     }
@@ -36,7 +41,7 @@ pub fn window(
     } else {
         run_starts(stream, &batch.project(peer_keys))?
     };
-    let window = Window { stream, batch, order_by, partitions, peers };
+    let window = Window { stream, batch, partition_by, order_by, partitions, peers };
     let mut output = batch.clone();
     for function in functions {
         output = output.with_columns(window.evaluate(function)?);
@@ -67,38 +72,10 @@ pub fn ranking(function: &WindowFunction) -> (Ranking, i32) {
     }
 }
 
-/// The reduction's state for each frame.
-///
-/// # Safety
-/// `begins` and `ends` must hold as many `i32`s, none beyond the batch's rows.
-pub unsafe fn reduce_frames(
-    stream: &Stream,
-    reduction: &Reduction,
-    batch: &Batch,
-    begins: &Buffer,
-    ends: &Buffer,
-) -> Result<Vec<Column>> {
-    let frames = begins.len() / size_of::<i32>();
-    let tree = stream.alloc::<Partial>(batch.rows() / (FAN_OUT as usize - 1))?;
-    let inputs = reduce::inputs(reduction, batch);
-    let folding = Folding::new(stream, reduction, Phase::Update, inputs, frames)?;
-    // SAFETY: the caller vouches for the frames, and the folding has an output row for each.
-    unsafe {
-        stream.launch(ReduceFramesArgs {
-            reducer: folding.reducer,
-            rows: batch.rows() as i32,
-            frames: frames as i32,
-            begins: begins.ptr(),
-            ends: ends.ptr(),
-            tree: tree.ptr_mut(),
-        })?;
-        folding.into_state(stream)
-    }
-}
-
 struct Window<'a> {
     stream: &'a Stream,
     batch: &'a Batch,
+    partition_by: &'a [usize],
     order_by: &'a [SortKey],
     partitions: Indices,
     peers: Indices,
@@ -110,8 +87,29 @@ impl Window<'_> {
             WindowFunction::Offset { input, rows, default } => {
                 return self.shift(input, rows, default);
             }
-            WindowFunction::Aggregate { reduction, lower, upper } => {
-                return self.aggregate(&reduction, lower, upper);
+            WindowFunction::Nth { input, n, ignore_nulls, lower, upper } => {
+                let (values, frames) = (self.batch.column(input), self.frames(lower, upper)?);
+                let mut search = NthSearch::new(
+                    self.stream,
+                    values.data_type(),
+                    n,
+                    ignore_nulls,
+                    values.rows(),
+                )?;
+                search.look_in(self.stream, values, &frames)?;
+                return Ok(vec![search.found]);
+            }
+            WindowFunction::Aggregate {
+                ref reduction,
+                lower: Bound::Unbounded,
+                upper: Bound::Unbounded,
+            } if reduce::needs_whole_partition(reduction) => {
+                return self.of_whole_partitions(reduction);
+            }
+            WindowFunction::Aggregate { ref reduction, lower, upper } => {
+                let state =
+                    self.frames(lower, upper)?.reduce(self.stream, reduction, self.batch)?;
+                return reduce::finish(self.stream, reduction, state);
             }
             _ => ranking(function),
         };
@@ -148,13 +146,30 @@ impl Window<'_> {
         Ok(choices.gather(self.stream, &indices)?.into_columns())
     }
 
-    fn aggregate(&self, reduction: &Reduction, lower: Bound, upper: Bound) -> Result<Vec<Column>> {
+    /// Takes a few partitions at a time if their states are large.
+    fn of_whole_partitions(&self, reduction: &Reduction) -> Result<Vec<Column>> {
+        let (stream, count) = (self.stream, self.partitions.len());
+        let aggregation =
+            Aggregation::new(&self.batch.types(), self.partition_by, slice::from_ref(reduction));
+        let step = aggregation.most_groups(stream.device());
+        let mut starts = vec![0];
+        for partition in (step..count).step_by(step) {
+            starts.push(stream.read::<i32>(self.partitions.buffer(), partition)? as usize);
+        }
+        starts.push(self.batch.rows());
+        let parts = starts
+            .windows(2)
+            .map(|ends| aggregation.spread(stream, &self.batch.slice(ends[0]..ends[1])));
+        Ok(Batch::concat(stream, &parts.collect::<Result<Vec<_>>>()?)?.into_columns())
+    }
+
+    fn frames(&self, lower: Bound, upper: Bound) -> Result<Frames> {
         let (stream, rows) = (self.stream, self.batch.rows());
         let (begins, ends) = (stream.alloc::<i32>(rows)?, stream.alloc::<i32>(rows)?);
         let key = self.order_by.first();
         // SAFETY: every column and output has a value for each row, `edge` checks a value's type,
         // and frames lie within the rows.
-        let state = unsafe {
+        unsafe {
             stream.launch(FindFramesArgs {
                 window: self.view(),
                 key: key.map_or(NO_COLUMN, |key| self.batch.column(key.column).view()),
@@ -165,9 +180,8 @@ impl Window<'_> {
                 begins: begins.ptr_mut(),
                 ends: ends.ptr_mut(),
             })?;
-            reduce_frames(stream, reduction, self.batch, &begins, &ends)?
-        };
-        reduce::finish(stream, reduction, state)
+            Ok(Frames::new(begins, ends, rows))
+        }
     }
 
     fn edge(&self, bound: Bound) -> Edge {

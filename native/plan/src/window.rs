@@ -14,7 +14,7 @@ pub struct Window {
     pub functions: Vec<WindowFunction>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum WindowFunction {
     RowNumber,
@@ -29,6 +29,16 @@ pub enum WindowFunction {
         input: usize,
         rows: i64,
         default: usize,
+    },
+    /// `input` of the frame's nth row, counted from 1 or, from its end, from -1. Null if there is
+    /// no such row.
+    Nth {
+        input: usize,
+        n: i64,
+        /// Only the rows where `input` is not null count.
+        ignore_nulls: bool,
+        lower: Bound,
+        upper: Bound,
     },
     Aggregate {
         reduction: Reduction,

@@ -1,15 +1,15 @@
 //! Reducing frames that span the chunks of a long partition.
 
 use std::ops::Range;
+use std::slice;
 
-use ferro_column::{Batch, Column, Indices, Slice};
+use ferro_column::{Batch, Column, Slice};
 use ferro_device::{Result, Stream};
 use ferro_plan::{DataType, Reduction};
 
-use super::positions::first_and_last;
-use super::{Partition, gather_small};
-use crate::kernels::{ClipFramesArgs, FramePart};
-use crate::window::reduce_frames;
+use super::positions::{LongFrames, first_and_last};
+use super::{Partition, gather_small, repeat};
+use crate::kernels::FramePart;
 use crate::{Aggregation, reduce};
 
 pub struct FrameReducer {
@@ -33,9 +33,9 @@ impl FrameReducer {
             Reduction::Last { input, ignore_nulls: false } => {
                 (Reduction::Last { input, ignore_nulls: true }, FramePart::LastRow)
             }
-            other => (other, FramePart::Whole),
+            ref other => (other.clone(), FramePart::Whole),
         };
-        let whole = Aggregation::new(&partition.types, &[], &[reduction]);
+        let whole = Aggregation::new(&partition.types, &[], slice::from_ref(&reduction));
         let (mut totals, mut types) = (Vec::new(), Vec::new());
         for chunk in &partition.chunks {
             let total = whole.update(stream, &chunk.load(stream)?)?;
@@ -51,9 +51,9 @@ impl FrameReducer {
         &self,
         stream: &Stream,
         partition: &Partition,
-        begins: &Column,
-        ends: &Column,
+        long: &LongFrames,
     ) -> Result<Vec<Column>> {
+        let LongFrames { begins, ends } = long;
         let within = |position: i64| position.clamp(0, partition.size() as i64) as usize;
         let (first_begin, last_begin) = first_and_last(stream, begins)?;
         let (first_end, last_end) = first_and_last(stream, ends)?;
@@ -69,16 +69,20 @@ impl FrameReducer {
         };
 
         let frames = Column::sequence(stream, DataType::Int32, 0, 1, begins.rows())?;
-        let by_frame = Aggregation::new(&partition.types, &[0], &[self.reduction]);
+        let by_frame = Aggregation::new(&partition.types, &[0], slice::from_ref(&self.reduction));
         let numbered = |state| Batch::new(frames.rows(), vec![frames.clone()]).with_columns(state);
         let mut chunk = partition.starts[1..].partition_point(|&end| end <= in_any.start);
         let mut merged = None;
         while chunk < partition.chunks.len() && partition.starts[chunk] < in_any.end {
             let covered = (chunk..partition.chunks.len()).take_while(|&at| is_in_all(at)).count();
             let state = numbered(if covered > 0 {
-                self.total(stream, partition, chunk..chunk + covered, frames.rows())?
+                repeat(
+                    stream,
+                    &self.total(stream, partition, chunk..chunk + covered)?,
+                    frames.rows(),
+                )?
             } else {
-                self.within_chunk(stream, partition, chunk, begins, ends)?
+                self.within_chunk(stream, partition, chunk, long)?
             });
             chunk += covered.max(1);
             merged = Some(match merged {
@@ -91,24 +95,23 @@ impl FrameReducer {
         let state = match merged {
             Some(merged) => merged.into_columns().split_off(1),
             // Every frame is empty, so it takes nothing of any chunk.
-            None => self.within_chunk(stream, partition, 0, begins, ends)?,
+            None => self.within_chunk(stream, partition, 0, long)?,
         };
         reduce::finish(stream, &self.reduction, state)
     }
 
-    /// The state of whole chunks, once for each frame.
-    fn total(
-        &self,
-        stream: &Stream,
-        partition: &Partition,
-        chunks: Range<usize>,
-        frames: usize,
-    ) -> Result<Vec<Column>> {
-        let whole = Aggregation::new(&partition.types, &[], &[self.reduction]);
-        let total = whole.merge(stream, &self.totals.load(stream)?.slice(chunks))?;
-        // SAFETY: every index is 0, and the total has one row.
-        let repeated = unsafe { Indices::new(stream.filled::<i32>(frames, 0)?, 1) };
-        Ok(total.gather(stream, &repeated)?.into_columns())
+    /// The result for the whole partition.
+    pub(super) fn of_all(&self, stream: &Stream, partition: &Partition) -> Result<Slice> {
+        let _reservation = stream.reserve(3 * self.totals.bytes())?;
+        let state = self.total(stream, partition, 0..partition.chunks.len())?;
+        let result = reduce::finish(stream, &self.reduction, state.into_columns())?;
+        Slice::store(stream, &Batch::new(1, result))
+    }
+
+    /// The state of whole chunks.
+    fn total(&self, stream: &Stream, partition: &Partition, chunks: Range<usize>) -> Result<Batch> {
+        let whole = Aggregation::new(&partition.types, &[], slice::from_ref(&self.reduction));
+        whole.merge(stream, &self.totals.load(stream)?.slice(chunks))
     }
 
     /// The state of what each frame takes of one chunk.
@@ -117,27 +120,9 @@ impl FrameReducer {
         stream: &Stream,
         partition: &Partition,
         chunk: usize,
-        frame_begins: &Column,
-        frame_ends: &Column,
+        frames: &LongFrames,
     ) -> Result<Vec<Column>> {
-        let (frames, extent) = (frame_begins.rows(), partition.extent(chunk));
-        let (begins, ends) = (stream.alloc::<i32>(frames)?, stream.alloc::<i32>(frames)?);
         let rows = partition.chunks[chunk].load(stream)?;
-        // SAFETY: all four have a value for each frame, and the first kernel keeps what it writes
-        // within the chunk's rows.
-        unsafe {
-            stream.launch(ClipFramesArgs {
-                frame_begins: frame_begins.values().ptr(),
-                frame_ends: frame_ends.values().ptr(),
-                frames: frames as i32,
-                part: self.part,
-                partition_size: partition.size() as i64,
-                chunk_start: extent.start as i64,
-                chunk_rows: extent.len() as i32,
-                begins: begins.ptr_mut(),
-                ends: ends.ptr_mut(),
-            })?;
-            reduce_frames(stream, &self.reduction, &rows, &begins, &ends)
-        }
+        partition.clip(stream, frames, self.part, chunk)?.reduce(stream, &self.reduction, &rows)
     }
 }

@@ -5,25 +5,36 @@
 //! [`frames`] take of the chunks at their edges with the totals of the chunks between.
 
 mod frames;
+mod nth;
 mod positions;
 
 use std::ops::Range;
 
-use ferro_column::{Batch, Column, Slice, prefix_sum};
+use ferro_column::{Batch, Column, Indices, Slice, prefix_sum};
 use ferro_device::{Buffer, Result, Stream};
 use ferro_plan::{Bound, DataType, SortKey, WindowFunction};
 
 use self::frames::FrameReducer;
+use self::nth::NthFinder;
 use crate::kernels::{FlagFirstPeersArgs, RankChunkArgs};
+use crate::reduce::needs_whole_partition;
 use crate::window::{clamp, ranking, window_types};
 
 pub struct LongWindow {
     partition: Partition,
-    /// Each with its reducer, if it is an aggregate.
-    functions: Vec<(WindowFunction, Option<FrameReducer>)>,
+    functions: Vec<Function>,
     next_chunk: usize,
     /// That of the last row given out.
     dense_rank: i64,
+}
+
+/// A function, with what it has learnt of the whole partition.
+enum Function {
+    Aggregate(FrameReducer, Bound, Bound),
+    Nth(NthFinder, Bound, Bound),
+    /// One row of results, which all rows share.
+    Shared(Slice),
+    Other(WindowFunction),
 }
 
 struct Partition {
@@ -76,13 +87,25 @@ impl LongWindow {
         let last_rows = gather_small(stream, types, &last_rows)?;
         let (types, order_by) = (types.to_vec(), order_by.to_vec());
         let partition = Partition { types, order_by, chunks, starts, last_rows };
-        let with_reducer = |function: &WindowFunction| match function {
-            WindowFunction::Aggregate { reduction, .. } => {
-                Ok((*function, Some(FrameReducer::new(stream, &partition, reduction)?)))
-            }
-            _ => Ok((*function, None)),
+        let prepare = |function: &WindowFunction| {
+            Ok(match *function {
+                WindowFunction::Aggregate { ref reduction, lower, upper } => {
+                    let reducer = FrameReducer::new(stream, &partition, reduction)?;
+                    if needs_whole_partition(reduction) && [lower, upper] == [Bound::Unbounded; 2] {
+                        Function::Shared(reducer.of_all(stream, &partition)?)
+                    } else {
+                        Function::Aggregate(reducer, lower, upper)
+                    }
+                }
+                WindowFunction::Nth { input, n, ignore_nulls, lower, upper } => Function::Nth(
+                    NthFinder::new(stream, &partition, input, n, ignore_nulls)?,
+                    lower,
+                    upper,
+                ),
+                _ => Function::Other(function.clone()),
+            })
         };
-        let functions = functions.iter().map(with_reducer).collect::<Result<_>>()?;
+        let functions = functions.iter().map(prepare).collect::<Result<_>>()?;
         Ok(Self { partition, functions, next_chunk: 0, dense_rank: 0 })
     }
 
@@ -94,17 +117,20 @@ impl LongWindow {
             Current { rows: chunk.load(stream)?, start: partition.starts[self.next_chunk] };
         let peers = self.peers(stream, &current)?;
         let mut output = current.rows.clone();
-        for (function, reducer) in &self.functions {
-            output = output.with_columns(match (*function, reducer) {
-                (WindowFunction::Aggregate { lower, upper, .. }, Some(reducer)) => {
-                    let begins = partition.positions(stream, &current, lower, false)?;
-                    let ends = partition.positions(stream, &current, upper, true)?;
-                    reducer.reduce(stream, partition, &begins, &ends)?
+        let frames = |lower, upper| partition.frames(stream, &current, lower, upper);
+        for function in &self.functions {
+            output = output.with_columns(match *function {
+                Function::Aggregate(ref reducer, lower, upper) => {
+                    reducer.reduce(stream, partition, &frames(lower, upper)?)?
                 }
-                (WindowFunction::Offset { input, rows, default }, _) => {
+                Function::Nth(ref finder, lower, upper) => {
+                    vec![finder.find(stream, partition, &frames(lower, upper)?)?]
+                }
+                Function::Shared(ref row) => repeat(stream, &row.load(stream)?, chunk.rows())?,
+                Function::Other(WindowFunction::Offset { input, rows, default }) => {
                     self.shift(stream, &current, input, clamp(rows), default)?
                 }
-                _ => vec![self.rank(stream, &current, &peers, function)?],
+                Function::Other(ref ranking) => vec![self.rank(stream, &current, &peers, ranking)?],
             });
         }
         self.dense_rank += stream.read::<i64>(&peers.firsts, chunk.rows())?;
@@ -176,6 +202,13 @@ impl LongWindow {
         let parts = [defaults.slice(0..before as usize), found, after];
         Ok(Batch::concat(stream, &parts)?.into_columns())
     }
+}
+
+/// The columns of one row, so many times over.
+fn repeat(stream: &Stream, row: &Batch, times: usize) -> Result<Vec<Column>> {
+    // SAFETY: every index is 0, and `gather` checks that there is one row.
+    let repeated = unsafe { Indices::new(stream.filled::<i32>(times, 0)?, 1) };
+    Ok(row.gather(stream, &repeated)?.into_columns())
 }
 
 /// Stores a few rows from each of many batches as one, without having those batches in memory.

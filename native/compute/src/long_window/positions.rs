@@ -5,11 +5,57 @@ use ferro_device::{Result, Stream};
 use ferro_plan::{Bound, DataType};
 
 use super::{Current, Partition};
-use crate::kernels::CountBeforeArgs;
+use crate::frames::Frames;
+use crate::kernels::{ClipFramesArgs, CountBeforeArgs, FramePart};
 use crate::sort::{directions, key_table};
 use crate::window::clamp;
 
+/// The `Int64` positions of the frames of a chunk's rows.
+pub(super) struct LongFrames {
+    pub begins: Column,
+    pub ends: Column,
+}
+
 impl Partition {
+    pub(super) fn frames(
+        &self,
+        stream: &Stream,
+        current: &Current,
+        lower: Bound,
+        upper: Bound,
+    ) -> Result<LongFrames> {
+        let begins = self.positions(stream, current, lower, false)?;
+        Ok(LongFrames { begins, ends: self.positions(stream, current, upper, true)? })
+    }
+
+    /// What that part of each frame takes of one chunk.
+    pub(super) fn clip(
+        &self,
+        stream: &Stream,
+        long: &LongFrames,
+        part: FramePart,
+        chunk: usize,
+    ) -> Result<Frames> {
+        let (frames, extent) = (long.begins.rows(), self.extent(chunk));
+        let (begins, ends) = (stream.alloc::<i32>(frames)?, stream.alloc::<i32>(frames)?);
+        // SAFETY: all four have a value for each frame, and the kernel keeps what it writes within
+        // the chunk's rows.
+        unsafe {
+            stream.launch(ClipFramesArgs {
+                frame_begins: long.begins.values().ptr(),
+                frame_ends: long.ends.values().ptr(),
+                frames: frames as i32,
+                part,
+                partition_size: self.size() as i64,
+                chunk_start: extent.start as i64,
+                chunk_rows: extent.len() as i32,
+                begins: begins.ptr_mut(),
+                ends: ends.ptr_mut(),
+            })?;
+            Ok(Frames::new(begins, ends, extent.len()))
+        }
+    }
+
     /// For each row, the position of its frame's first row or, with `upper`, of the row after its
     /// last. Positions never fall from row to row, and may lie outside the partition.
     pub(super) fn positions(

@@ -1,6 +1,7 @@
 //! Hash aggregation. Each batch is reduced on its own, and the states are merged as they pile up.
 //! States that are too many to merge at once are split by the hash of their keys.
 
+use std::collections::VecDeque;
 use std::mem;
 use std::rc::Rc;
 
@@ -36,6 +37,7 @@ pub fn open(context: &Rc<Context>, plan: ferro_plan::Aggregate) -> Result<Source
         partial: plan.partial && !plan.keys.is_empty(),
         owes_a_row: plan.keys.is_empty(),
         batches_apart: 0,
+        pieces: VecDeque::new(),
         ready: Vec::new(),
     };
     Ok(Source::new(context, types, aggregate))
@@ -50,6 +52,8 @@ struct Aggregate {
     /// Without keys there is a result even for no input.
     owes_a_row: bool,
     batches_apart: usize,
+    /// The rest of a batch that had too many groups for its states to fit.
+    pieces: VecDeque<Slice>,
     /// A stack of sets of states, each of which becomes output once it is merged.
     ready: Vec<States>,
 }
@@ -67,8 +71,9 @@ impl Operator for Aggregate {
             self.read(context)?;
         }
         while let Some(States { slices, round }) = self.ready.pop() {
-            if let Some(state) = self.merge(context, &slices, round)? {
-                return Ok(Some(self.aggregation.finish(stream, &state)?));
+            let finish = |state| Ok(self.aggregation.finish(stream, &state)?);
+            if let Some(results) = self.merge(context, &slices, round, finish)? {
+                return Ok(Some(results));
             }
             let count = bucket_count(&slices, stream.device().step_bytes());
             let states = Source::replay(context, &self.state_types, slices);
@@ -99,7 +104,7 @@ impl Aggregate {
             if bytes <= merge_at {
                 continue;
             }
-            let Some(merged) = self.merge(context, &states, 0)? else {
+            let Some(merged) = self.merge(context, &states, 0, Ok)? else {
                 if self.partial {
                     self.push(states.into_iter().rev().map(|state| vec![state]));
                     return Ok(());
@@ -120,10 +125,25 @@ impl Aggregate {
     }
 
     fn next_rows(&mut self, context: &Context) -> Result<Option<Batch>> {
-        match (self.input.next_full()?, mem::take(&mut self.owes_a_row)) {
-            (None, true) => Ok(Some(Batch::empty(&context.stream, self.input.types())?)),
-            (rows, _) => Ok(rows),
+        let stream = &context.stream;
+        if let Some(piece) = self.pieces.pop_front() {
+            return Ok(Some(piece.load(stream)?));
         }
+        let rows = match (self.input.next_full()?, mem::take(&mut self.owes_a_row)) {
+            (Some(rows), _) => rows,
+            (None, true) => Batch::empty(stream, self.input.types())?,
+            (None, false) => return Ok(None),
+        };
+        let (count, most) = (rows.rows(), self.aggregation.most_groups(stream.device()));
+        if count <= most
+            || (self.batches_apart <= 1 && self.aggregation.count_groups(stream, &rows)? <= most)
+        {
+            return Ok(Some(rows));
+        }
+        let stored = Slice::store(stream, &rows)?;
+        let piece = |start: usize| stored.slice(start..count.min(start + most));
+        self.pieces.extend((most..count).step_by(most).map(piece));
+        Ok(Some(rows.slice(0..most)))
     }
 
     fn update(&mut self, context: &Context, rows: Batch) -> Result<Slice> {
@@ -149,11 +169,17 @@ impl Aggregate {
         self.ready.extend(sets.map(|slices| States { slices, round: 0 }));
     }
 
-    /// Gives `None` if the states must be split first.
-    fn merge(&self, context: &Context, states: &[Slice], round: usize) -> Result<Option<Batch>> {
-        let merge = |all: &Batch| Ok(self.aggregation.merge(&context.stream, all)?);
+    /// Gives `None` if the states must be split first. `then` works within the merge's reservation.
+    fn merge(
+        &self,
+        context: &Context,
+        states: &[Slice],
+        round: usize,
+        then: impl Fn(Batch) -> Result<Batch>,
+    ) -> Result<Option<Batch>> {
+        let merge = |all: &Batch| then(self.aggregation.merge(&context.stream, all)?);
         match states {
-            [only] if round == 0 => Ok(Some(only.load(&context.stream)?)),
+            [only] if round == 0 => then(only.load(&context.stream)?).map(Some),
             _ if self.aggregation.key_count() == 0 || round == MAX_ROUNDS => {
                 whole(context, &self.state_types, states, merge).map(Some)
             }

@@ -14,33 +14,47 @@ pub fn exact_reductions(any: usize, exact: usize) -> Vec<Reduction> {
         Reduction::Sum { input: exact, result: DataType::Int64, overflow: Overflow::Null },
         Reduction::Min { input: any },
         Reduction::Max { input: any },
+        Reduction::Extreme { by: any, input: exact, greatest: true },
+        Reduction::Extreme { by: exact, input: any, greatest: false },
+        Reduction::BitOr { input: exact },
+        Reduction::BitXor { input: exact },
         Reduction::First { input: any, ignore_nulls: false },
         Reduction::Last { input: any, ignore_nulls: true },
     ]
 }
 
-pub fn reduce(reduction: &Reduction, rows: &[Row]) -> Scalar {
+pub fn reduce(reduction: &Reduction, rows: &[Row]) -> Row {
     let all = |column: usize| rows.iter().map(move |row| row[column].clone());
     let present = |column| all(column).filter(|value| *value != Scalar::Null);
+    let integers = |column| {
+        present(column).map(|value| if let Scalar::Int(value) = value { value } else { panic!() })
+    };
     let result = match *reduction {
         Reduction::Count { input } => {
             Some(Scalar::Int(input.map_or(rows.len(), |input| present(input).count()) as i128))
         }
         Reduction::Sum { input, overflow, .. } => {
-            let values = present(input)
-                .map(|value| if let Scalar::Int(value) = value { value } else { panic!() });
-            let total = values.reduce(|a, b| a + b);
+            let total = integers(input).reduce(|a, b| a + b);
             let kept =
                 total.filter(|&total| overflow == Overflow::Wrap || i64::try_from(total).is_ok());
             kept.map(|total| Scalar::Int((total as i64).into()))
         }
         Reduction::Min { input } => present(input).min_by(compare),
         Reduction::Max { input } => present(input).min_by(|a, b| compare(b, a)),
+        Reduction::Extreme { by, input, greatest } => {
+            let order = |a: &&Row, b: &&Row| {
+                if greatest { compare(&a[by], &b[by]) } else { compare(&b[by], &a[by]) }
+            };
+            let best = rows.iter().filter(|row| row[by] != Scalar::Null).max_by(order);
+            return [by, input].map(|at| best.map_or(Scalar::Null, |row| row[at].clone())).into();
+        }
+        Reduction::BitOr { input } => integers(input).reduce(|a, b| a | b).map(Scalar::Int),
+        Reduction::BitXor { input } => integers(input).reduce(|a, b| a ^ b).map(Scalar::Int),
         Reduction::First { input, .. } => all(input).next(),
         Reduction::Last { input, .. } => present(input).next_back(),
         _ => unreachable!(),
     };
-    result.unwrap_or(Scalar::Null)
+    vec![result.unwrap_or(Scalar::Null)]
 }
 
 fn aggregate(
@@ -79,7 +93,7 @@ fn groups_agree_with_sorting() {
         };
         let result = |group: &&[Row]| {
             let keys = (0..keys).map(|key| group[0][key].clone());
-            keys.chain(reductions.iter().map(|reduction| reduce(reduction, group))).collect()
+            keys.chain(reductions.iter().flat_map(|reduction| reduce(reduction, group))).collect()
         };
         let expected: Vec<Row> = groups.iter().map(result).collect();
         assert_eq!(unordered(&actual), unordered(&expected), "round {round}, {types:?}");

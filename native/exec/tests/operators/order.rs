@@ -30,7 +30,7 @@ fn sorts_are_stable_and_limits_cut_them() {
 }
 
 /// Columns: partition, order key, a second value of the key's type, any value, an `Int64`.
-fn evaluate(function: &WindowFunction, partition: &[Row], row: usize, order: &[SortKey]) -> Scalar {
+fn evaluate(function: &WindowFunction, partition: &[Row], row: usize, order: &[SortKey]) -> Row {
     let before =
         |bound: &Row| partition.partition_point(|other| compare_by(order, other, bound).is_lt());
     let through =
@@ -47,8 +47,9 @@ fn evaluate(function: &WindowFunction, partition: &[Row], row: usize, order: &[S
             Bound::Value(column) => search(&vec![Scalar::Null, current[column].clone()]),
         }
     };
+    let frame = |lower, upper| partition.get(edge(lower, false)..edge(upper, true)).unwrap_or(&[]);
     let int = |value: usize| Scalar::Int(value as i128);
-    match *function {
+    let value = match *function {
         WindowFunction::RowNumber => int(row + 1),
         WindowFunction::Rank => int(before(current) + 1),
         WindowFunction::DenseRank => {
@@ -67,10 +68,18 @@ fn evaluate(function: &WindowFunction, partition: &[Row], row: usize, order: &[S
             let other = partition.get(row.wrapping_add_signed(rows as isize));
             other.map_or(&current[default], |other| &other[input]).clone()
         }
-        WindowFunction::Aggregate { reduction, lower, upper } => {
-            reduce(&reduction, partition.get(edge(lower, false)..edge(upper, true)).unwrap_or(&[]))
+        WindowFunction::Nth { input, n, ignore_nulls, lower, upper } => {
+            let values = frame(lower, upper).iter().map(|row| &row[input]);
+            let mut values = values.filter(|value| !ignore_nulls || **value != Scalar::Null);
+            let index = n.unsigned_abs() as usize - 1;
+            let found = if n > 0 { values.nth(index) } else { values.nth_back(index) };
+            found.cloned().unwrap_or(Scalar::Null)
         }
-    }
+        WindowFunction::Aggregate { ref reduction, lower, upper } => {
+            return reduce(reduction, frame(lower, upper));
+        }
+    };
+    vec![value]
 }
 
 #[test]
@@ -91,6 +100,9 @@ fn window_functions_agree_with_their_definitions() {
             [Bound::Unbounded, Bound::Rows(rng.i64(-9..9)), Bound::Peers, Bound::Value(2)]
                 [rng.usize(..4)]
         };
+        for (n, ignore_nulls) in [(3, true), (-1, true), (2, false), (-4, false)] {
+            functions.push(Nth { input: 3, n, ignore_nulls, lower: bound(), upper: bound() });
+        }
         let framed = |reduction| Aggregate { reduction, lower: bound(), upper: bound() };
         functions.extend(exact_reductions(3, 4).into_iter().map(framed));
 
@@ -99,7 +111,7 @@ fn window_functions_agree_with_their_definitions() {
             for (index, row) in partition.iter().enumerate() {
                 let results = functions
                     .iter()
-                    .map(|function| evaluate(function, partition, index, &order_by));
+                    .flat_map(|function| evaluate(function, partition, index, &order_by));
                 expected.push(row.iter().cloned().chain(results).collect());
             }
         }

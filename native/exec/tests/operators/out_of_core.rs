@@ -25,7 +25,7 @@ fn cramped(seed: Option<u64>) -> Arc<Engine> {
 }
 
 /// The rows on a roomy device and on a cramped one, where odd rounds have failing allocations.
-fn both(round: usize, plan: impl Fn(&mut Task) -> Operator) -> [Vec<Row>; 2] {
+pub fn both(round: usize, plan: impl Fn(&mut Task) -> Operator) -> [Vec<Row>; 2] {
     [engine(1 << 30), cramped((round % 2 == 1 && !is_sanitized()).then_some(round as u64))].map(
         |engine| {
             let mut task = Task::new(&engine);
@@ -45,16 +45,16 @@ fn is_sanitized() -> bool {
     testing::options().async_allocator
 }
 
-fn rounds(count: usize) -> std::ops::Range<usize> {
+pub fn rounds(count: usize) -> std::ops::Range<usize> {
     if is_sanitized() { count - 1..count } else { 0..count }
 }
 
-fn many(rows: usize) -> usize {
+pub fn many(rows: usize) -> usize {
     if is_sanitized() { 9000 } else { rows }
 }
 
 /// Gives four rows in five the first row's first column.
-fn skew(rows: &mut [Row]) {
+pub fn skew(rows: &mut [Row]) {
     let common = rows.iter().map(|row| row[0].clone()).find(|key| *key != Scalar::Null).unwrap();
     rows.iter_mut()
         .enumerate()
@@ -195,6 +195,9 @@ fn windows_with_a_partition_larger_than_a_step() {
             [Bound::Unbounded, Bound::Rows(far(&mut rng)), Bound::Peers, Bound::Value(2)]
                 [rng.usize(..4)]
         };
+        for (n, ignore_nulls) in [(3, true), (-1, true), (2500, false), (-1500, true)] {
+            functions.push(Nth { input: 3, n, ignore_nulls, lower: bound(), upper: bound() });
+        }
         let framed = |reduction| Aggregate { reduction, lower: bound(), upper: bound() };
         functions.extend(exact_reductions(3, 4).into_iter().map(framed));
 

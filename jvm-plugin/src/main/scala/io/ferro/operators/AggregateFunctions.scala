@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
+import io.ferro.expr.Failures
 import io.ferro.wire.Unsupported
 
 /**
@@ -13,6 +14,7 @@ import io.ferro.wire.Unsupported
  *
  * Both `update` and `merge` give exactly Spark's buffer, as expressions over the reductions. So
  * either half of an aggregate can run on Spark, and Spark's own expression computes the result.
+ * Where Spark has no such expression, the final half gives the result in place of the buffer.
  */
 object AggregateFunctions {
   val support: Seq[(String, String)] = Seq(
@@ -20,8 +22,20 @@ object AggregateFunctions {
     "`sum`, `try_sum`" -> "Numbers. Only a total that overflows counts, not a running sum.",
     "`avg`, `try_avg`" -> "Numbers.",
     "`min`, `max`, `bool_and`, `bool_or`" -> "",
-    "`first`, `last`" -> "With or without `IGNORE NULLS`.",
-    "`stddev_samp`, `stddev_pop`, `var_samp`, `var_pop`" -> "",
+    "`min_by`, `max_by`" -> "Not by a struct or an array, nor of a value that may raise an error.",
+    "`first`, `last`, `any_value`" -> "With or without `IGNORE NULLS`.",
+    "`bit_and`, `bit_or`, `bit_xor`" -> "",
+    "`stddev_samp`, `stddev_pop`, `var_samp`, `var_pop`, `skewness`, `kurtosis`" -> "",
+    "`covar_pop`, `covar_samp`, `corr`, `regr_count`, `regr_avgx`, `regr_avgy`, `regr_sxx`, " +
+      "`regr_syy`, `regr_sxy`, `regr_slope`, `regr_intercept`, `regr_r2`" -> "",
+    "`approx_count_distinct`" -> "Spark's own sketch and estimate, for an error of 0.01 or more.",
+    "`collect_list`, `array_agg`" -> "",
+    "`collect_set`" -> ("In the order of first appearance, which is not Spark's. Not of binary " +
+      "values, nor of structs or arrays that hold floats."),
+    "`listagg`, `string_agg`" -> "Strings, in their order or sorted by themselves.",
+    "`percentile`, `median`, `percentile_cont`, `percentile_disc`" -> "Numbers.",
+    "`mode`" -> "Not of floats, structs, arrays or maps. Where Spark may pick any, the least.",
+    "`PIVOT`" -> "Not on a float or binary column.",
     "`bloom_filter_agg`" -> "Integers, without grouping keys: Spark's runtime filters."
   )
 
@@ -54,12 +68,27 @@ object AggregateFunctions {
       case Max(child) => Seq(r.max(taken(child)))
       case First(child, ignoreNulls) => pick("first", child, ignoreNulls, aggregate.filter, r)
       case Last(child, ignoreNulls) => pick("last", child, ignoreNulls, aggregate.filter, r)
+      case by: MaxMinBy => extreme(by, taken(unfailing(by.valueExpr)), taken(by.orderingExpr), r)
+      case bits: BitAggregate => Seq(bitwise(bits, taken(bits.child), r))
       case Variance(child) => r.moments(taken(child))
 
-      case bloom: BloomFilterAggregate =>
-        Seq(bloomFilter(bloom, taken(Cast(bloom.child, LongType)), aggregate.mode, r))
+      case Statistic(variables, width) =>
+        r.statistic(variables.map(taken), merges = false, paired = variables.length == 2, width)
 
-      case other => refuse(other)
+      case Regression(y, x) =>
+        r.statistic(Seq(x, y).map(taken), merges = false, paired = true, width = 4) ++
+          r.moments(taken(onlyIf(Some(IsNotNull(y)), x)))
+
+      case pivot: PivotFirst =>
+        pivotKeys(pivot).map { key =>
+          val value = onlyIf(Some(EqualNullSafe(pivot.pivotColumn, key)), pivot.valueColumn)
+          r.pick("last", taken(value), ignoreNulls = true)
+        }
+
+      case bloom: BloomFilterAggregate =>
+        Seq(bloomFilter(bloom, taken(Cast(bloom.child, LongType)), aggregate, r))
+
+      case _ => opaque(aggregate, None, r)
     }
   }
 
@@ -100,8 +129,36 @@ object AggregateFunctions {
       case First(_, ignoreNulls) => pick("first", buffer.head, ignoreNulls, Some(buffer(1)), r)
       case Last(_, ignoreNulls) => pick("last", buffer.head, ignoreNulls, Some(buffer(1)), r)
       case Variance(_) => r.mergeMoments(buffer)
-      case bloom: BloomFilterAggregate => Seq(bloomFilter(bloom, buffer.head, aggregate.mode, r))
-      case other => refuse(other)
+      case by: MaxMinBy => extreme(by, buffer(0), buffer(1), r)
+      case bits: BitAggregate => Seq(bitwise(bits, buffer.head, r))
+
+      case Statistic(variables, width) =>
+        r.statistic(buffer, merges = true, paired = variables.length == 2, width)
+
+      case Regression(_, _) =>
+        r.statistic(buffer.take(4), merges = true, paired = true, width = 4) ++
+          r.mergeMoments(buffer.drop(4))
+
+      case _: PivotFirst => buffer.map(r.pick("last", _, ignoreNulls = true))
+      case bloom: BloomFilterAggregate => Seq(bloomFilter(bloom, buffer.head, aggregate, r))
+      case _ => opaque(aggregate, Some(buffer), r)
+    }
+  }
+
+  /** The functions whose buffer only native code reads, from rows or else from `merged` buffers. */
+  private def opaque(
+      aggregate: AggregateExpression,
+      merged: Option[Seq[Expression]],
+      r: Reductions): Seq[Expression] = {
+    def collections = new Collections(aggregate, merged.map(_.head), r)
+    aggregate.aggregateFunction match {
+      case sketch: HyperLogLogPlusPlus => Sketches.reduce(aggregate, sketch, merged, r)
+      case list: CollectList => Seq(collections.list(list))
+      case set: CollectSet => Seq(collections.set(set))
+      case list: ListAgg => Seq(collections.joined(list))
+      case percentile: PercentileBase => Seq(collections.percentile(percentile))
+      case mode: Mode => Seq(collections.mode(mode))
+      case other => throw Unsupported(s"aggregate function ${other.prettyName} is not supported")
     }
   }
 
@@ -113,18 +170,84 @@ object AggregateFunctions {
       case declarative: DeclarativeAggregate =>
         val values = AttributeMap(declarative.aggBufferAttributes.zip(buffer))
         declarative.evaluateExpression.transformUp { case a: Attribute => values(a) }
+      case _: PivotFirst => CreateArray(buffer)
       case _ => buffer.head
     }
 
-  private[operators] def dependsOnOrder(function: AggregateFunction): Boolean =
-    function.isInstanceOf[First] || function.isInstanceOf[Last]
+  private[operators] def dependsOnOrder(function: AggregateFunction): Boolean = function match {
+    case _: First | _: Last | _: MaxMinBy | _: CollectList | _: ListAgg => true
+    case _ => false
+  }
+
+  private[operators] def givesResult(aggregate: AggregateExpression): Boolean =
+    aggregate.mode == Final || aggregate.mode == Complete
+
+  private[operators] def isNested(dataType: DataType): Boolean = dataType match {
+    case _: StructType | _: ArrayType | _: MapType => true
+    case _ => false
+  }
 
   private object Variance {
     def unapply(function: AggregateFunction): Option[Expression] = function match {
-      case _: StddevPop | _: StddevSamp | _: VariancePop | _: VarianceSamp =>
+      case _: StddevPop | _: StddevSamp | _: VariancePop | _: VarianceSamp | _: RegrReplacement =>
         function.children.headOption
       case _ => None
     }
+  }
+
+  /** Gives the variables, and the width of the buffer. */
+  private object Statistic {
+    def unapply(function: AggregateFunction): Option[(Seq[Expression], Int)] = function match {
+      case _: Skewness | _: Kurtosis | _: CovPopulation | _: CovSample | _: RegrSXY | _: Corr |
+          _: RegrR2 =>
+        Some((function.children, function.aggBufferAttributes.length))
+      case _ => None
+    }
+  }
+
+  /** Gives y and x. The buffer is that of their covariance, and then that of the variance of x. */
+  private object Regression {
+    def unapply(function: AggregateFunction): Option[(Expression, Expression)] = function match {
+      case RegrSlope(y, x) => Some((y, x))
+      case RegrIntercept(y, x) => Some((y, x))
+      case _ => None
+    }
+  }
+
+  private def extreme(function: MaxMinBy, value: Expression, by: Expression, r: Reductions) = {
+    if (isNested(by.dataType))
+      throw Unsupported(s"${function.prettyName} by ${by.dataType.catalogString} is not supported")
+    r.extreme(by, value, greatest = function.isInstanceOf[MaxBy]).reverse
+  }
+
+  /** Spark evaluates the value of `max_by` only in a row that takes the lead, and Ferro in all. */
+  private def unfailing(value: Expression): Expression = {
+    def mayFail(e: Expression): Boolean = e match {
+      case _: CreateNamedStruct | _: GetStructField => e.children.exists(mayFail)
+      case _ => Failures.mayFail(e)
+    }
+    if (mayFail(value)) throw Unsupported(s"${value.sql} may fail in a row that Spark would skip")
+    value
+  }
+
+  private def bitwise(function: BitAggregate, input: Expression, r: Reductions): Expression = {
+    val wide = Cast(input, LongType)
+    val bits = function match {
+      case _: BitAndAgg => BitwiseNot(r.bits("bit_or", BitwiseNot(wide)))
+      case _: BitOrAgg => r.bits("bit_or", wide)
+      case _ => r.bits("bit_xor", wide)
+    }
+    Cast(bits, function.dataType)
+  }
+
+  /** Spark looks a row's key up in a Scala map, where floats and bytes are not equal as in SQL. */
+  private def pivotKeys(pivot: PivotFirst): Seq[Literal] = {
+    val keyType = pivot.pivotColumn.dataType
+    if (Seq(FloatType, DoubleType, BinaryType).contains(keyType))
+      throw Unsupported(s"a pivot on ${keyType.catalogString} is not supported")
+    if (pivot.indexSize != pivot.pivotColumnValues.length)
+      throw Unsupported("a pivot's values must be distinct")
+    pivot.pivotColumnValues.map(Literal(_, keyType))
   }
 
   /** The first or last value among the rows that pass `guard`, and whether there is one. */
@@ -149,7 +272,7 @@ object AggregateFunctions {
   private def bloomFilter(
       bloom: BloomFilterAggregate,
       input: Expression,
-      mode: AggregateMode,
+      aggregate: AggregateExpression,
       r: Reductions): Expression = {
     if (bloom.child.dataType.isInstanceOf[StringType])
       throw Unsupported("a bloom filter of strings is not supported")
@@ -158,7 +281,7 @@ object AggregateFunctions {
     val items = capped(bloom.second, conf.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_ITEMS))
     val bits = capped(bloom.third, conf.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_BITS))
     val hashes = Math.round(bits.toDouble / items * Math.log(2)).toInt.max(1)
-    r.bloomFilter(input, (bits + 63) / 64, hashes, mode == Final || mode == Complete)
+    r.bloomFilter(input, (bits + 63) / 64, hashes, givesResult(aggregate))
   }
 
   private def tracksEmptiness(sum: Sum) = sum.aggBufferAttributes.length == 2
@@ -178,14 +301,11 @@ object AggregateFunctions {
     if (!value.dataType.isInstanceOf[NumericType])
       throw Unsupported(s"a sum of ${value.dataType.catalogString} is not supported")
 
-  private def onlyIf(guard: Option[Expression], value: Expression) =
+  private[operators] def onlyIf(guard: Option[Expression], value: Expression): Expression =
     guard.fold(value)(If(_, value, Literal(null, value.dataType)))
 
   private def isZero(count: Expression) = EqualTo(count, Literal(0L))
 
   private def zeroIf(condition: Expression, value: Expression) =
     If(condition, Literal.default(value.dataType), value)
-
-  private def refuse(function: AggregateFunction) =
-    throw Unsupported(s"aggregate function ${function.prettyName} is not supported")
 }

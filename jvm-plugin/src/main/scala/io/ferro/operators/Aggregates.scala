@@ -13,12 +13,20 @@ import io.ferro.wire.Unsupported
 /** Spark's three aggregates, which differ only in how the JVM holds their buffers. */
 private object Aggregates {
   def all: Seq[Operator[_ <: SparkPlan]] =
-    Seq(new Aggregate[HashAggregateExec](""), new Aggregate[ObjectHashAggregateExec](""), Sorted)
+    Seq(new Aggregate[HashAggregateExec](""), new Aggregate[ObjectHashAggregateExec](""), Sorted, MergingSessions)
 
   private object Sorted
       extends Aggregate[SortAggregateExec](
         "Hashed, and sorted afterwards if the order may matter.") {
     override def hashesSortedInput: Boolean = true
+  }
+
+  private object MergingSessions extends Aggregate[MergingSessionsExec]("`session_window`.") {
+    override def height: Int = super.height + Sessions.height
+    override def inputOrder(node: MergingSessionsExec): InputOrder = InputOrder.Needed
+
+    override protected def input(node: MergingSessionsExec, fusion: Fusion): Table =
+      Sessions.merged(fusion.input(node.child), node.groupingExpressions, node.sessionExpression)
   }
 
   private class Aggregate[P <: BaseAggregateExec: ClassTag](notes: String)
@@ -31,13 +39,15 @@ private object Aggregates {
       if (functions(node).exists(AggregateFunctions.dependsOnOrder)) InputOrder.Needed
       else InputOrder.Ignored
 
+    protected def input(node: P, fusion: Fusion): Table = fusion.input(node.child)
+
     override def lower(node: P, fusion: Fusion): Table = {
       val aggregates = node.aggregateExpressions
       val keys = node.groupingExpressions.map(_.toAttribute)
       if (keys.nonEmpty && functions(node).exists(_.isInstanceOf[BloomFilterAggregate]))
         throw Unsupported("a bloom filter for each group is not supported")
 
-      val source = fusion.input(node.child)
+      val source = input(node, fusion)
       val inputs = new Inputs(source)
       val reductions = new Reductions(inputs)
       val keyPositions = node.groupingExpressions.map(key => fromInt(inputs.positionOf(key)))
@@ -54,7 +64,7 @@ private object Aggregates {
         } else AggregateFunctions.update(aggregate, reductions)
       }
 
-      val givesResults = aggregates.exists(a => a.mode == Final || a.mode == Complete)
+      val givesResults = aggregates.exists(AggregateFunctions.givesResult)
       val reduced = inputs.table
         .followedBy(
           "aggregate",

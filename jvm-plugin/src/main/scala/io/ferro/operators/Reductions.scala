@@ -20,6 +20,9 @@ private final class Reductions(inputs: Inputs) {
   def messages: Seq[Message] = results.keys.toVector
   def columns: Seq[Attribute] = results.values.flatten.toVector
 
+  /** The input column that has the expression's value. */
+  def positionOf(input: Expression): Int = inputs.positionOf(input)
+
   /** Counts rows if there is no input. */
   def count(input: Option[Expression]): Attribute = {
     val position = input.map(value => fromInt(inputs.positionOf(value)))
@@ -33,6 +36,15 @@ private final class Reductions(inputs: Inputs) {
   def min(input: Expression): Expression = OrderKey.choosing(input)(x => one("min", x, x.dataType))
   def max(input: Expression): Expression = OrderKey.choosing(input)(x => one("max", x, x.dataType))
 
+  /** The least or greatest `by`, and the value of the last row that has it. */
+  def extreme(by: Expression, value: Expression, greatest: Boolean): Seq[Attribute] = add(
+    record("extreme", "by" -> positionOf(by), "input" -> positionOf(value), "greatest" -> greatest),
+    Seq(by.dataType, value.dataType),
+    nullable = true)
+
+  /** `operation` is `bit_or` or `bit_xor`. The input is a `BIGINT`. */
+  def bits(operation: String, input: Expression): Attribute = one(operation, input, LongType)
+
   /** `end` is `first` or `last`. */
   def pick(end: String, input: Expression, ignoreNulls: Boolean): Attribute =
     one(end, input, input.dataType, "ignore_nulls" -> ignoreNulls)
@@ -43,6 +55,17 @@ private final class Reductions(inputs: Inputs) {
   def mergeMoments(buffer: Seq[Expression]): Seq[Attribute] = {
     val fields = Seq("count", "mean", "m2").zip(buffer.map(b => fromInt(inputs.positionOf(b))))
     threeMoments(record("merge_moments", fields: _*))
+  }
+
+  /** The first `width` fields of the buffer of `kurtosis` or, for a pair, of `corr`. */
+  def statistic(inputs: Seq[Expression], merges: Boolean, paired: Boolean, width: Int): Seq[Attribute] = {
+    val statistic = record(
+      "statistic",
+      "inputs" -> inputs.map(input => fromInt(positionOf(input))),
+      "merges" -> merges,
+      "paired" -> paired,
+      "width" -> width)
+    add(statistic, Seq.fill(width)(DoubleType), nullable = false)
   }
 
   def bloomFilter(input: Expression, words: Long, hashes: Int, nullIfEmpty: Boolean): Attribute = {
@@ -62,6 +85,7 @@ private final class Reductions(inputs: Inputs) {
     add(record(name, fields: _*), Seq(result), nullable = true).head
   }
 
-  private def add(reduction: Message, types: Seq[DataType], nullable: Boolean) =
+  /** Any reduction, given the types of its columns. */
+  def add(reduction: Message, types: Seq[DataType], nullable: Boolean): Seq[Attribute] =
     results.getOrElseUpdate(reduction, types.map(Table.newColumn(_, nullable)))
 }

@@ -4,16 +4,26 @@ import scala.util.Try
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.trees.{CurrentOrigin, Origin}
+import org.apache.spark.sql.catalyst.util.DateTimeConstants.MICROS_PER_DAY
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.CalendarInterval
 
 import io.ferro.expr.OrderKey
 import io.ferro.plan.{Inputs, Table}
 import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.variant
 
-/** Translates the frames of a window that is ordered by `order`. */
-private final class WindowFrames(order: Seq[SortOrder], inputs: Inputs) {
+/**
+ * Translates the frames of a window that is ordered by `order`.
+ *
+ * @param steadied
+ *   the columns that take the place of `WindowFrames.unsteadyLimits`
+ */
+private final class WindowFrames(
+    order: Seq[SortOrder],
+    inputs: Inputs,
+    steadied: Map[Expression, Attribute]) {
 
   /** The type of the bounds that are values. A decimal bound has a digit more than its key. */
   private var boundType = Option.empty[DataType]
@@ -35,12 +45,37 @@ private final class WindowFrames(order: Seq[SortOrder], inputs: Inputs) {
     case (RowFrame, IntegerLiteral(rows)) => variant("rows", rows)
     case (RangeFrame, CurrentRow) => "peers"
     case (RangeFrame, offset) if order.length == 1 =>
-      val signed = if (order.head.direction == Descending) UnaryMinus(offset) else offset
-      // Spark builds this sum in the task, so its errors quote no part of the query.
-      val value = CurrentOrigin.withOrigin(Origin())(shifted(order.head.child, constant(signed)))
+      val value = WindowFrames.limit(order.head, offset)
       boundType = Some(value.dataType)
-      variant("value", inputs.positionOf(value))
+      variant("value", inputs.positionOf(steadied.getOrElse(value, value)))
     case _ => throw Unsupported(s"the frame bound ${end.sql} is not supported")
+  }
+}
+
+private object WindowFrames {
+
+  /** The keys at the ends of a frame that may fall while the row's key rises. */
+  def unsteadyLimits(order: Seq[SortOrder], frame: SpecifiedWindowFrame): Seq[Expression] =
+    if (frame.frameType != RangeFrame || order.length != 1) Nil
+    else frame.valueBoundary.map(limit(order.head, _)).filter(isUnsteady)
+
+  private def isUnsteady(limit: Expression) = limit match {
+    case _: TimestampAddYMInterval => true
+    case sum: TimestampAddInterval =>
+      val clocksChange = sum.dataType == TimestampType && !sum.zoneId.getRules.isFixedOffset
+      sum.interval.eval() match {
+        case interval: CalendarInterval =>
+          interval.months != 0 || (clocksChange && interval.days != 0)
+        case micros => clocksChange && micros.asInstanceOf[Long] / MICROS_PER_DAY != 0
+      }
+    case _ => false
+  }
+
+  /** The key at one end of a row's frame. */
+  private def limit(order: SortOrder, offset: Expression): Expression = {
+    val signed = if (order.direction == Descending) UnaryMinus(offset) else offset
+    // Spark builds this sum in the task, so its errors quote no part of the query.
+    CurrentOrigin.withOrigin(Origin())(shifted(order.child, constant(signed)))
   }
 
   /** `key + offset`, by the expression that Spark's window uses, so that it fails as that does. */

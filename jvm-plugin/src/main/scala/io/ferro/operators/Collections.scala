@@ -1,0 +1,140 @@
+package io.ferro.operators
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.catalyst.util.ArrayData
+import org.apache.spark.sql.types._
+
+import io.ferro.expr.RejectedFrequency
+import io.ferro.operators.AggregateFunctions.{givesResult, isNested, onlyIf}
+import io.ferro.operators.Collections.hasFloats
+import io.ferro.wire.{Message, Types, Unsupported}
+import io.ferro.wire.Message.{fromInt, record}
+
+/**
+ * The aggregate functions that keep a group's values. Native code reads and writes Spark's opaque
+ * buffers. Each method gives the buffer or, if the aggregate's mode asks for that, the result.
+ *
+ * @param merged
+ *   the buffers to merge, if the input is not rows
+ */
+private final class Collections(
+    aggregate: AggregateExpression,
+    merged: Option[Expression],
+    r: Reductions) {
+
+  def list(function: CollectList): Expression = collect(function.child, distinct = false)
+
+  def set(function: CollectSet): Expression = {
+    val element = function.child.dataType
+    if (element == BinaryType || (isNested(element) && hasFloats(element)))
+      throw Unsupported(s"a set of ${element.catalogString} is not supported")
+    collect(function.child, distinct = true)
+  }
+
+  def joined(function: ListAgg): Expression = {
+    if (function.needSaveOrderValue)
+      throw Unsupported("listagg in the order of another expression is not supported")
+    if (function.dataType == BinaryType) throw Unsupported("listagg of binary is not supported")
+    val values = collect(function.child, distinct = false)
+    if (!givesResult(aggregate)) values
+    else {
+      val sorted = function.orderExpressions.foldLeft(values) { (array, order) =>
+        SortArray(array, Literal(order.direction == Ascending))
+      }
+      val delimiter = Literal.create(Option(function.delimiter.eval()).getOrElse(""), StringType)
+      onlyIf(Some(GreaterThan(Size(values), Literal(0))), ArrayJoin(sorted, delimiter, None))
+    }
+  }
+
+  def mode(function: Mode): Expression = {
+    val element = function.child.dataType
+    // Spark counts the two zeros apart.
+    if (isNested(element) || hasFloats(element))
+      throw Unsupported(s"the mode of ${element.catalogString} is not supported")
+    val result = record("mode", "descending" -> function.reverseOpt.contains(false))
+    tally(function.child, None, result, Seq(element)).head
+  }
+
+  def percentile(function: PercentileBase): Expression = {
+    val element = function.child.dataType
+    if (!element.isInstanceOf[NumericType])
+      throw Unsupported(s"a percentile of ${element.catalogString} is not supported")
+    val fractions = function.percentageExpression.eval() match {
+      case array: ArrayData => array.toDoubleArray().toSeq
+      case one => Seq(one.asInstanceOf[Double])
+    }
+    if (fractions.isEmpty) throw Unsupported("a percentile needs a percentage")
+    val (discrete, interpolates) = function match {
+      case disc: PercentileDisc => (!disc.legacyCalculation, false)
+      case _ => (false, true)
+    }
+    val result = record(
+      "percentiles",
+      "fractions" -> fractions.map[Message](Message.Real),
+      "discrete" -> discrete,
+      "descending" -> function.reverse)
+    val (value, frequency) = weighted(function.child, function.frequencyExpression)
+    val columns = tally(value, frequency, result, fractions.flatMap(_ => Seq(LongType, element, element)))
+    if (!givesResult(aggregate)) columns.head
+    else {
+      val results = fractions.zip(columns.grouped(3)).map { case (fraction, found) =>
+        if (interpolates) interpolated(fraction, found(0), found(1), found(2))
+        else Cast(found(1), DoubleType)
+      }
+      if (function.dataType == DoubleType) results.head
+      else onlyIf(Some(IsNotNull(columns(1))), CreateArray(results.map(KnownNotNull)))
+    }
+  }
+
+  private def collect(child: Expression, distinct: Boolean): Expression = {
+    val asArray = givesResult(aggregate)
+    val fields = source(child) ++ Seq[(String, Message)]("distinct" -> distinct, "as_array" -> asArray)
+    val result = if (asArray) ArrayType(child.dataType, containsNull = false) else BinaryType
+    r.add(record("collect", fields: _*), Seq(result), nullable = false).head
+  }
+
+  private def tally(
+      child: Expression,
+      frequency: Option[Expression],
+      result: Message,
+      types: Seq[DataType]): Seq[Expression] = {
+    val counts = frequency.filter(_ => merged.isEmpty).map(f => fromInt(r.positionOf(f)))
+    def giving(result: Message) =
+      record("tally", source(child) ++ Seq[(String, Message)]("frequency" -> counts, "result" -> result): _*)
+    if (givesResult(aggregate)) r.add(giving(result), types, nullable = true)
+    else r.add(giving("buffer"), Seq(BinaryType), nullable = false)
+  }
+
+  private def source(child: Expression): Seq[(String, Message)] = Seq(
+    "input" -> r.positionOf(merged.getOrElse(onlyIf(aggregate.filter, child))),
+    "merges" -> merged.isDefined,
+    "element" -> Types.translate(child.dataType))
+
+  /** The value, null where it does not count, and how often it counts if not always once. */
+  private def weighted(value: Expression, frequency: Expression) = frequency match {
+    case Literal(1 | 1L, _) => (value, None)
+    case _ =>
+      val count = Cast(frequency, LongType)
+      val isWrong = And(IsNotNull(value), LessThan(count, Literal(0L)))
+      val counts = If(isWrong, RejectedFrequency(frequency), GreaterThan(count, Literal(0L)))
+      (onlyIf(Some(counts), value), Some(onlyIf(aggregate.filter, count)))
+  }
+
+  private def interpolated(fraction: Double, total: Expression, lower: Expression, higher: Expression) = {
+    def real(value: Expression) = Cast(value, DoubleType)
+    val position = Multiply(real(Subtract(total, Literal(1L))), Literal(fraction))
+    val between = Add(
+      Multiply(Subtract(real(Ceil(position)), position), real(lower)),
+      Multiply(Subtract(position, real(Floor(position))), real(higher)))
+    If(EqualTo(lower, higher), real(lower), between)
+  }
+}
+
+private object Collections {
+  def hasFloats(dataType: DataType): Boolean = dataType match {
+    case ArrayType(element, _) => hasFloats(element)
+    case StructType(fields) => fields.exists(field => hasFloats(field.dataType))
+    case _ => dataType == FloatType || dataType == DoubleType
+  }
+}
