@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from testkit import ROOT, session
+from testkit import ROOT, engines, session
 from testkit.outcome import Failure
 from testkit.process import SparkError, spark_process
 from tpcds import data, download, engine, queries, report
@@ -32,11 +32,7 @@ def parse_arguments(command: str, arguments: list[str], places: Places) -> argpa
     add("--partitioned", action="store_true", help="partition facts by date; compare files read")
     add("--reuse", action="store_true", help="take Spark's answers and times from earlier runs")
     add("--spark-only", action="store_true", help="only save Spark's answers, for --reuse")
-    for option, engines in (("--conf", "both engines"), ("--ferro-conf", "Ferro only")):
-        add(option, action="append", default=[], metavar="KEY=VALUE", help=f"for {engines}")
-    add("--cores", type=int, default=len(os.sched_getaffinity(0)), help="(default: all)")
-    add("--memory", default=f"{_memory_gib() // 2}g", help="Java heap (default: half the memory)")
-    add("--jar", type=Path, default=places.jar)
+    engines.add_options(parser, places.jar)
     cache, results = (str(path).replace("%", "%%") for path in (places.cache, places.results))
     add("--data", type=Path, help=f"the tables, generated if absent (default: {cache}/sfN)")
     add("--query-dir", type=Path, help=f"the texts (default: downloaded to {cache}/queries)")
@@ -49,34 +45,21 @@ def parse_arguments(command: str, arguments: list[str], places: Places) -> argpa
     return args
 
 
-def _memory_gib() -> int:
-    size = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    limit = Path("/sys/fs/cgroup/memory.max")
-    if limit.exists() and limit.read_text().strip().isdigit():
-        size = min(size, int(limit.read_text()))
-    return max(2, size >> 30)
-
-
-def spark_settings(args: argparse.Namespace) -> dict[str, str]:
+def _own_settings(args: argparse.Namespace) -> dict[str, str]:
     return {
-        "spark.master": f"local[{args.cores}]",
-        "spark.driver.memory": args.memory,
-        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m",
         # Spark's default of 200 would only slow it down on one machine.
         "spark.sql.shuffle.partitions": str(args.cores * (2 if args.scale < 100 else 8)),
         # Lists local folders in the driver, and not with a task for each.
         "spark.sql.sources.parallelPartitionDiscovery.threshold": "100000",
-        **dict(map(session.parse_setting, args.conf)),
     }
+
+
+def spark_settings(args: argparse.Namespace) -> dict[str, str]:
+    return engines.spark_settings(args, _own_settings(args))
 
 
 def ferro_settings(args: argparse.Namespace) -> dict[str, str]:
-    return {
-        **spark_settings(args),
-        **session.plugin(args.jar.resolve()),
-        "spark.ferro.strict": str(args.strict).lower(),
-        **dict(map(session.parse_setting, args.ferro_conf)),
-    }
+    return engines.ferro_settings(args, _own_settings(args), args.strict)
 
 
 def prepare_tables(args: argparse.Namespace) -> dict[str, Path]:

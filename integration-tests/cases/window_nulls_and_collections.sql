@@ -8,7 +8,7 @@ SELECT id, lag(n) IGNORE NULLS OVER w, lag(s, 2, 'none') IGNORE NULLS OVER w, le
   max_by(id, n) OVER w, min_by(s, n) OVER near, bit_xor(n) OVER near, covar_pop(n, id) OVER w, skewness(id * id) OVER near, median(n) OVER (PARTITION BY p), mode(s) OVER (PARTITION BY p), approx_count_distinct(s) OVER whole
 FROM readings WINDOW w AS (PARTITION BY p ORDER BY id), near AS (PARTITION BY p ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING), whole AS (PARTITION BY p ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING);
 -- query
-SELECT id, collect_list(s) OVER w, collect_list(n) OVER later, sort_array(collect_set(s) OVER w), sort_array(collect_set(n) OVER (PARTITION BY p))
+SELECT id, collect_list(s) OVER w, collect_list(n) OVER later, sort_array(collect_set(s) OVER later), sort_array(collect_set(n) OVER (PARTITION BY p))
 FROM readings WINDOW w AS (PARTITION BY p ORDER BY id), later AS (PARTITION BY p ORDER BY id ROWS BETWEEN 2 FOLLOWING AND 3 FOLLOWING);
 -- query
 -- fallback: no frame but the whole partition

@@ -10,6 +10,7 @@ object Failures {
     case _: LeafExpression | _: Alias | _: BinaryComparison | _: And | _: Or | _: Not => false
     case _: IsNull | _: IsNotNull | _: In | _: InSet | _: If | _: CaseWhen | _: Coalesce => false
     case _: GetStructField | _: Size | _: MapKeys | _: MapValues => false
+    case _: CreateNamedStruct => false
     case _ => true
   }
 }

@@ -22,7 +22,7 @@ object AggregateFunctions {
     "`sum`, `try_sum`" -> "Numbers. Only a total that overflows counts, not a running sum.",
     "`avg`, `try_avg`" -> "Numbers.",
     "`min`, `max`, `bool_and`, `bool_or`" -> "",
-    "`min_by`, `max_by`" -> "Not by a struct or an array, nor of a value that may raise an error.",
+    "`min_by`, `max_by`" -> "Not of a value whose expression may raise an error.",
     "`first`, `last`, `any_value`" -> "With or without `IGNORE NULLS`.",
     "`bit_and`, `bit_or`, `bit_xor`" -> "",
     "`stddev_samp`, `stddev_pop`, `var_samp`, `var_pop`, `skewness`, `kurtosis`" -> "",
@@ -182,11 +182,6 @@ object AggregateFunctions {
   private[operators] def givesResult(aggregate: AggregateExpression): Boolean =
     aggregate.mode == Final || aggregate.mode == Complete
 
-  private[operators] def isNested(dataType: DataType): Boolean = dataType match {
-    case _: StructType | _: ArrayType | _: MapType => true
-    case _ => false
-  }
-
   private object Variance {
     def unapply(function: AggregateFunction): Option[Expression] = function match {
       case _: StddevPop | _: StddevSamp | _: VariancePop | _: VarianceSamp | _: RegrReplacement =>
@@ -214,21 +209,13 @@ object AggregateFunctions {
     }
   }
 
-  private def extreme(function: MaxMinBy, value: Expression, by: Expression, r: Reductions) = {
-    if (isNested(by.dataType))
-      throw Unsupported(s"${function.prettyName} by ${by.dataType.catalogString} is not supported")
+  private def extreme(function: MaxMinBy, value: Expression, by: Expression, r: Reductions) =
     r.extreme(by, value, greatest = function.isInstanceOf[MaxBy]).reverse
-  }
 
   /** Spark evaluates the value of `max_by` only in a row that takes the lead, and Ferro in all. */
-  private def unfailing(value: Expression): Expression = {
-    def mayFail(e: Expression): Boolean = e match {
-      case _: CreateNamedStruct | _: GetStructField => e.children.exists(mayFail)
-      case _ => Failures.mayFail(e)
-    }
-    if (mayFail(value)) throw Unsupported(s"${value.sql} may fail in a row that Spark would skip")
-    value
-  }
+  private def unfailing(value: Expression): Expression =
+    if (!Failures.mayFail(value)) value
+    else throw Unsupported(s"${value.sql} may fail in a row that Spark would skip")
 
   private def bitwise(function: BitAggregate, input: Expression, r: Reductions): Expression = {
     val wide = Cast(input, LongType)
@@ -243,7 +230,7 @@ object AggregateFunctions {
   /** Spark looks a row's key up in a Scala map, where floats and bytes are not equal as in SQL. */
   private def pivotKeys(pivot: PivotFirst): Seq[Literal] = {
     val keyType = pivot.pivotColumn.dataType
-    if (Seq(FloatType, DoubleType, BinaryType).contains(keyType))
+    if (keyType == BinaryType || Collections.hasFloats(keyType))
       throw Unsupported(s"a pivot on ${keyType.catalogString} is not supported")
     if (pivot.indexSize != pivot.pivotColumnValues.length)
       throw Unsupported("a pivot's values must be distinct")

@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.util.ArrayData
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.RejectedFrequency
-import io.ferro.operators.AggregateFunctions.{givesResult, isNested, onlyIf}
+import io.ferro.operators.AggregateFunctions.{givesResult, onlyIf}
 import io.ferro.operators.Collections.hasFloats
 import io.ferro.wire.{Message, Types, Unsupported}
 import io.ferro.wire.Message.{fromInt, record}
@@ -27,7 +27,7 @@ private final class Collections(
 
   def set(function: CollectSet): Expression = {
     val element = function.child.dataType
-    if (element == BinaryType || (isNested(element) && hasFloats(element)))
+    if (element == BinaryType || (Types.isNested(element) && hasFloats(element)))
       throw Unsupported(s"a set of ${element.catalogString} is not supported")
     collect(function.child, distinct = true)
   }
@@ -50,7 +50,7 @@ private final class Collections(
   def mode(function: Mode): Expression = {
     val element = function.child.dataType
     // Spark counts the two zeros apart.
-    if (isNested(element) || hasFloats(element))
+    if (Types.isNested(element) || hasFloats(element))
       throw Unsupported(s"the mode of ${element.catalogString} is not supported")
     val result = record("mode", "descending" -> function.reverseOpt.contains(false))
     tally(function.child, None, result, Seq(element)).head
@@ -132,9 +132,6 @@ private final class Collections(
 }
 
 private object Collections {
-  def hasFloats(dataType: DataType): Boolean = dataType match {
-    case ArrayType(element, _) => hasFloats(element)
-    case StructType(fields) => fields.exists(field => hasFloats(field.dataType))
-    case _ => dataType == FloatType || dataType == DoubleType
-  }
+  def hasFloats(dataType: DataType): Boolean =
+    Types.parts(dataType).exists(part => part == FloatType || part == DoubleType)
 }

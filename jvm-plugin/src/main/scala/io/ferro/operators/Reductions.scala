@@ -5,7 +5,7 @@ import scala.collection.mutable
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.types._
 
-import io.ferro.expr.OrderKey
+import io.ferro.expr.{OrderKey, ValueOfKey}
 import io.ferro.plan.{Inputs, Table}
 import io.ferro.wire.{Message, Types}
 import io.ferro.wire.Message.{fromInt, record}
@@ -37,10 +37,18 @@ private final class Reductions(inputs: Inputs) {
   def max(input: Expression): Expression = OrderKey.choosing(input)(x => one("max", x, x.dataType))
 
   /** The least or greatest `by`, and the value of the last row that has it. */
-  def extreme(by: Expression, value: Expression, greatest: Boolean): Seq[Attribute] = add(
-    record("extreme", "by" -> positionOf(by), "input" -> positionOf(value), "greatest" -> greatest),
-    Seq(by.dataType, value.dataType),
-    nullable = true)
+  def extreme(by: Expression, value: Expression, greatest: Boolean): Seq[Expression] = {
+    def columns(key: Expression) = {
+      val (keyAt, valueAt) = (positionOf(key), positionOf(value))
+      val reduction = record("extreme", "by" -> keyAt, "input" -> valueAt, "greatest" -> greatest)
+      add(reduction, Seq(key.dataType, value.dataType), nullable = true)
+    }
+    if (!Types.isNested(by.dataType)) columns(by)
+    else {
+      val found = columns(OrderKey(by, withValue = true))
+      Seq(ValueOfKey(found.head, by.dataType), found.last)
+    }
+  }
 
   /** `operation` is `bit_or` or `bit_xor`. The input is a `BIGINT`. */
   def bits(operation: String, input: Expression): Attribute = one(operation, input, LongType)

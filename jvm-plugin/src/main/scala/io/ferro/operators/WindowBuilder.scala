@@ -102,17 +102,19 @@ private final class WindowBuilder(
    * copies them out takes as few rows at a time as memory asks for.
    */
   private def partOfCollection(aggregate: AggregateExpression, frame: WindowFrame): Expression = {
+    val specified = frame.asInstanceOf[SpecifiedWindowFrame]
+    def over(function: AggregateFunction, frame: WindowFrame) =
+      add(aggregate.copy(aggregateFunction = function), frame)
     def values(child: Expression) = {
-      val specified = frame.asInstanceOf[SpecifiedWindowFrame]
-      def over(function: AggregateFunction, frame: WindowFrame) =
-        add(aggregate.copy(aggregateFunction = function), frame)
       def count(frame: WindowFrame) = Cast(over(Count(child), frame), IntegerType)
-      val all = over(CollectList(child), WholePartition)
       val before = Subtract(count(specified.copy(lower = UnboundedPreceding)), count(frame))
-      Slice(all, Add(before, Literal(1)), count(frame))
+      Slice(over(CollectList(child), WholePartition), Add(before, Literal(1)), count(frame))
     }
     aggregate.aggregateFunction match {
       case list: CollectList => values(list.child)
+      // Spark adds one row at a time to such a set, where this would start afresh for each.
+      case _: CollectSet if specified.lower == UnboundedPreceding =>
+        throw Unsupported("a running collect_set is not supported")
       // `array_distinct` has other ideas of equal floats.
       case set: CollectSet if !Collections.hasFloats(set.child.dataType) =>
         ArrayDistinct(values(set.child))

@@ -17,7 +17,8 @@ private object Windows {
       extends Operator[WindowExec](
         "Ranking functions, `ntile`, `lag`, `lead`, `nth_value` and the aggregate functions, over " +
           "`ROWS` and `RANGE` frames. Not sums of decimals beyond 28 digits. " +
-          "`approx_count_distinct`, `percentile` and `mode` only over a whole partition.") {
+          "No running `collect_set`; `approx_count_distinct`, `listagg`, `percentile` and `mode` " +
+          "only over a whole partition.") {
 
     override def height: Int = 8
     override def inputOrder(node: WindowExec): InputOrder = InputOrder.Needed
