@@ -6,6 +6,7 @@
 #include "expr/math.cuh"
 #include "expr/nested/dispatch.cuh"
 #include "expr/text/dispatch.cuh"
+#include "expr/text/extended.cuh"
 
 namespace FERRO_NAMESPACE {
 
@@ -15,6 +16,9 @@ FERRO_INLINE Result call_heavy(Opcode opcode, const Call& call, TextHeap& heap) 
     for (int i = 0; i < call.count; ++i) {
       if (call.is_null(i)) return Result::null();
     }
+  }
+  if (opcode == Opcode::Text && static_cast<TextOpcode>(call.parameter) >= kFirstExtendedText) {
+    return call_extended_text(static_cast<TextOpcode>(call.parameter), call, heap);
   }
   if (opcode >= Opcode::Text) return call_text(static_cast<TextOpcode>(call.parameter), call, heap);
   if (opcode >= Opcode::DatePart) return call_datetime(opcode, call);

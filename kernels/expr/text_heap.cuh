@@ -41,6 +41,14 @@ struct TextHeap {
     full = true;
     return nullptr;
   }
+
+  // Aligned working memory, or null.
+  template <class T>
+  FERRO_INLINE T* allocate_array(int64_t count) {
+    uint8_t* const bytes = allocate(count * sizeof(T) + alignof(T) - 1);
+    if (bytes == nullptr) return nullptr;
+    return reinterpret_cast<T*>(bytes + -reinterpret_cast<size_t>(bytes) % alignof(T));
+  }
 };
 
 }  // namespace FERRO_NAMESPACE

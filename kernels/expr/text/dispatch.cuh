@@ -167,8 +167,7 @@ FERRO_NOINLINE Result call_text(TextOpcode opcode, const Call& call, TextHeap& h
   if (opcode >= TextOpcode::ParseBoolean) return text::call_parse(opcode, call);
   if (opcode >= TextOpcode::FormatDecimal) return text::call_format(opcode, call, heap);
   if (opcode == TextOpcode::ConcatWs && call.is_null(0)) return Result::null();
-  const Bytes edited = text::call_edit(opcode, call, heap);
-  return text::is_failure(edited) ? Result::failure() : Result(edited);
+  return text::checked(text::call_edit(opcode, call, heap));
 }
 
 }  // namespace FERRO_NAMESPACE

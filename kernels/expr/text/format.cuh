@@ -43,18 +43,16 @@ FERRO_NOINLINE Bytes format_word(const char* word, TextHeap& heap) {
 }
 
 // Java's layout: always a digit after the point, and an exponent outside 10^-3 to 10^7.
-FERRO_NOINLINE Bytes format_digits(bool negative, DecimalDigits number, TextHeap& heap) {
+FERRO_NOINLINE void put_float_digits(Writer& out, bool negative, DecimalDigits number) {
   const int count = count_digits(number.digits);
   const int exponent = count - 1 + number.exponent;
   const bool plain = exponent >= -3 && exponent < 7;
   int scale = plain ? -number.exponent : count - 1;
   int width = count;
   for (; scale < 1; ++scale, ++width) number.digits *= 10;
-  return build(heap, [&](Writer& out) {
-    if (negative) out.put('-');
-    out.put_digits(number.digits, greater(width, scale + 1), scale);
-    if (!plain) put_exponent(out, exponent);
-  });
+  if (negative) out.put('-');
+  out.put_digits(number.digits, greater(width, scale + 1), scale);
+  if (!plain) put_exponent(out, exponent);
 }
 
 template <class Float>
@@ -62,7 +60,8 @@ FERRO_INLINE Bytes format_float(Float value, TextHeap& heap) {
   if (value != value) return format_word("NaN", heap);
   const bool negative = bit_cast<int64_t>(static_cast<double>(value)) < 0;
   if (value - value != 0) return format_word(negative ? "-Infinity" : "Infinity", heap);
-  return format_digits(negative, java_digits(value), heap);
+  const DecimalDigits number = java_digits(value);
+  return build(heap, [&](Writer& out) { put_float_digits(out, negative, number); });
 }
 
 FERRO_NOINLINE void put_date(Writer& out, int64_t days) {

@@ -59,4 +59,46 @@ enum class TextOpcode : uint8_t {
   ParseDate,          // text
   ParseTimestamp,     // text, zones, the session's zone. The compiler adds the current time.
   ParseTimestampNtz,  // text, zones
+
+  // From here on, `extended.cuh` runs them. `valid` is text that `ToJavaString` has repaired, and
+  // `zeros` a table of the zeros of all scripts.
+  IsValidUtf8,    // text
+  MakeValidUtf8,  // text
+  ToJavaString,   // text
+  SplitChars,     // text, limit
+  SplitAt,        // text, a valid delimiter
+  Overlay,        // text or binary, replacement, position, length, whether it is text
+  PadBytesLeft,   // binary, size, filler
+  PadBytesRight,  //
+  FindInSet,      // word, list
+  Levenshtein,    // text, text, limit
+  Soundex,        // text
+  Luhn,           // text, zeros
+  Mask,           // valid, a table of the masks, tables
+
+  // Digests and encodings.
+  Md5,        // binary
+  Sha1,       // binary
+  Sha2,       // binary, bits
+  Crc32,      // binary
+  Base64,     // binary, whether to break lines
+  Unbase64,   // text, whether to be strict
+  Unhex,      // text
+  UrlEncode,  // valid
+  UrlDecode,  // valid, zeros
+  Encode,     // valid, Charset
+  Decode,     // binary, Charset
+
+  // Regular expressions. Each starts with text, a `regex::Pattern`, and how many groups that saves.
+  RegexFind,        //
+  RegexPosition,    //
+  RegexExtract,     // These two give the saved group if there is one, and else the whole match.
+  RegexExtractAll,  //
+  RegexSplit,       // then a limit
+  RegexReplace,     // then a replacement, and the position to start at
+
+  // JSON.
+  JsonGet,  // text, a `json::Path`, and for an empty one the table of the units in Java's names
+  JsonArrayLength,  // text
+  JsonObjectKeys,   // text
 };

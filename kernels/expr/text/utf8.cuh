@@ -74,4 +74,11 @@ FERRO_INLINE bool is_digit(int32_t c) { return c >= '0' && c <= '9'; }
 FERRO_INLINE int32_t ascii_lower(int32_t c) { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 FERRO_INLINE int32_t ascii_upper(int32_t c) { return c >= 'a' && c <= 'z' ? c - 32 : c; }
 
+// The value of an ASCII digit or letter in a base of up to 36, or -1.
+FERRO_INLINE int digit_value(int32_t c, int base) {
+  const int32_t letter = ascii_lower(c);
+  const int value = is_digit(c) ? c - '0' : letter >= 'a' && letter <= 'z' ? letter - 'a' + 10 : -1;
+  return value < base ? value : -1;
+}
+
 }  // namespace FERRO_NAMESPACE::text

@@ -1,6 +1,7 @@
 // Producing strings whose size is not known beforehand.
 #pragma once
 
+#include "expr/call.cuh"
 #include "expr/text/utf8.cuh"
 #include "expr/text_heap.cuh"
 
@@ -9,6 +10,9 @@ namespace FERRO_NAMESPACE::text {
 // What a function returns where Spark raises an error, as for a string too long for a Java array.
 FERRO_INLINE Bytes failure() { return {nullptr, -1}; }
 FERRO_INLINE bool is_failure(Bytes result) { return result.size < 0; }
+FERRO_INLINE Result checked(Bytes result) {
+  return is_failure(result) ? Result::failure() : result;
+}
 
 // Sets `to[i]` to `byte(i)` for each `i` below `size`. A GPU pays as much to store one byte as to
 // store eight, so whole words are stored where they fit.

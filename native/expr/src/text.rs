@@ -34,6 +34,16 @@ pub fn signature(function: TextOp) -> (TextOpcode, Signature) {
         FormatDate | FormatTimestamp | FormatYearMonth | FormatDayTime => FORMATS,
         ParseBoolean | ParseInteger | ParseDecimal | ParseFloat32 | ParseFloat64 => Signature::FAILS,
         ParseDate | ParseTimestamp | ParseTimestampNtz => Signature::FAILS,
+
+        IsValidUtf8 | FindInSet | Luhn | Crc32 => Signature::TOTAL,
+        Levenshtein | Soundex | Md5 | Sha1 => FORMATS,
+        Sha2 => Signature { gives_null: true, ..FORMATS },
+        MakeValidUtf8 | ToJavaString | SplitChars | SplitAt | Overlay | Mask => GROWS,
+        PadBytesLeft | PadBytesRight | Base64 | Unbase64 | Unhex => GROWS,
+        UrlEncode | UrlDecode | Encode | Decode => GROWS,
+        RegexFind | RegexPosition | RegexExtract | RegexExtractAll => GROWS,
+        RegexSplit | RegexReplace => GROWS,
+        JsonGet | JsonArrayLength | JsonObjectKeys => Signature { gives_null: true, ..GROWS },
     }
 }
 

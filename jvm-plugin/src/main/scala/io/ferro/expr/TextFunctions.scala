@@ -15,18 +15,17 @@ import io.ferro.expr.Node._
 import io.ferro.wire.Unsupported
 
 /** Functions of strings. A string of any collation but the default has no Ferro type at all. */
-object TextFunctions extends Family("Strings") {
-  private val NotBinary = "Not of binary values."
+object TextFunctions extends TextFamily("Strings") {
   private val IcuOnly = "Only with `spark.sql.icu.caseMappings.enabled`, and not if the JVM's " +
     "language is Armenian, Azerbaijani, Greek, Lithuanian or Turkish."
 
-  rule[Substring]("substring, left, right")(e => call("substring", e.dataType)(children(e): _*))
+  rule[Substring]("substring, substr, left, right")(e => call("substring", e.dataType)(children(e): _*))
   rule[SubstringIndex]("substring_index")(direct("substring_index"))
   rule[StringTrim]("trim, btrim")(direct("trim"))
   rule[StringTrimLeft]("ltrim")(direct("trim_left"))
   rule[StringTrimRight]("rtrim")(direct("trim_right"))
-  rule[StringLPad]("lpad", NotBinary)(direct("pad_left"))
-  rule[StringRPad]("rpad", NotBinary)(direct("pad_right"))
+  rule[StringLPad]("lpad")(direct("pad_left"))
+  rule[StringRPad]("rpad")(direct("pad_right"))
   rule[StringRepeat]("repeat")(direct("repeat"))
   rule[StringSpace]("space")(e => text("repeat", e.dataType)(string(" "), e.child))
   rule[StringReplace]("replace")(direct("replace"))
@@ -49,18 +48,18 @@ object TextFunctions extends Family("Strings") {
     else direct("concat")(e)
   }
 
-  rule[Upper]("upper", IcuOnly)(changeCase("upper", CodePointTables.upper))
-  rule[Lower]("lower, ILIKE", IcuOnly)(changeCase("lower", CodePointTables.lower))
+  rule[Upper]("upper, ucase", IcuOnly)(changeCase("upper", CodePointTables.upper))
+  rule[Lower]("lower, lcase, ILIKE", IcuOnly)(changeCase("lower", CodePointTables.lower))
   rule[InitCap]("initcap", IcuOnly)(changeCase("init_cap", CodePointTables.initcap))
 
   rule[Ascii]("ascii")(direct("ascii"))
-  rule[Chr]("chr")(direct("chr"))
+  rule[Chr]("chr, char")(direct("chr"))
   rule[Hex]("hex") { e =>
     direct(if (e.child.dataType == LongType) "hex_of_integer" else "hex_of_bytes")(e)
   }
 
   rule[OctetLength]("octet_length")(direct("octet_length"))
-  rule[Length]("length") { e =>
+  rule[Length]("length, len, char_length, character_length") { e =>
     direct(if (e.child.dataType == BinaryType) "octet_length" else "length")(e)
   }
   rule[BitLength]("bit_length") { e =>
@@ -72,11 +71,7 @@ object TextFunctions extends Family("Strings") {
   rule[Contains]("contains")(direct("contains"))
 
   rule[StringInstr]("instr") { e =>
-    // The part is not evaluated if the text is null.
-    let(e.str) { whole =>
-      val position = text("locate", IntegerType)(int(1), e.substr, whole)
-      caseWhen(isNull(whole) -> nullOf(IntegerType))(position)
-    }
+    unlessNull(e.str)(text("locate", IntegerType)(int(1), e.substr, _))
   }
 
   rule[StringLocate]("locate, position") { e =>
@@ -108,7 +103,7 @@ object TextFunctions extends Family("Strings") {
     let(e.child)(value => caseWhen(equal(value, string("")) -> nullOf(e.dataType))(value))
   }
 
-  // CHAR and VARCHAR columns, and searches in binary values.
+  // CHAR and VARCHAR columns, searches in binary values, and the methods of the other families.
   rule[StaticInvoke]() { e =>
     val ofChars = e.staticObject == classOf[CharVarcharCodegenUtils]
     val ofBytes = e.staticObject == classOf[ByteArrayMethods]
@@ -121,15 +116,14 @@ object TextFunctions extends Family("Strings") {
       case "startsWith" if ofBytes => direct("starts_with")(e)
       case "endsWith" if ofBytes => direct("ends_with")(e)
       case "contains" if ofBytes => direct("contains")(e)
-      case name => throw Unsupported(s"${e.staticObject.getSimpleName}.$name is not supported")
+      case name =>
+        Seq(WordFunctions, CodecFunctions, JsonFunctions).flatMap(_.invoked(e)).headOption.getOrElse {
+          throw Unsupported(s"${e.staticObject.getSimpleName}.$name is not supported")
+        }
     }
   }
 
   private[expr] def string(value: String): Node = literal(UTF8String.fromString(value), StringType)
-
-  /** A function that takes the same arguments as Spark's. */
-  private def direct(function: String)(e: Expression): Node =
-    text(function, e.dataType)(children(e): _*)
 
   private def changeCase(function: String, tables: => Array[Byte])(e: UnaryExpression): Node = {
     val setting = SQLConf.ICU_CASE_MAPPINGS_ENABLED

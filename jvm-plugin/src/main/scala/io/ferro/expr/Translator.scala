@@ -30,7 +30,11 @@ object Translator {
     Dates,
     Timestamps,
     Intervals,
-    TextFunctions)
+    TextFunctions,
+    WordFunctions,
+    RegexFunctions,
+    JsonFunctions,
+    CodecFunctions)
 
   private val rules: Map[Class[_], Rule] =
     families.flatMap(_.rules).map(rule => rule.expression -> rule).toMap

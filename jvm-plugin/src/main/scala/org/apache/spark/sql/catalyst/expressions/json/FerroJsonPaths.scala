@@ -1,0 +1,19 @@
+package org.apache.spark.sql.catalyst.expressions.json
+
+import org.apache.spark.sql.catalyst.expressions.json.PathInstruction._
+
+import io.ferro.expr.JsonPath
+
+/** Spark's own parser of JSON paths, which only this package can see. */
+object FerroJsonPaths {
+  def parse(text: String): List[JsonPath.Part] =
+    JsonPathParser.parse(text).fold(List(JsonPath.Nowhere))(parts)
+
+  private def parts(instructions: List[PathInstruction]): List[JsonPath.Part] = instructions match {
+    case Nil => Nil
+    case Key :: Named(name) :: rest => JsonPath.Field(name) :: parts(rest)
+    case Subscript :: Index(index) :: rest => JsonPath.Element(index) :: parts(rest)
+    case Subscript :: Wildcard :: rest => JsonPath.EachElement :: parts(rest)
+    case _ => List(JsonPath.Nowhere)
+  }
+}
