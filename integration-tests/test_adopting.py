@@ -104,6 +104,19 @@ def test_a_dry_run_gives_the_most_frequent_reason_first(job):
     assert job["log"].count(job["report"]) == 1
 
 
+def test_a_dry_run_names_the_expressions_that_spark_would_evaluate(job):
+    assert re.search(
+        r"call Spark for an expression\n +1  .*xpath_int.*\(1 Project\)", job["report"]
+    )
+
+
+def test_a_bad_set_is_refused_and_leaves_the_session_working(check):
+    with pytest.raises(Exception, match="strict is 'perhaps', but it must be true or false"):
+        check.spark.sql("SET spark.ferro.strict=perhaps")
+    check.in_ferro("SELECT k + 1 FROM dims")
+    assert check.spark.conf.get("spark.ferro.strict", None) != "perhaps"
+
+
 def test_an_ignored_setting_warns_once(job):
     assert sorted(re.findall(r"spark\.ferro\.(\S+) is ignored: .* (\S+)", job["log"])) == [
         ("enable", "spark.ferro.enabled"),

@@ -6,6 +6,8 @@ import java.util.concurrent.ExecutorService
 import org.apache.spark.{SparkConf, SparkContext, TaskFailedReason}
 import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, PluginContext}
 import org.apache.spark.sql.SparkSessionExtensions
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.execution.command.SetCommand
 import org.apache.spark.sql.execution.ferro._
 import org.apache.spark.sql.internal.StaticSQLConf.SPARK_SESSION_EXTENSIONS
 import org.slf4j.LoggerFactory
@@ -18,8 +20,16 @@ import io.ferro.runtime.{Device, OnDriver}
 /** Adds Ferro's rules to each session. The driver installs it. */
 final class FerroExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
+    extensions.injectCheckRule(_ => refuseBadValue)
     extensions.injectCheckRule(session => _ => IgnoredSettings.check(session.sessionState.conf))
     if (DryRun.isOn) extensions.injectColumnar(new DryRun(_)) else takeOver(extensions)
+  }
+
+  /** Once set, it would fail every later statement, even the `SET` that corrects it. */
+  private def refuseBadValue(plan: LogicalPlan): Unit = plan match {
+    case SetCommand(Some((key, Some(value)))) =>
+      Settings.all.filter(_.key == key).foreach(_.read(value))
+    case _ =>
   }
 
   private def takeOver(extensions: SparkSessionExtensions): Unit = {

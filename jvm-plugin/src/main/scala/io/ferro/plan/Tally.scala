@@ -10,15 +10,22 @@ private final class Tally {
 
   private val taken = new Counts
   private val left = new Reasons
+  private val evaluated = new Reasons
 
-  def inFerro(node: SparkPlan): Unit = synchronized(taken.add(nameOf(node)))
+  def inFerro(node: SparkPlan): Unit = synchronized {
+    taken.add(nameOf(node))
+    SparkCalls.of(node).map(_.reason).distinct.foreach(evaluated.add(nameOf(node), _))
+  }
 
   def onSpark(node: SparkPlan, reason: String): Unit = synchronized(left.add(nameOf(node), reason))
 
   def report: String = synchronized {
     val all = taken.total + left.total
     val summary = s"Ferro's dry run: ${taken.total} of $all operators would run in Ferro."
-    val sections = Seq("Would stay on Spark" -> left.lines, "Would run in Ferro" -> taken.lines)
+    val sections = Seq(
+      "Would stay on Spark" -> left.lines,
+      "Would run in Ferro, but call Spark for an expression" -> evaluated.lines,
+      "Would run in Ferro" -> taken.lines)
     val blocks = sections.collect {
       case (title, lines) if lines.nonEmpty =>
         (title +: lines.map { case (text, count) => f"$count%6d  $text" }).mkString("\n")
