@@ -53,7 +53,7 @@ spark.conf.set("spark.ferro.shuffle", "files")
 spark.sql("SELECT input_file_name() FROM range(2)").collect()
 for _ in range(2):
     spark.sql("SELECT TRANSFORM(id) USING 'cat' AS (line) FROM range(0, 2, 1, 1)").collect()
-spark.conf.set("spark.ferro.strict", "false")
+spark.conf.set("spark.ferro.strict", "false")  # under which Spark would take the whole operator
 spark.sql("SELECT xpath_int(concat('<a>', id, '</a>'), 'a') FROM range(2)").collect()
 seen["report"] = ferro.dry_run_report(spark)
 spark.stop()

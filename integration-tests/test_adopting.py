@@ -105,9 +105,7 @@ def test_a_dry_run_gives_the_most_frequent_reason_first(job):
 
 
 def test_a_dry_run_names_the_expressions_that_spark_would_evaluate(job):
-    assert re.search(
-        r"call Spark for an expression\n +1  .*xpath_int.*\(1 Project\)", job["report"]
-    )
+    assert re.search(r"call Spark for an expression\n +1  .*XPathInt.*\(1 Project\)", job["report"])
 
 
 def test_a_bad_set_is_refused_and_leaves_the_session_working(check):

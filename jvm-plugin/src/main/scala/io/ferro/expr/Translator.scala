@@ -2,7 +2,8 @@ package io.ferro.expr
 
 import scala.collection.mutable
 
-import org.apache.spark.sql.catalyst.expressions.{And, Expression, Or, UserDefinedExpression}
+import org.apache.spark.sql.catalyst.expressions.{And, Expression, Literal, Or, UserDefinedExpression}
+import org.apache.spark.sql.catalyst.expressions.objects.Invoke
 
 import io.ferro.wire.{Message, Unsupported}
 
@@ -56,7 +57,13 @@ object Translator {
       throw Unsupported(s"expression ${e.prettyName} is not deterministic")
     case None if e.isInstanceOf[UserDefinedExpression] =>
       throw Unsupported(s"${e.asInstanceOf[UserDefinedExpression].name} is a user's function")
-    case None => throw Unsupported(s"expression ${e.prettyName} is not supported")
+    case None => throw Unsupported(s"expression ${nameOf(e)} is not supported")
+  }
+
+  /** Spark rewrites some functions to a call on an object, whose class still says which. */
+  private def nameOf(e: Expression) = e match {
+    case Invoke(Literal(target: AnyRef, _), _, _, _, _, _, _, _) => target.getClass.getSimpleName
+    case _ => e.prettyName
   }
 
   private def tooDeep = Unsupported(s"an expression is nested more than $MaxDepth deep")
