@@ -97,6 +97,8 @@ enum class Opcode : uint8_t {
   TruncateTime,
   MonthsUntil,
   MonthsBetween,
+  PrintTime,
+  ParseTime,
 
   Text,           // any operands; TextOpcode
   TextWithNulls,  // The same, but it sees null operands.

@@ -7,13 +7,13 @@ namespace FERRO_NAMESPACE::text {
 
 // What a cast ignores at both ends. Java's `trim` takes the space and all below it; Spark's own
 // parsers take DEL as well.
-enum class Blanks { Java, Spark };
+enum class Blanks { Java, Spark, None };
 
 class Scanner {
  public:
   FERRO_INLINE Scanner(Bytes text, Blanks blanks) : at_(text.data), end_(text.data + text.size) {
     const auto is_blank = [=](uint8_t c) {
-      return c <= ' ' || (c == 0x7f && blanks == Blanks::Spark);
+      return (c <= ' ' && blanks != Blanks::None) || (c == 0x7f && blanks == Blanks::Spark);
     };
     while (at_ < end_ && is_blank(*at_)) ++at_;
     while (at_ < end_ && is_blank(end_[-1])) --end_;

@@ -40,6 +40,15 @@ pub fn lower(chain: &mut Chain, function: Function, args: &[Value]) -> Option<Va
             let months = chain.emit(Opcode::MonthsBetween, &operands, 0, Signature::FAILS);
             Some(chain.typed(months))
         }
+        (Function::PrintTime, [Exact, Bytes, Bytes], Bytes) => {
+            let allocates = Signature { allocates: true, ..Signature::TOTAL };
+            let text = chain.emit(Opcode::PrintTime, &operands, 0, allocates);
+            Some(chain.typed(text))
+        }
+        (Function::ParseTime, [Bytes, Bytes, Bytes], Exact) => {
+            let micros = chain.emit(Opcode::ParseTime, &operands, 0, Signature::FAILS);
+            Some(chain.typed(micros))
+        }
         (_, [Float] | [Float, Float], Float) => on_floats(chain, function, &operands),
         (_, [Exact] | [Exact, Exact], Exact) => on_exact(chain, function, args, &operands)
             .or_else(|| on_calendar(chain, function, &kinds, &operands)),

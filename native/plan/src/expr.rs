@@ -172,6 +172,10 @@ pub enum Function {
     MonthsUntil,
     /// Spark's `months_between`, of its three arguments and a zone.
     MonthsBetween,
+    /// Of an instant, a pattern that `kernels/expr/time/pattern.cuh` describes, and a zone.
+    PrintTime,
+    /// Of a string, a pattern and a zone: microseconds, which may need more than 64 bits.
+    ParseTime,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

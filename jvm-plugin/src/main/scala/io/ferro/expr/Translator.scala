@@ -30,6 +30,7 @@ object Translator {
     Lambdas,
     Dates,
     Timestamps,
+    TimeFormats,
     Intervals,
     TextFunctions,
     WordFunctions,
