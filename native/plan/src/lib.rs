@@ -5,6 +5,7 @@
 //! `None` is null. Variant names are in snake case. Columns are named by position.
 
 mod config;
+mod csv;
 mod expr;
 mod file_type;
 mod nested;
@@ -18,6 +19,7 @@ mod window;
 mod write;
 
 pub use config::*;
+pub use csv::*;
 pub use expr::*;
 pub use file_type::*;
 pub use nested::*;

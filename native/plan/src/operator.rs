@@ -3,7 +3,7 @@
 
 use serde::Deserialize;
 
-use crate::{DataType, Expressions, ParquetScan, Reduction, Window};
+use crate::{CsvScan, DataType, Expressions, ParquetScan, Reduction, Window};
 
 /// What one task runs. A *slot* numbers something that the task's JVM side supplies.
 #[derive(Clone, Debug, Deserialize)]
@@ -31,6 +31,7 @@ pub enum Operator {
     },
     Parquet(ParquetScan),
     ParquetWrite(crate::ParquetWrite),
+    Csv(Box<CsvScan>),
     /// One `Int64` column. The slot's parameters are a [`RangeSlice`].
     Range {
         slot: u32,

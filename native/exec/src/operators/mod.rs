@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod broadcast;
+mod csv;
 mod expand;
 mod input;
 mod join;
@@ -29,6 +30,7 @@ pub fn open(context: &Rc<Context>, node: Node) -> Result<Source> {
     match node {
         Node::Input { slot, types } => Ok(input::open(context, slot, types)),
         Node::Broadcast { slot, id, types } => Ok(broadcast::open(context, slot, id, types)),
+        Node::Csv(scan) => Ok(csv::open(context, *scan)),
         Node::Parquet(scan) => Ok(parquet::open(context, scan)),
         Node::Range { slot } => range::open(context, slot),
         Node::Measured { id, name, input } => Ok(measured::open(context, child(input)?, id, &name)),

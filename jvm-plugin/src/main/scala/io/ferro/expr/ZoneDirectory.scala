@@ -12,15 +12,21 @@ import scala.jdk.CollectionConverters._
  * Every zone that a timestamp string may name, for `kernels/expr/text/zone_directory.cuh`, which
  * describes the layout. Each table is built on first use.
  */
-private[expr] object ZoneDirectory {
-  lazy val withRules: Array[Byte] = directory(ZoneId.of(_, ZoneId.SHORT_IDS).getRules)
+private[ferro] object ZoneDirectory {
+  lazy val withRules: Array[Byte] = directory(allNames, ZoneId.of(_, ZoneId.SHORT_IDS).getRules)
 
   /** A far smaller table, which only tells whether a zone exists. */
-  lazy val namesOnly: Array[Byte] = directory(_ => ZoneOffset.UTC.getRules)
+  lazy val namesOnly: Array[Byte] = directory(allNames, _ => ZoneOffset.UTC.getRules)
 
-  private def directory(rulesOf: String => ZoneRules): Array[Byte] = {
-    val known = ZoneId.getAvailableZoneIds.asScala ++ ZoneId.SHORT_IDS.keySet.asScala
-    val names = (known ++ Seq("Z", "UT", "UTC", "GMT")).toVector.sorted
+  lazy val onlyUtc: Array[Byte] = directory(UtcNames, _ => ZoneOffset.UTC.getRules)
+
+  private val UtcNames = Set("Z", "UT", "UTC", "GMT")
+
+  private def allNames =
+    UtcNames ++ ZoneId.getAvailableZoneIds.asScala ++ ZoneId.SHORT_IDS.keySet.asScala
+
+  private def directory(known: Set[String], rulesOf: String => ZoneRules): Array[Byte] = {
+    val names = known.toVector.sorted
     // Many names are aliases, and share their rules.
     val rules = names.map(rulesOf)
     val distinct = rules.distinct

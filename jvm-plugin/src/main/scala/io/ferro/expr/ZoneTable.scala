@@ -12,9 +12,11 @@ import org.apache.spark.sql.types.{DataType, TimestampNTZType}
 
 /** A time zone as the constant that `kernels/expr/zone.cuh` reads. */
 object ZoneTable {
-  private val cache = TrieMap.empty[ZoneId, Node]
+  private val cache = TrieMap.empty[ZoneId, Array[Byte]]
 
-  def of(zone: ZoneId): Node = cache.getOrElseUpdate(zone, Node.bytes(encode(zone.getRules)))
+  def bytes(zone: ZoneId): Array[Byte] = cache.getOrElseUpdate(zone, encode(zone.getRules))
+
+  def of(zone: ZoneId): Node = Node.bytes(bytes(zone))
 
   /** The zone in which `e` reads a timestamp of this type. */
   def of(e: TimeZoneAwareExpression, timestamp: DataType): Node =

@@ -13,6 +13,9 @@ abstract class Operator[P <: SparkPlan: ClassTag](val notes: String = "") {
 
   def name: String = sparkClass.getSimpleName.stripSuffix("Exec")
 
+  /** Of the operators for one class, a node goes to the first that claims it. */
+  def claims(node: P): Boolean = true
+
   /** Gives the native operators that compute `node`'s output, or throws `Unsupported`. */
   def lower(node: P, fusion: Fusion): Table
 
@@ -48,7 +51,7 @@ object InputOrder {
 
 object Operator {
   lazy val all: Seq[Operator[_ <: SparkPlan]] = Seq(
-    Seq(ParquetScan),
+    Seq(CsvScan, ParquetScan),
     Sources.all,
     Seq(CachedScan, MapInGpu),
     Projections.all,
@@ -59,9 +62,9 @@ object Operator {
     Sorts.all,
     Unions.all).flatten
 
-  private lazy val byClass = all.map(operator => operator.sparkClass -> operator).toMap[Any, Any]
+  private lazy val byClass = all.map(_.asInstanceOf[Operator[SparkPlan]]).groupBy[Any](_.sparkClass)
 
   /** Subclasses do not count: they belong to other plugins, and may do anything. */
   def of(node: SparkPlan): Option[Operator[SparkPlan]] =
-    byClass.get(node.getClass).map(_.asInstanceOf[Operator[SparkPlan]])
+    byClass.get(node.getClass).flatMap(_.find(_.claims(node)))
 }

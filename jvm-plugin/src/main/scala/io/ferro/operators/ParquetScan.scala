@@ -41,7 +41,7 @@ private object ParquetScan
     val rebaseModes = Seq(options.datetimeRebaseModeInRead, options.int96RebaseModeInRead)
     val operator = record(
       "parquet",
-      "slot" -> fusion.slot(slot(scan, fusion)),
+      "slot" -> fusion.slot(slot(scan, ScanTasks.of(scan, fusion.largeTasks), fusion)),
       "columns" -> columns,
       "nested" -> nested,
       "partition_types" -> partitionTypes,
@@ -85,12 +85,14 @@ private object ParquetScan
 
   private def isLocal(scheme: String) = scheme == null || scheme == "file"
 
-  private def isMetadata(column: Attribute) =
+  def isMetadata(column: Attribute): Boolean =
     column.metadata.contains(METADATA_COL_ATTR_KEY) ||
       column.name == ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME
 
-  private def slot(scan: FileSourceScanExec, fusion: Fusion) = {
-    val tasks = ScanTasks.of(scan, fusion.largeTasks)
+  def slot(
+      scan: FileSourceScanExec,
+      tasks: Vector[Vector[PartitionedFile]],
+      fusion: Fusion): ScanSlot = {
     val partitionSchema = scan.relation.partitionSchema
     val parameters = tasks.map(files => Message.fromSeq(files.map(split(_, partitionSchema))))
     val reader = OnDriver {

@@ -1,0 +1,69 @@
+package org.apache.spark.sql.execution.ferro
+
+import org.apache.hadoop.conf.Configuration
+import org.apache.hadoop.fs.Path
+import org.apache.spark.io.HadoopCodecStreams
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.csv.{CSVHeaderChecker, CSVOptions, UnivocityParser}
+import org.apache.spark.sql.catalyst.util.FailureSafeParser
+import org.apache.spark.sql.execution.FileSourceScanExec
+import org.apache.spark.sql.sources.Filter
+import org.apache.spark.sql.types.StructType
+
+/** How Spark reads a CSV scan's lines. `stored` and `output` may have the corrupt record's column. */
+final class SparkCsv private (val options: CSVOptions, stored: StructType, val output: StructType)
+    extends Serializable {
+
+  val fields: StructType = withoutCorruptRecord(stored)
+  val wantedFields: StructType = withoutCorruptRecord(output)
+
+  private val mayPrune = options.isColumnPruningEnabled(output)
+
+  /** Whether Spark looks only at the wanted fields, and so does not count a line's. */
+  def isPruned: Boolean = mayPrune && (wantedFields.isEmpty || wantedFields.length < fields.length)
+
+  private def withoutCorruptRecord(schema: StructType) =
+    StructType(schema.filter(_.name != options.columnNameOfCorruptRecord))
+
+  /** Spark's parser, for some of the lines of one split. */
+  final class Parser(filters: Seq[Filter]) {
+    private val corrupt = options.columnNameOfCorruptRecord
+    private val strict = new UnivocityParser(
+      fields,
+      wantedFields,
+      options,
+      filters.filterNot(_.references.contains(corrupt)))
+    private val byMode =
+      new FailureSafeParser[String](strict.parse(_), options.parseMode, output, corrupt)
+
+    def checkHeader(line: String, path: String): Unit = {
+      val named = if (mayPrune) wantedFields else fields
+      val checker = new CSVHeaderChecker(named, options, s"CSV file: $path", isStartOfFile = true)
+      UnivocityParser.parseIterator(Iterator.single(line), strict, checker, output)
+    }
+
+    /** The tokenizer prunes columns only once it has seen a line. */
+    def passFirstLine(): Unit = strict.tokenizer.parseLine(options.delimiter)
+
+    def parse(line: String): Option[InternalRow] = byMode.parse(line).nextOption()
+  }
+}
+
+object SparkCsv {
+  def apply(scan: FileSourceScanExec): SparkCsv = {
+    val (conf, relation) = (scan.conf, scan.relation)
+    val options = new CSVOptions(
+      relation.options,
+      conf.csvColumnPruning,
+      conf.sessionLocalTimeZone,
+      conf.columnNameOfCorruptRecord)
+    new SparkCsv(options, relation.dataSchema, scan.requiredSchema)
+  }
+
+  /** A line that fails one of these is no error, even if it is malformed. The method is protected. */
+  def pushedFilters(scan: FileSourceScanExec): Seq[Filter] =
+    scan.getClass.getMethod("pushedDownFilters").invoke(scan).asInstanceOf[Seq[Filter]]
+
+  def isCompressed(conf: Configuration, path: Path): Boolean =
+    HadoopCodecStreams.getDecompressionCodec(conf, path).isDefined
+}
