@@ -121,6 +121,38 @@ FERRO_INLINE Result make_date(CivilDate date) {
   return exists ? days_from_civil(date) : Result::failure();
 }
 
+// The 60th second is the next minute's first.
+FERRO_NOINLINE Result make_timestamp(const Call& call, Zone zone) {
+  const Result day = make_date({call[0].int32(), call[1].int32(), call[2].int32()});
+  const Time within_minute = Time::of(call[5].integer);
+  const uint32_t hour = call[3].int32(), minute = call[4].int32(), second = within_minute.seconds;
+  if (day.outcome != Outcome::Valid || hour > 23 || minute > 59 ||
+      second > (within_minute.micros == 0 ? 60 : 59)) {
+    return Result::failure();
+  }
+  const int64_t local = day.value.int64() * kSecondsPerDay + hour * 3600 + minute * 60 + second;
+  if (local >= days_from_civil({1'000'000'000, 1, 1}) * kSecondsPerDay) return Result::failure();
+  return Time{zone.to_utc(local), within_minute.micros}.total();
+}
+
+// Spark fails as soon as a term or a partial sum overflows.
+FERRO_NOINLINE Result make_day_time(const Call& call) {
+  int128_t total = call[3].integer;
+  for (int i = 0; i < 3; ++i) {
+    const int128_t term =
+        call[i].integer * kMicrosPerSecond * (i == 0 ? kSecondsPerDay : i == 1 ? 3600 : 60);
+    total += term;
+    if (term != static_cast<int64_t>(term) || total != static_cast<int64_t>(total)) {
+      return Result::failure();
+    }
+  }
+  return total;
+}
+
+FERRO_INLINE Result make_year_month(int64_t years, int64_t months) {
+  return years * 12 == static_cast<int32_t>(years * 12) ? years * 12 + months : Result::failure();
+}
+
 FERRO_NOINLINE Result call_datetime(Opcode opcode, const Call& call) {
   // Where there is a zone, it comes last.
   const auto zone = [&] { return Zone(call[call.count - 1].bytes); };
@@ -154,6 +186,12 @@ FERRO_NOINLINE Result call_datetime(Opcode opcode, const Call& call) {
       const auto truncate = [&](int64_t local) { return local - floor_mod(local, unit); };
       return Time{change_local(zone(), Time::of(call[0].integer).seconds, truncate), 0}.total();
     }
+    case Opcode::MakeTimestamp:
+      return make_timestamp(call, zone());
+    case Opcode::MakeDayTime:
+      return make_day_time(call);
+    case Opcode::MakeYearMonth:
+      return make_year_month(call[0].int64(), call[1].int64());
     case Opcode::MonthsUntil:
       return months_until(Time::of(call[0].integer), Time::of(call[1].integer));
     default:

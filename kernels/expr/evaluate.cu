@@ -5,6 +5,7 @@
 #include "expr/light.cuh"
 #include "expr/math.cuh"
 #include "expr/nested/dispatch.cuh"
+#include "expr/radix.cuh"
 #include "expr/text/dispatch.cuh"
 #include "expr/text/extended.cuh"
 #include "expr/time/dispatch.cuh"
@@ -22,6 +23,7 @@ FERRO_INLINE Result call_heavy(Opcode opcode, const Call& call, TextHeap& heap) 
     return call_extended_text(static_cast<TextOpcode>(call.parameter), call, heap);
   }
   if (opcode >= Opcode::Text) return call_text(static_cast<TextOpcode>(call.parameter), call, heap);
+  if (opcode >= Opcode::InBinary) return call_radix(opcode, call, heap);
   if (opcode >= Opcode::PrintTime) return call_time_pattern(opcode, call, heap);
   if (opcode >= Opcode::DatePart) return call_datetime(opcode, call);
   if (opcode == Opcode::Math) return call_math(call);

@@ -27,6 +27,35 @@ FERRO_INLINE double java_pow(double base, double exponent) {
   return exponent == 0.5 && base > 0 ? sqrt(base) : pow(base, exponent);
 }
 
+// Spark's own formulas, which lose digits where the library's would not. Beyond this, a square
+// overflows.
+constexpr double kHugeRoot = 1.3407807929942596e154;
+
+FERRO_INLINE double spark_asinh(double x) {
+  if (fabs(x) >= kHugeRoot) return copysign(log(fabs(x)) + log(2.0), x);
+  return log(x + sqrt(x * x + 1));
+}
+
+FERRO_INLINE double spark_acosh(double x) {
+  if (x >= kHugeRoot) return log(x) + log(2.0);
+  return x < 1 ? NAN : log(x + sqrt(x * x - 1));
+}
+
+// Buckets count from 1 at `first`, which may be the greater bound.
+FERRO_NOINLINE Result width_bucket(double value, double first, double last, int64_t count) {
+  if (count <= 0 || count == INT64_MAX || value != value || first == last || first - first != 0 ||
+      last - last != 0) {
+    return Result::null();
+  }
+  const bool ascends = first < last;
+  if (ascends ? value < first : value > first) return 0;
+  if (ascends ? value >= last : value <= last) return count + 1;
+  const double before = count * fabs(value - first) / fabs(last - first);
+  // Java's cast saturates, and its sum then wraps around.
+  if (before >= 0x1p63) return INT64_MIN;
+  return before == before ? static_cast<int64_t>(before) + 1 : 1;
+}
+
 FERRO_NOINLINE Result call_math(const Call& call) {
   const double x = call[0].real, y = call[call.count - 1].real;
   switch (static_cast<MathOpcode>(call.parameter)) {
@@ -85,6 +114,14 @@ FERRO_NOINLINE Result call_math(const Call& call) {
       return sinh(x);
     case MathOpcode::Cosh:
       return cosh(x);
+    case MathOpcode::Asinh:
+      return spark_asinh(x);
+    case MathOpcode::Acosh:
+      return spark_acosh(x);
+    case MathOpcode::Atanh:
+      return 0.5 * (log1p(x) - log1p(-x));
+    case MathOpcode::WidthBucket:
+      return width_bucket(x, call[1].real, call[2].real, call[3].int64());
     default:
       return tanh(x);
   }

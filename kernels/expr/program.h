@@ -83,7 +83,7 @@ enum class Opcode : uint8_t {
   // Functions of doubles.
   FloatRemainder,  // dividend, divisor. Both fail on zero.
   FloatPmod,       // dividend, divisor; the Storage in which Java adds the divisor
-  Math,            // one or two values; MathOpcode
+  Math,            // the values; MathOpcode
 
   // Dates and times, as `Function` in `native/plan/src/expr.rs` describes them.
   DatePart,  // date; DateOpcode
@@ -97,8 +97,15 @@ enum class Opcode : uint8_t {
   TruncateTime,
   MonthsUntil,
   MonthsBetween,
+  MakeTimestamp,
+  MakeDayTime,
+  MakeYearMonth,
   PrintTime,
   ParseTime,
+
+  // Numbers in other bases.
+  InBinary,    // value
+  ChangeBase,  // text, from, to; whether an overflow saturates, or fails
 
   Text,           // any operands; TextOpcode
   TextWithNulls,  // The same, but it sees null operands.
@@ -137,6 +144,10 @@ enum class MathOpcode : uint8_t {
   Sinh,
   Cosh,
   Tanh,
+  Asinh,
+  Acosh,
+  Atanh,
+  WidthBucket,
 };
 
 enum class DateOpcode : uint8_t {

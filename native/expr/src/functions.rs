@@ -40,14 +40,13 @@ pub fn lower(chain: &mut Chain, function: Function, args: &[Value]) -> Option<Va
             let months = chain.emit(Opcode::MonthsBetween, &operands, 0, Signature::FAILS);
             Some(chain.typed(months))
         }
-        (Function::PrintTime, [Exact, Bytes, Bytes], Bytes) => {
-            let allocates = Signature { allocates: true, ..Signature::TOTAL };
-            let text = chain.emit(Opcode::PrintTime, &operands, 0, allocates);
-            Some(chain.typed(text))
+        (Function::WidthBucket, [Float, Float, Float, Exact], Exact) => {
+            let function = MathOpcode::WidthBucket as i32;
+            let bucket = chain.emit(Opcode::Math, &operands, function, Signature::GIVES_NULL);
+            Some(chain.typed(bucket))
         }
-        (Function::ParseTime, [Bytes, Bytes, Bytes], Exact) => {
-            let micros = chain.emit(Opcode::ParseTime, &operands, 0, Signature::FAILS);
-            Some(chain.typed(micros))
+        (Function::PrintTime | Function::InBinary | Function::ChangeBase, _, Bytes) => {
+            print(chain, function, &kinds, &operands)
         }
         (_, [Float] | [Float, Float], Float) => on_floats(chain, function, &operands),
         (_, [Exact] | [Exact, Exact], Exact) => on_exact(chain, function, args, &operands)
@@ -148,7 +147,7 @@ fn on_floats(chain: &mut Chain, function: Function, operands: &[Operand]) -> Opt
             let signature = if is_logarithm { Signature::GIVES_NULL } else { Signature::TOTAL };
             let opcode = same_name!(function, MathFunction => MathOpcode:
                 Floor Ceiling Rint Signum Sqrt Cbrt Pow Hypot Exp Expm1 Log Log10 Log1p LogBase
-                Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh);
+                Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh);
             chain.emit(Opcode::Math, operands, opcode as i32, signature)
         }
         _ => return None,
@@ -179,6 +178,12 @@ fn on_calendar(
         (Function::AddInterval, [Exact, Exact, Exact, Exact, Bytes]) => {
             (Opcode::AddInterval, Bounds::ANY)
         }
+        (Function::MakeTimestamp, [Exact, Exact, Exact, Exact, Exact, Exact, Bytes]) => {
+            (Opcode::MakeTimestamp, Bounds::ANY)
+        }
+        (Function::MakeDayTime, [Exact, Exact, Exact, Exact]) => (Opcode::MakeDayTime, Bounds::ANY),
+        (Function::MakeYearMonth, [Exact, Exact]) => (Opcode::MakeYearMonth, FAR),
+        (Function::ParseTime, [Bytes, Bytes, Bytes]) => (Opcode::ParseTime, Bounds::ANY),
         _ => return None,
     };
     let parameter = match function {
@@ -188,9 +193,31 @@ fn on_calendar(
             as i32,
         _ => 0,
     };
-    let signature = Signature::fails_if(function == Function::MakeDate);
+    use Function::{MakeDate, MakeDayTime, MakeTimestamp, MakeYearMonth, ParseTime};
+    let fails = matches!(function, MakeDate | MakeTimestamp | MakeDayTime | MakeYearMonth | ParseTime);
+    let signature = Signature::fails_if(fails);
     let result = chain.emit(opcode, operands, parameter, signature);
     Some(chain.fit(result, bounds))
+}
+
+fn print(
+    chain: &mut Chain,
+    function: Function,
+    kinds: &[Kind],
+    operands: &[Operand],
+) -> Option<Value> {
+    const PRINTS: Signature = Signature { allocates: true, ..Signature::TOTAL };
+    let saturates = chain.on_error == OnError::Wrap;
+    let (opcode, signature) = match (function, kinds) {
+        (Function::PrintTime, [Exact, Bytes, Bytes]) => (Opcode::PrintTime, PRINTS),
+        (Function::InBinary, [Exact]) => (Opcode::InBinary, PRINTS),
+        (Function::ChangeBase, [Bytes, Exact, Exact]) => {
+            (Opcode::ChangeBase, Signature { fails: !saturates, gives_null: true, ..PRINTS })
+        }
+        _ => return None,
+    };
+    let text = chain.emit(opcode, operands, saturates.into(), signature);
+    Some(chain.typed(text))
 }
 
 fn convert(chain: &mut Chain, value: Value, from: Kind, to: Kind) -> Option<Value> {

@@ -138,6 +138,12 @@ pub enum Function {
     /// The same integer, or unscaled decimal, as another exact type.
     Reinterpret,
     Math(MathFunction),
+    /// Of three doubles and a count.
+    WidthBucket,
+    /// The binary digits of an `Int64`.
+    InBinary,
+    /// Spark's `conv`. With [`OnError::Wrap`], a number beyond 64 bits saturates.
+    ChangeBase,
 
     BitAnd,
     BitOr,
@@ -172,6 +178,13 @@ pub enum Function {
     MonthsUntil,
     /// Spark's `months_between`, of its three arguments and a zone.
     MonthsBetween,
+    /// Of a year, a month, a day, an hour, a minute, seconds with six places, and a zone:
+    /// microseconds, which may need more than 64 bits.
+    MakeTimestamp,
+    /// Of days, hours, minutes, and seconds with six places.
+    MakeDayTime,
+    /// Of years and months.
+    MakeYearMonth,
     /// Of an instant, a pattern that `kernels/expr/time/pattern.cuh` describes, and a zone.
     PrintTime,
     /// Of a string, a pattern and a zone: microseconds, which may need more than 64 bits.
@@ -228,6 +241,9 @@ pub enum MathFunction {
     Sinh,
     Cosh,
     Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
 }
 
 /// Weeks are those of ISO 8601.

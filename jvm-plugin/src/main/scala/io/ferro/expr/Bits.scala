@@ -14,9 +14,19 @@ object Bits extends Family("Bits and hashes") {
   rule[BitwiseXor]("^")(direct("bit_xor"))
   rule[BitwiseNot]("~")(e => call("bit_xor", e.dataType)(e.child, int(-1)))
   rule[BitwiseCount]("bit_count")(direct("bit_count"))
-  rule[ShiftLeft]("shiftleft")(direct("shift_left"))
-  rule[ShiftRight]("shiftright")(direct("shift_right"))
-  rule[ShiftRightUnsigned]("shiftrightunsigned")(direct("shift_right_unsigned"))
+  rule[ShiftLeft]("shiftleft, <<")(direct("shift_left"))
+  rule[ShiftRight]("shiftright, >>")(direct("shift_right"))
+  rule[ShiftRightUnsigned]("shiftrightunsigned, >>>")(direct("shift_right_unsigned"))
+
+  rule[BitwiseGet]("bit_get, getbit") { e =>
+    val position = let(e.right) { at =>
+      val bits = int(8 * e.left.dataType.defaultSize)
+      val isOutside = or(compare("less", at, int(0)), compare("greater_or_equal", at, bits))
+      caseWhen(isOutside -> raise(IntegerType))(at)
+    }
+    val shifted = call("shift_right", LongType)(convert(e.left, LongType), position)
+    call("bit_and", ByteType)(shifted, int(1))
+  }
 
   // The two kinds differ only for collated strings, which no column holds.
   rule[Murmur3Hash]("hash")(e => fold("murmur3", IntegerType, int(e.seed) +: children(e)))

@@ -20,19 +20,24 @@ object Dates extends Family("Dates") {
   rule[Year]("year")(part("year"))
   rule[Quarter]("quarter")(part("quarter"))
   rule[Month]("month")(part("month"))
-  rule[DayOfMonth]("day")(part("day"))
+  rule[DayOfMonth]("day, dayofmonth")(part("day"))
   rule[DayOfYear]("dayofyear")(part("day_of_year"))
   rule[WeekOfYear]("weekofyear")(part("week"))
-  rule[YearOfWeek]("extract")(part("year_of_week"))
+  rule[YearOfWeek]("extract, date_part, datepart")(part("year_of_week"))
   rule[LastDay]("last_day")(part("end_of_month"))
   rule[WeekDay]("weekday")(e => daysSince(Monday, e.child))
   rule[DayOfWeek]("dayofweek")(e => call("add", IntegerType)(daysSince(Sunday, e.child), int(1)))
+  rule[DayName]("dayname")(e => name("MonTueWedThuFriSatSun", daysSince(Monday, e.child), first = 0))
+
+  rule[MonthName]("monthname") { e =>
+    name("JanFebMarAprMayJunJulAugSepOctNovDec", extract("month", e.child, IntegerType, Wrap), 1)
+  }
 
   rule[UnixDate]("unix_date")(e => reinterpret(e.child, IntegerType))
   rule[DateFromUnixDate]("date_from_unix_date")(e => reinterpret(e.child, DateType))
-  rule[DateAdd]("date_add")(e => call("add", DateType, Wrap)(e.left, e.right))
+  rule[DateAdd]("date_add, dateadd")(e => call("add", DateType, Wrap)(e.left, e.right))
   rule[DateSub]("date_sub")(e => call("subtract", DateType, Wrap)(e.left, e.right))
-  rule[DateDiff]("datediff")(e => call("subtract", IntegerType, Wrap)(e.left, e.right))
+  rule[DateDiff]("datediff, date_diff")(e => call("subtract", IntegerType, Wrap)(e.left, e.right))
   rule[AddMonths]("add_months")(e => call("add_months", DateType)(e.left, e.right))
   rule[DateAddYMInterval]("date + interval")(e => call("add_months", DateType)(e.left, e.right))
 
@@ -78,6 +83,13 @@ object Dates extends Family("Dates") {
 
   private def daysSince(weekday: Int, date: Node): Node =
     call("pmod", IntegerType)(int(7), call("subtract", LongType)(date, int(weekday)))
+
+  /** One of a list of names of three letters, which are numbered from `first`. */
+  private def name(names: String, number: Node, first: Int): Node = {
+    val offset = call("multiply", IntegerType, Wrap)(number, int(3))
+    val position = call("add", IntegerType, Wrap)(offset, int(1 - 3 * first))
+    call("substring", StringType)(TextFunctions.string(names), position, int(3))
+  }
 
   private def next(weekday: Int, after: Node): Node = let(after) { date =>
     val wait =

@@ -9,12 +9,15 @@ import io.ferro.wire.Message.variant
 
 /** A year-month interval is a count of months, and a day-time interval one of microseconds. */
 object Intervals extends Family("Intervals") {
-  private val ByInteger = "The number is an integer"
+  private val Factor = "Not for decimals of more than 18 digits"
 
-  rule[MultiplyYMInterval]("interval * number", ByInteger)(multiply)
+  rule[MultiplyYMInterval]("interval * number", Factor)(multiply)
   rule[MultiplyDTInterval]()(multiply)
-  rule[DivideYMInterval]("interval / number", ByInteger)(divide)
+  rule[DivideYMInterval]("interval / number", Factor)(divide)
   rule[DivideDTInterval]()(divide)
+
+  rule[MakeDTInterval]("make_dt_interval")(e => call("make_day_time", e.dataType)(children(e): _*))
+  rule[MakeYMInterval]("make_ym_interval")(e => call("make_year_month", e.dataType)(children(e): _*))
 
   rule[ExtractANSIIntervalYears]("extract")(e => quotient(e.child, 12, "down", e.dataType))
   rule[ExtractANSIIntervalMonths]()(field(1, 12))
@@ -41,16 +44,36 @@ object Intervals extends Family("Intervals") {
     reinterpret(call("remainder", LongType)(long(count), units), e.dataType)
   }
 
-  private def integer(e: BinaryExpression): Node = e.right.dataType match {
-    case ByteType | ShortType | IntegerType | LongType => e.right
-    case _ => unsupportedTypes(e)
+  private def factor(e: BinaryExpression): Node = e.right.dataType match {
+    case FloatType | DoubleType => convert(e.right, DoubleType)
+    case d: DecimalType if d.precision > Decimal.MAX_LONG_DIGITS => unsupportedTypes(e)
+    case _ => e.right
   }
 
-  private def multiply(e: BinaryExpression): Node = call("multiply", e.dataType)(e.left, integer(e))
+  private def multiply(e: BinaryExpression): Node = factor(e) match {
+    case x if x.dataType != DoubleType => call("multiply", e.dataType)(e.left, x)
+    case x => nearest(call("multiply", DoubleType)(convert(e.left, DoubleType), x), e.dataType)
+  }
 
   /** Unlike a number, an interval is evaluated before its divisor. */
-  private def divide(e: BinaryExpression): Node = let(e.left) { interval =>
-    val divisor = caseWhen(isNull(interval) -> nullOf(e.right.dataType))(integer(e))
-    call(variant("quotient", "half_up"), e.dataType)(divisor, interval)
+  private def divide(e: BinaryExpression): Node = {
+    val number = factor(e)
+    val result = let(e.left) { interval =>
+      val divisor = caseWhen(isNull(interval) -> nullOf(number.dataType))(number)
+      if (number.dataType == DoubleType) call("divide", DoubleType)(divisor, convert(interval, DoubleType))
+      else call(variant("quotient", "half_up"), e.dataType)(divisor, interval)
+    }
+    if (number.dataType == DoubleType) nearest(result, e.dataType) else result
+  }
+
+  /** Rounds half away from zero, and fails where a cast would saturate. */
+  private def nearest(units: Node, interval: DataType): Node = let(units) { x =>
+    val even = MathFunctions.math("rint", x)
+    val isHalf = equal(call("abs", DoubleType)(call("subtract", DoubleType)(x, even)), double(0.5))
+    val half = call("multiply", DoubleType)(MathFunctions.math("signum", x), double(0.5))
+    val whole = caseWhen(
+      compare("greater_or_equal", x, double(Long.MaxValue.toDouble)) -> raise(DoubleType),
+      isHalf -> call("add", DoubleType)(x, half))(even)
+    convert(whole, interval)
   }
 }

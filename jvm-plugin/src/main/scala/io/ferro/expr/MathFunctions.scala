@@ -14,18 +14,18 @@ object MathFunctions extends Family("Rounding and mathematics") {
   rule[Round]("round", NearScale)(e => rounded(e, "half_up", e.ansiEnabled))
   rule[BRound]("bround", NearScale)(e => rounded(e, "half_even", e.ansiEnabled))
   rule[RoundFloor]("floor", NearScale)(rounded(_, "floor", ansi = false))
-  rule[RoundCeil]("ceil", NearScale)(rounded(_, "ceiling", ansi = false))
+  rule[RoundCeil]("ceil, ceiling", NearScale)(rounded(_, "ceiling", ansi = false))
   rule[Floor]()(whole("floor"))
   rule[Ceil]()(whole("ceiling"))
 
   rule[Rint]("rint")(direct("rint"))
-  rule[Signum]("sign")(direct("signum"))
+  rule[Signum]("sign, signum")(direct("signum"))
   rule[Sqrt]("sqrt")(direct("sqrt"))
   rule[ToDegrees]("degrees")(e => times(e.child, Math.toDegrees(1)))
   rule[ToRadians]("radians")(e => times(e.child, Math.toRadians(1)))
 
   rule[Cbrt]("cbrt", LastBits)(direct("cbrt"))
-  rule[Pow]("pow", LastBits)(direct("pow"))
+  rule[Pow]("pow, power", LastBits)(direct("pow"))
   rule[Hypot]("hypot", LastBits)(direct("hypot"))
   rule[Exp]("exp", LastBits)(direct("exp"))
   rule[Expm1]("expm1", LastBits)(direct("expm1"))
@@ -47,8 +47,29 @@ object MathFunctions extends Family("Rounding and mathematics") {
   rule[Sinh]("sinh", LastBits)(direct("sinh"))
   rule[Cosh]("cosh", LastBits)(direct("cosh"))
   rule[Tanh]("tanh", LastBits)(direct("tanh"))
+  rule[Asinh]("asinh", LastBits)(direct("asinh"))
+  rule[Acosh]("acosh", LastBits)(direct("acosh"))
+  rule[Atanh]("atanh", LastBits)(direct("atanh"))
 
-  private def math(function: String, args: Node*): Node =
+  rule[Bin]("bin")(e => call("in_binary", StringType)(e.child))
+
+  rule[Conv]("conv") { e =>
+    call("change_base", StringType, OnError.raiseOrWrap(e.ansiEnabled))(children(e): _*)
+  }
+
+  rule[Factorial]("factorial") { e =>
+    let(e.child) { n =>
+      val known = (0 to 20).map(i => equal(n, int(i)) -> long(Factorial.factorial(i)))
+      caseWhen(known: _*)(nullOf(LongType))
+    }
+  }
+
+  rule[WidthBucket]("width_bucket") { e =>
+    val numbers = children(e).take(3).map(convert(_, DoubleType))
+    call("width_bucket", LongType)(numbers :+ translated(e.numBucket): _*)
+  }
+
+  private[expr] def math(function: String, args: Node*): Node =
     call(variant("math", function), DoubleType)(args: _*)
 
   private def direct(function: String)(e: Expression): Node =

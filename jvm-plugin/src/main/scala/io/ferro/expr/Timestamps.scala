@@ -50,6 +50,24 @@ object Timestamps extends Family("Timestamps") {
   rule[FromUTCTimestamp]("from_utc_timestamp", "The zone is a valid constant")(shift("to_local"))
   rule[ToUTCTimestamp]("to_utc_timestamp", "The zone is a valid constant")(shift("to_utc"))
 
+  rule[ConvertTimezone]("convert_timezone", "The zone is a valid constant") { e =>
+    namedZone(e, e.sourceTz).zip(namedZone(e, e.targetTz)).fold(nullOf(e.dataType)) {
+      case (from, to) => call("to_local", e.dataType)(call("to_utc", WallClock)(e.sourceTs, from), to)
+    }
+  }
+
+  rule[MakeTimestamp](
+    "make_timestamp, make_timestamp_ltz, make_timestamp_ntz, try_make_timestamp, " +
+      "try_make_timestamp_ltz, try_make_timestamp_ntz",
+    "The zone is a valid constant") { e =>
+    val named = e.timezone.map(namedZone(e, _).getOrElse(nullOf(BinaryType)))
+    if (named.isDefined && e.dataType != TimestampType) unsupportedTypes(e)
+    val arguments = children(e).take(6) :+ named.getOrElse(ZoneTable.of(e, e.dataType))
+    val onError = OnError.raiseOrNull(e.failOnError)
+    // An overflow is an error even without ANSI.
+    reinterpret(call("make_timestamp", DecimalType(38, 0), onError)(arguments: _*), e.dataType)
+  }
+
   rule[TimestampAddInterval]("timestamp + interval", "A calendar interval is a constant") { e =>
     val zone = ZoneTable.of(e, e.start.dataType)
     e.interval.dataType match {
@@ -149,9 +167,12 @@ object Timestamps extends Family("Timestamps") {
   }
 
   private def shift(function: String)(e: BinaryExpression): Node =
-    Option(constant(e.right, s"the zone of ${e.prettyName}")).fold(nullOf(e.dataType)) { name =>
+    namedZone(e, e.right).fold(nullOf(e.dataType))(call(function, e.dataType)(e.left, _))
+
+  /** `None` if the name is null. */
+  private def namedZone(e: Expression, argument: Expression): Option[Node] =
+    Option(constant(argument, s"the zone of ${e.prettyName}")).map { name =>
       val zone = Try(DateTimeUtils.getZoneId(name.toString))
-        .getOrElse(throw Unsupported(s"'$name' is not a time zone"))
-      call(function, e.dataType)(e.left, ZoneTable.of(zone))
+      ZoneTable.of(zone.getOrElse(throw Unsupported(s"'$name' is not a time zone")))
     }
 }
