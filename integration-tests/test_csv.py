@@ -38,7 +38,9 @@ def read(spark, sql="SELECT * FROM saved"):
 
 
 def test_a_file_as_a_spreadsheet_saves_it_needs_no_spark(check, save):
-    text = '\ufeff\r\nid;name;born\r\n1;"Zoë ""Z""; jr";1970-01-02\r\n\r\n2;Al\r\nx;;soon;4\r\n3;"";'
+    text = (
+        '\ufeff\r\nid;name;born\r\n1;"Zoë ""Z""; jr";1970-01-02\r\n\r\n2;Al\r\nx;;soon;4\r\n3;"";'
+    )
     save(text.encode(), f"{PEOPLE}, _corrupt_record STRING", header=True, sep=";", escape='"')
     rows = [[1, 'Zoë "Z"; jr', 1, None], [2, "Al", None, "2;Al"], [*[None] * 3, "x;;soon;4"]]
     assert read(check.spark) == ([*rows, [3, None, None, None]], 0)
@@ -52,7 +54,9 @@ def test_odd_lines_keep_their_places(check, save):
 
 def test_what_spark_writes_needs_no_spark(check, tmp_path):
     table = check.spark.table("every_type")
-    flat = [f.name for f in table.schema if not f.dataType.typeName().endswith(("interval", "binary"))]
+    flat = [
+        f.name for f in table.schema if not f.dataType.typeName().endswith(("interval", "binary"))
+    ]
     table.select(flat).coalesce(1).write.csv(str(tmp_path), mode="append", header=True)
     reader = check.spark.read.schema(table.select(flat).schema)
     reader.csv(str(tmp_path), header=True).createOrReplaceTempView("saved")
@@ -140,7 +144,9 @@ def test_random_files(check, save, seed):
 
     wanted = random.choice([columns, random.sample(columns, random.randint(1, len(columns)))])
     # Python would not get the bytes of a string, nor an interval of any size.
-    shown = [f"hex(string({name}))" for name in [*wanted, *random.choice([[], ["_corrupt_record"]])]]
+    shown = [
+        f"hex(string({name}))" for name in [*wanted, *random.choice([[], ["_corrupt_record"]])]
+    ]
     sql = f"SELECT {', '.join(shown)} FROM saved"
     print(file.options, fields, sql)
     expected = outcome.run(check.spark, sql, {**ONE_TASK, **outcome.SPARK})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from differential import text_forms  # noqa: F401 (it adds to the forms)
+from differential import time_forms  # noqa: F401 (it adds to the forms)
 from differential.forms import CHOICES, FORMS
 from differential.syntax import Node, text
 from differential.values import KINDS, random_type, random_value

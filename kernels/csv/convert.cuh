@@ -148,7 +148,8 @@ FERRO_NOINLINE Verdict read_time(Bytes text, const WantedField& field, const Dia
   const TimeSyntax& syntax = field.time;
   Verdict verdict = Verdict::Malformed;
   if (syntax.has_pattern) {
-    verdict = sound_if(times::parse(text, times::Pattern(syntax.pattern), Zone(syntax.zone), value));
+    verdict =
+        sound_if(times::parse(text, times::Pattern(syntax.pattern), Zone(syntax.zone), value));
     if (verdict == Verdict::Malformed && syntax.may_raise) return Verdict::Odd;
   }
   const bool is_matched = verdict == Verdict::Sound;

@@ -32,7 +32,7 @@ FERRO_INLINE Line read_line(const uint8_t* start, LineEnd end) {
   }
   // An end of two bytes is CR and LF.
   const int overrun = end.first != 0;
-  return {{start, size - overrun}, is_space(highest), highest < 0x80, special > overrun};
+  return {{start, size - overrun}, is_space(highest), highest<0x80, special> overrun};
 }
 
 }  // namespace FERRO_NAMESPACE::csv

@@ -27,7 +27,8 @@ FERRO_INLINE Verdict store_field(const Token& token, const Line& line, const Wan
   field.out.valid[row] = true;
   store(field.out, row, Bytes{text.data, token.has_escapes ? -text.size : text.size});
   // Spark encodes a binary value in the JVM's own character set.
-  const bool is_plain = field.kind == FieldType::Text ? line.is_ascii || is_utf8(text) : is_ascii(text);
+  const bool is_plain =
+      field.kind == FieldType::Text ? line.is_ascii || is_utf8(text) : is_ascii(text);
   return is_plain ? Verdict::Sound : Verdict::Odd;
 }
 

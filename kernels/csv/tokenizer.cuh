@@ -1,4 +1,5 @@
-// Cuts a line into fields, as far as it is certain that Spark's tokenizer, univocity, does the same.
+// Cuts a line into fields, as far as it is certain that Spark's tokenizer, univocity, does the
+// same.
 #pragma once
 
 #include "csv/line.cuh"
@@ -47,7 +48,9 @@ class Tokenizer {
   }
 
  private:
-  FERRO_INLINE bool at_field_end() const { return at_ == size_ || line_[at_] == dialect_.separator; }
+  FERRO_INLINE bool at_field_end() const {
+    return at_ == size_ || line_[at_] == dialect_.separator;
+  }
 
   FERRO_INLINE void skip_spaces() {
     while (!at_field_end() && is_space(line_[at_])) ++at_;

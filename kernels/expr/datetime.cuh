@@ -139,8 +139,10 @@ FERRO_NOINLINE Result make_timestamp(const Call& call, Zone zone) {
 FERRO_NOINLINE Result make_day_time(const Call& call) {
   int128_t total = call[3].integer;
   for (int i = 0; i < 3; ++i) {
-    const int128_t term =
-        call[i].integer * kMicrosPerSecond * (i == 0 ? kSecondsPerDay : i == 1 ? 3600 : 60);
+    const int128_t term = call[i].integer * kMicrosPerSecond *
+                          (i == 0   ? kSecondsPerDay
+                           : i == 1 ? 3600
+                                    : 60);
     total += term;
     if (term != static_cast<int64_t>(term) || total != static_cast<int64_t>(total)) {
       return Result::failure();

@@ -65,9 +65,9 @@ class Pattern {
 };
 
 FERRO_TABLE char kNames[][10] = {
-    "January", "February",  "March",    "April",    "May",      "June",   "July",
-    "August",  "September", "October",  "November", "December", "Monday", "Tuesday",
-    "Wednesday", "Thursday", "Friday", "Saturday", "Sunday", "AM", "PM"};
+    "January",   "February",  "March",   "April",    "May",      "June",   "July",
+    "August",    "September", "October", "November", "December", "Monday", "Tuesday",
+    "Wednesday", "Thursday",  "Friday",  "Saturday", "Sunday",   "AM",     "PM"};
 
 // The name of a month, a weekday or a half of the day.
 FERRO_INLINE Bytes name_of(const Step& step, int value) {

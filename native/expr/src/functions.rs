@@ -194,7 +194,8 @@ fn on_calendar(
         _ => 0,
     };
     use Function::{MakeDate, MakeDayTime, MakeTimestamp, MakeYearMonth, ParseTime};
-    let fails = matches!(function, MakeDate | MakeTimestamp | MakeDayTime | MakeYearMonth | ParseTime);
+    let fails =
+        matches!(function, MakeDate | MakeTimestamp | MakeDayTime | MakeYearMonth | ParseTime);
     let signature = Signature::fails_if(fails);
     let result = chain.emit(opcode, operands, parameter, signature);
     Some(chain.fit(result, bounds))

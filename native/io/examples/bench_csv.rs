@@ -38,7 +38,9 @@ fn parse_arguments() -> Outcome<Arguments> {
     let mut parsed = Arguments { path, scan: scan_of(&types)?, threads, passes: 3 };
     for argument in arguments {
         match argument.split_once('=') {
-            Some(("--sep", sep)) if sep.len() == 1 => parsed.scan.format.separator = sep.as_bytes()[0],
+            Some(("--sep", sep)) if sep.len() == 1 => {
+                parsed.scan.format.separator = sep.as_bytes()[0]
+            }
             Some(("--threads", n)) => parsed.threads = n.parse::<usize>()?.max(1),
             Some(("--passes", n)) => parsed.passes = n.parse()?,
             None if argument == "--header" => parsed.scan.format.has_header = true,
@@ -98,7 +100,8 @@ fn read_split(device: &Arc<Device>, scan: &CsvScan, split: &FileSplit) -> Outcom
 fn scan_of(types: &str) -> Outcome<CsvScan> {
     let fields = types.split(',').count();
     let wanted = types.split(',').zip(0..).filter(|(name, _)| *name != "skip");
-    let columns: Vec<_> = wanted.map(|(name, field)| column(name, field)).collect::<Outcome<_>>()?;
+    let columns: Vec<_> =
+        wanted.map(|(name, field)| column(name, field)).collect::<Outcome<_>>()?;
     let format = CsvFormat {
         has_header: false,
         line_end: CsvLineEnd::Any,

@@ -39,7 +39,8 @@ impl Parser {
         let column = |column: &CsvColumn| Ok((column.data_type, constants.field(column)?));
         let columns: Vec<_> = scan.columns.iter().map(column).collect::<Result<_>>()?;
         let fields = || columns.iter().filter_map(|(_, field)| *field);
-        if !fields().is_sorted_by(|a, b| a.index < b.index) || columns.len() > fields().count() + 1 {
+        if !fields().is_sorted_by(|a, b| a.index < b.index) || columns.len() > fields().count() + 1
+        {
             return Err(Error::Invalid("a CSV scan's columns repeat or are out of order".into()));
         }
         Ok(Self { dialect, columns, empty_value, _constants: constants })
@@ -56,7 +57,9 @@ impl Parser {
                 None => corrupt_record = column.out(),
             }
             let heaps = [&text.bytes, &self.empty_value].into_iter();
-            columns.push(column.with_heaps(heaps.filter(|heap| data_type.is_bytes() && !heap.is_empty())));
+            columns.push(
+                column.with_heaps(heaps.filter(|heap| data_type.is_bytes() && !heap.is_empty())),
+            );
         }
         let flags = || Column::alloc(stream, DataType::Boolean, lines, false);
         let (is_kept, is_odd, tally) = (flags()?, flags()?, stream.filled::<Tally>(1, 0)?);
@@ -148,7 +151,8 @@ impl Constants {
             Decimal { precision, scale } => (precision, scale),
             _ => (0, 0),
         };
-        let time = self.time(if let Time { format, .. } = &column.content { Some(format) } else { None })?;
+        let time =
+            self.time(if let Time { format, .. } = &column.content { Some(format) } else { None })?;
         Ok(Some(WantedField { time, out: NO_COLUMN, index: index as i32, kind, precision, scale }))
     }
 

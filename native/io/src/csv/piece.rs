@@ -31,7 +31,8 @@ impl Piece {
         range: Range<u64>,
         line_end: CsvLineEnd,
     ) -> io::Result<Self> {
-        let (available, ending) = (file.version().len.saturating_sub(range.start), ending(line_end));
+        let (available, ending) =
+            (file.version().len.saturating_sub(range.start), ending(line_end));
         let own = (range.end - range.start).min(available) as usize;
         for overrun in OVERRUNS {
             let size = (own as u64 + overrun).min(available) as usize;
@@ -42,7 +43,9 @@ impl Piece {
             bytes[size..].copy_from_slice(added);
 
             let start = match find_end(&bytes, 0, line_end) {
-                _ if range.start == 0 && bytes.starts_with(BYTE_ORDER_MARK) => BYTE_ORDER_MARK.len(),
+                _ if range.start == 0 && bytes.starts_with(BYTE_ORDER_MARK) => {
+                    BYTE_ORDER_MARK.len()
+                }
                 _ if range.start == 0 => 0,
                 Some(end) if end.start < own => end.end,
                 _ => return Ok(Self { bytes, lines: 0..0, header: None }),

@@ -18,7 +18,12 @@ pub enum CsvScanned {
     Header(Batch),
     Rows(Box<CsvRows>),
     /// Spark's own reader must supply the rest of a split, or raise its error.
-    ForSpark { split: usize, start: u64, length: u64, reason: String },
+    ForSpark {
+        split: usize,
+        start: u64,
+        length: u64,
+        reason: String,
+    },
 }
 
 enum Loaded {
@@ -129,7 +134,8 @@ impl CsvReader {
     fn hand_over(&mut self, split: usize, start: u64, cause: &std::io::Error) -> CsvScanned {
         self.ahead.abandon(split);
         let whole = &self.task.splits[split];
-        let (length, reason) = (whole.length - (start - whole.start), format!("{}: {cause}", whole.path));
+        let (length, reason) =
+            (whole.length - (start - whole.start), format!("{}: {cause}", whole.path));
         CsvScanned::ForSpark { split, start, length, reason }
     }
 }

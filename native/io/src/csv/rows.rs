@@ -55,12 +55,18 @@ impl CsvRows {
             return Err(Error::Invalid("Spark's rows do not match the lines it was given".into()));
         };
         let lines = odd.slice(self.settled..self.settled + answers.rows());
-        let outputs: Vec<_> = [&*is_kept].into_iter().chain(rows.columns()).map(Column::out).collect();
+        let outputs: Vec<_> =
+            [&*is_kept].into_iter().chain(rows.columns()).map(Column::out).collect();
         let (from, to) = (answers.table(&self.stream)?, self.stream.upload(&outputs)?);
         let count = lines.len() as i32;
         // SAFETY: the types agree, each index is a row of the outputs, and nothing reads those yet.
         unsafe {
-            self.stream.launch(PlaceRows { from: from.view(), to: to.ptr(), lines: lines.ptr(), count })?
+            self.stream.launch(PlaceRows {
+                from: from.view(),
+                to: to.ptr(),
+                lines: lines.ptr(),
+                count,
+            })?
         };
         let with_heaps = |(own, answer): (&Column, &Column)| {
             own.clone().with_heaps(own.heaps().iter().chain(answer.heaps()))
@@ -75,7 +81,9 @@ impl CsvRows {
     pub fn finish(self) -> Result<Batch> {
         let (stream, Parsed { rows, is_kept, dropped, odd }) = (&self.stream, &self.parsed);
         let lines = match odd {
-            Some(odd) if self.unsettled() > 0 => stream.read::<i32>(odd.buffer(), self.settled)? as usize,
+            Some(odd) if self.unsettled() > 0 => {
+                stream.read::<i32>(odd.buffer(), self.settled)? as usize
+            }
             _ => rows.rows(),
         };
         let kept = if *dropped == 0 && odd.is_none() {
