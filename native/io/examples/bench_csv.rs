@@ -8,7 +8,7 @@ use std::{env, fs, process, thread};
 use ferro_device::{Device, testing};
 use ferro_io::{CsvReader, CsvScanned};
 use ferro_plan::{
-    CsvColumn, CsvContent, CsvFormat, CsvLineEnd, CsvMode, CsvScan, DataType, FileSplit, TimeFormat,
+    CsvColumn, CsvContent, CsvFormat, CsvMode, CsvScan, DataType, FileSplit, TimeFormat,
 };
 
 const USAGE: &str = "usage: bench_csv FILE TYPE,TYPE,... [--header] [--sep=C] [--threads=N] \
@@ -103,24 +103,10 @@ fn scan_of(types: &str) -> Outcome<CsvScan> {
     let columns: Vec<_> =
         wanted.map(|(name, field)| column(name, field)).collect::<Outcome<_>>()?;
     let format = CsvFormat {
-        has_header: false,
-        line_end: CsvLineEnd::Any,
-        separator: b',',
-        quote: Some(b'"'),
         escape: Some(b'"'),
-        comment: None,
-        trims_leading: false,
-        trims_trailing: false,
-        null_value: String::new(),
-        empty_value: String::new(),
-        nan: "NaN".into(),
-        positive_infinity: "Inf".into(),
-        negative_infinity: "-Inf".into(),
-        utc_names: 0i32.to_le_bytes().into(),
         on_malformed: CsvMode::Fail,
         fields: (columns.len() == fields).then_some(fields as u32),
-        max_fields: 20_000,
-        max_line_bytes: 1 << 20,
+        ..CsvFormat::default()
     };
     Ok(CsvScan { slot: 0, columns, partition_types: Vec::new(), format })
 }

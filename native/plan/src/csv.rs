@@ -88,6 +88,32 @@ pub struct CsvFormat {
     pub max_line_bytes: u32,
 }
 
+/// Spark's defaults, with columns pruned and no name for UTC.
+impl Default for CsvFormat {
+    fn default() -> Self {
+        Self {
+            has_header: false,
+            line_end: CsvLineEnd::Any,
+            separator: b',',
+            quote: Some(b'"'),
+            escape: Some(b'\\'),
+            comment: None,
+            trims_leading: false,
+            trims_trailing: false,
+            null_value: String::new(),
+            empty_value: String::new(),
+            nan: "NaN".into(),
+            positive_infinity: "Inf".into(),
+            negative_infinity: "-Inf".into(),
+            utc_names: 0i32.to_le_bytes().into(),
+            on_malformed: CsvMode::Keep,
+            fields: None,
+            max_fields: 20_479,
+            max_line_bytes: (1 << 20) - 1,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CsvLineEnd {

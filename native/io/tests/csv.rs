@@ -1,0 +1,113 @@
+//! The CSV scan on seeded files, in any splits, with a stand-in for Spark's parser.
+
+use std::fs;
+
+use ferro_column::Batch;
+use ferro_device::{Device, Options, Stream, testing};
+use ferro_io::{CsvReader, CsvRows, CsvScanned};
+use ferro_plan::Scalar::{self, Bytes, Float, Int, Null};
+use ferro_plan::{CsvColumn, CsvContent, CsvFormat, CsvLineEnd, CsvScan, DataType, FileSplit};
+
+const TYPES: [DataType; 4] = [
+    DataType::Int64,
+    DataType::String,
+    DataType::Float64,
+    DataType::Decimal { precision: 30, scale: 2 },
+];
+const PARTITION: Scalar = Int(7);
+
+/// A line, and its row if it has one.
+fn random_line(random: &mut fastrand::Rng) -> (String, Option<Vec<Scalar>>) {
+    let (id, real, cents) = (random.i64(..), random.f64() * 1e9, random.i128(0..1 << 90));
+    let word = "é,\"x".repeat(random.usize(1..20));
+    let (quoted, text) = (word.replace('"', "\\\""), Bytes(word.into()));
+    match random.u8(..20) {
+        0 => (" ".repeat(random.usize(..3)), None),
+        1 => (format!("{id},,bad"), Some(vec![Int(id.into()), Null, Null, Null])),
+        2 => {
+            let line = format!("{id},\"odd\"line");
+            let row = stand_in(line.clone().into());
+            (line, row)
+        }
+        _ => {
+            let line = format!("{id},\"{quoted}\",{real},{}.{:02}", cents / 100, cents % 100);
+            (line, Some(vec![Int(id.into()), text, Float(real), Int(cents)]))
+        }
+    }
+}
+
+/// Drops half of the odd lines, and gives the others as text.
+fn stand_in(line: Vec<u8>) -> Option<Vec<Scalar>> {
+    (line[0] != b'-').then(|| vec![Null, Bytes(line), Null, Int(1)])
+}
+
+fn settle(stream: &Stream, rows: &mut CsvRows) {
+    let Some(questions) = rows.questions().unwrap() else { return };
+    for some in questions.to_rows(stream).unwrap().chunks(3) {
+        let answer = |question: &Vec<Scalar>| {
+            let Bytes(line) = question[2].clone() else { panic!("{question:?} has no line") };
+            let row = stand_in(line);
+            [vec![Int(row.is_some().into())], row.unwrap_or(vec![Null; TYPES.len()])].concat()
+        };
+        let answers: Vec<_> = some.iter().map(answer).collect();
+        rows.settle(&Batch::from_rows(stream, &rows.answer_types(), &answers).unwrap()).unwrap();
+    }
+}
+
+fn read(stream: &Stream, format: CsvFormat, splits: Vec<FileSplit>) -> Vec<Vec<Scalar>> {
+    let column = |(data_type, field)| CsvColumn { data_type, content: CsvContent::Plain(field) };
+    let columns = TYPES.into_iter().zip(0..).map(column).collect();
+    let scan = CsvScan { slot: 0, columns, partition_types: vec![DataType::Int32], format };
+    let (mut reader, mut all) = (CsvReader::new(stream, &scan, splits, None).unwrap(), Vec::new());
+    while let Some(scanned) = reader.next(500).unwrap() {
+        match scanned {
+            CsvScanned::Header(line) => {
+                assert_eq!(line.to_rows(stream).unwrap(), [[Int(0), Int(-1), Bytes("id".into())]]);
+            }
+            CsvScanned::Rows(mut rows) => {
+                settle(stream, &mut rows);
+                all.extend(rows.finish().unwrap().to_rows(stream).unwrap());
+            }
+            CsvScanned::ForSpark { reason, .. } => panic!("{reason}"),
+        }
+    }
+    all
+}
+
+#[test]
+fn any_splits_give_each_line_once_and_in_order() {
+    // So little memory that a file is several texts, and a text several pieces.
+    let device = Device::open(&Options { device_memory: Some(8 << 20), ..testing::options() });
+    let (stream, folder) = (device.unwrap().stream(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("lines.csv");
+    let line_ends = [
+        (CsvLineEnd::Any, "\n"),
+        (CsvLineEnd::Any, "\r\n"),
+        (CsvLineEnd::CrLf, "\r\n"),
+        (CsvLineEnd::Byte(b'~'), "~"),
+    ];
+    for (seed, (line_end, end)) in (0..).zip(line_ends) {
+        for (count, length) in [(12, 1), (100, 97), (6000, 1 << 20)] {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (lines, rows): (Vec<_>, Vec<_>) =
+                (0..count).map(|_| random_line(&mut random)).unzip();
+            let text = format!("\u{feff}id{end}{}", lines.join(end));
+            fs::write(&path, &text).unwrap();
+
+            let path = path.display().to_string();
+            let split = |start| FileSplit {
+                path: path.clone(),
+                start,
+                length,
+                partition_values: vec![PARTITION],
+            };
+            let splits = (0..text.len() as u64).step_by(length as usize).map(split).collect();
+            let format = CsvFormat { has_header: true, line_end, ..CsvFormat::default() };
+            let expected = rows.into_iter().flatten().map(|row| [row, vec![PARTITION]].concat());
+            assert!(
+                read(&stream, format, splits).into_iter().eq(expected),
+                "{line_end:?}, {length}"
+            );
+        }
+    }
+}
