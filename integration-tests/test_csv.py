@@ -105,7 +105,7 @@ def test_a_header_that_must_match(check, save):
 
 
 def test_a_date_that_only_the_legacy_parser_reads(check, save):
-    save(b"1,a,2020-1-1\n")
+    save(b"1,a,2020-1-1\n", dateFormat="yyyy-MM-dd")
     policy = {"spark.sql.legacy.timeParserPolicy": "EXCEPTION"}
     check.raises("INCONSISTENT_BEHAVIOR_CROSS_VERSION", "SELECT * FROM saved", policy)
 

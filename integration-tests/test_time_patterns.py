@@ -12,7 +12,7 @@ ROUNDS = int(os.environ.get("FERRO_FUZZ_ROUNDS", "1"))
 ZONES = ["America/St_Johns", "UTC", "Africa/Monrovia", "Asia/Kathmandu"]
 # One of each list at most, so that the pattern is one that Ferro takes.
 LETTERS = [
-    ["y", "yy", "yyy", "yyyy", "yyyy", "yyyyy"],
+    ["yy", "yyyy", "yyyy", "yyyyy"],
     ["M", "MM", "MM", "MMM", "MMMM"],
     ["d", "dd", "dd", "D", "DD", "DDD"],
     ["H", "HH", "HH", "h", "hh", "k", "KK"],
@@ -27,7 +27,7 @@ SEPARATORS = ["", "", "-", " ", ":", "'T'", "."]
 
 def random_pattern(random):
     parts = [random.choice(letters) for letters in LETTERS if random.random() < 0.7]
-    pattern, open_sections = "'@'", 0
+    pattern, open_sections = "@", 0
     for part in parts:
         if open_sections < 3 and random.random() < 0.15:
             pattern, open_sections = pattern + "[", open_sections + 1
@@ -35,7 +35,8 @@ def random_pattern(random):
         pattern += ("/" if is_repeated else random.choice(SEPARATORS)) + part
         if open_sections and random.random() < 0.5:
             pattern, open_sections = pattern + "]", open_sections - 1
-    return pattern
+    # Anywhere else, these could take so many digits that the time overflows.
+    return pattern + random.choice(["", "", "/y", "/yyy"])
 
 
 def damaged(random, text):
@@ -62,17 +63,5 @@ def test_random_patterns(check, seed, tmp_path):
     schema = ", ".join(["n INT", *(f"c{n} STRING" for n in range(len(patterns)))])
     with session.configured(spark, outcome.SPARK):
         spark.read.csv(str(lines), schema).createOrReplaceTempView("texts")
-    # A year of six digits or more may overflow, which would hide all other answers.
-    parsed = ", ".join(
-        f"try_to_timestamp(c{n}, {quoted(pattern)})"
-        for n, pattern in enumerate(patterns)
-        if not overflows(spark, f"try_to_timestamp(c{n}, {quoted(pattern)})", pattern)
-    )
+    parsed = ", ".join(f"try_to_timestamp(c{n}, {quoted(p)})" for n, p in enumerate(patterns))
     check.in_ferro(f"SELECT n, {parsed} FROM texts", settings)
-
-
-def overflows(spark, parse, pattern):
-    if "y" not in pattern:
-        return False
-    result = outcome.run(spark, f"SELECT {parse} FROM texts", outcome.SPARK)
-    return isinstance(result, outcome.Failure)
