@@ -60,8 +60,12 @@ def random_file(random: Random, lines: int) -> CsvFile:
     drawn = {name: random.choice(choices) for name, choices in OPTIONS.items()}
     options = {name: value for name, value in drawn.items() if value is not None}
     ends = [options["lineSep"]] if "lineSep" in options else ["\n", "\n", "\r\n", "\r"]
-    text = "".join(_line(random, types, options) + random.choice(ends) for _ in range(lines))
-    text = random.choice(["", "\ufeff"]) + text + random.choice(["", _line(random, types, options)])
+    *whole, last = (_line(random, types, options) for _ in range(lines))
+    # A blank first field then fails the whole query, on both engines.
+    if "ignoreTrailingWhiteSpace" in options and "ignoreLeadingWhiteSpace" not in options:
+        *whole, last = (line.lstrip(" \t\x01\0") for line in [*whole, last])
+    text = "".join(line + random.choice(ends) for line in whole)
+    text = random.choice(["", "\ufeff"]) + text + random.choice(["", last])
     return CsvFile(types, options, text.encode(errors="surrogateescape"))
 
 

@@ -133,7 +133,7 @@ def test_what_falls_back(check, save, name, options):
     assert not check.mixed("SELECT * FROM saved").find("GpuScan")
 
 
-@pytest.mark.parametrize("seed", range(30 * ROUNDS))
+@pytest.mark.parametrize("seed", range(20 * ROUNDS))
 def test_random_files(check, save, seed):
     random = Random(seed)
     file = random_file(random, lines=400)

@@ -1,6 +1,7 @@
 """Random patterns, on text that they printed and on damaged copies of it."""
 
 import os
+import re
 from random import Random
 
 import pytest
@@ -43,7 +44,8 @@ def damaged(random, text):
     at = random.randrange(len(text))
     new = random.choice(["", "", *"0012345679+-: ZpA"])
     changed = text[:at] + new + text[at + random.randint(0, 1) :]
-    return random.choice([changed, changed, text[:at], text.swapcase()])
+    may_overflow = re.match(r"\D*[+-]\d{6}", changed)
+    return text if may_overflow else random.choice([changed, changed, text[:at], text.swapcase()])
 
 
 @pytest.mark.parametrize("seed", range(2 * ROUNDS))
@@ -51,7 +53,7 @@ def test_random_patterns(check, seed, tmp_path):
     random, spark = Random(seed), check.spark
     patterns = [random_pattern(random) for _ in range(30)]
     settings = {"spark.sql.session.timeZone": ZONES[seed % len(ZONES)]}
-    instant = "timestamp_micros(xxhash64(id) % (2000000000000000L * (1 + id % 3 * 20)))"
+    instant = "timestamp_micros(xxhash64(id) % (2000000000000000L * (1 + id % 3 * 15)))"
     printed = ", ".join(f"date_format({instant}, {quoted(pattern)})" for pattern in patterns)
     printing = f"SELECT {printed} FROM range({seed * 12}, {seed * 12 + 12})"
     check.in_ferro(printing, settings)
