@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from random import Random
 
-from differential import text_forms  # noqa: F401 (it adds to the forms)
-from differential import time_forms  # noqa: F401 (it adds to the forms)
+from differential import text_forms, time_forms  # noqa: F401 (they add to the forms)
 from differential.forms import CHOICES, FORMS
 from differential.syntax import Node, text
 from differential.values import KINDS, random_type, random_value

@@ -27,7 +27,7 @@ object Dates extends Family("Dates") {
   rule[LastDay]("last_day")(part("end_of_month"))
   rule[WeekDay]("weekday")(e => daysSince(Monday, e.child))
   rule[DayOfWeek]("dayofweek")(e => call("add", IntegerType)(daysSince(Sunday, e.child), int(1)))
-  rule[DayName]("dayname")(e => name("MonTueWedThuFriSatSun", daysSince(Monday, e.child), first = 0))
+  rule[DayName]("dayname")(e => name("MonTueWedThuFriSatSun", daysSince(Monday, e.child), 0))
 
   rule[MonthName]("monthname") { e =>
     name("JanFebMarAprMayJunJulAugSepOctNovDec", extract("month", e.child, IntegerType, Wrap), 1)

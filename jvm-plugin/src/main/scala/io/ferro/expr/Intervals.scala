@@ -17,7 +17,10 @@ object Intervals extends Family("Intervals") {
   rule[DivideDTInterval]()(divide)
 
   rule[MakeDTInterval]("make_dt_interval")(e => call("make_day_time", e.dataType)(children(e): _*))
-  rule[MakeYMInterval]("make_ym_interval")(e => call("make_year_month", e.dataType)(children(e): _*))
+
+  rule[MakeYMInterval]("make_ym_interval") { e =>
+    call("make_year_month", e.dataType)(children(e): _*)
+  }
 
   rule[ExtractANSIIntervalYears]("extract")(e => quotient(e.child, 12, "down", e.dataType))
   rule[ExtractANSIIntervalMonths]()(field(1, 12))
@@ -60,7 +63,8 @@ object Intervals extends Family("Intervals") {
     val number = factor(e)
     val result = let(e.left) { interval =>
       val divisor = caseWhen(isNull(interval) -> nullOf(number.dataType))(number)
-      if (number.dataType == DoubleType) call("divide", DoubleType)(divisor, convert(interval, DoubleType))
+      if (number.dataType == DoubleType)
+        call("divide", DoubleType)(divisor, convert(interval, DoubleType))
       else call(variant("quotient", "half_up"), e.dataType)(divisor, interval)
     }
     if (number.dataType == DoubleType) nearest(result, e.dataType) else result

@@ -14,8 +14,8 @@ object TimeFormats extends Family("Date and time patterns") {
   private val Printing = "The pattern is a constant without `G`, `F`, `O`, `ZZZZ`, `QQQQ` or the " +
     "name of a zone whose offset changes. `spark.sql.legacy.timeParserPolicy` is not `LEGACY`."
   private val Parsing = "The pattern is a constant without `G`, `O`, `ZZZZ`, the name of a zone, " +
-    "two kinds of hour or, for `timestamp_ntz`, an offset. `spark.sql.legacy.timeParserPolicy` is " +
-    "`CORRECTED`, or `EXCEPTION` where bad text is an error anyway."
+    "two kinds of hour or, for `timestamp_ntz`, an offset. `spark.sql.legacy.timeParserPolicy` " +
+    "is `CORRECTED`, or `EXCEPTION` where bad text is an error anyway."
 
   private val AnyMicros = DecimalType(38, 0)
 

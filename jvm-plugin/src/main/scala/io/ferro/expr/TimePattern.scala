@@ -58,12 +58,14 @@ object TimePattern {
       most: Int = 0,
       reserved: Int = 0) {
 
+    def members: Seq[Int] = Seq(kind.id, field.id, least, most, reserved)
+
     def isFixedNumber: Boolean =
       least == most && Set(Kind.Unsigned, Kind.ShortYear, Kind.Fraction)(kind)
   }
 
   private def encode(steps: Seq[Step]): Array[Byte] =
-    steps.flatMap(s => Seq(s.kind.id, s.field.id, s.least, s.most, s.reserved)).map(_.toByte).toArray
+    steps.flatMap(_.members).map(_.toByte).toArray
 
   /**
    * In a run of numbers, the last of varying width leaves digits for those after it. A fraction of

@@ -52,7 +52,8 @@ object Timestamps extends Family("Timestamps") {
 
   rule[ConvertTimezone]("convert_timezone", "The zone is a valid constant") { e =>
     namedZone(e, e.sourceTz).zip(namedZone(e, e.targetTz)).fold(nullOf(e.dataType)) {
-      case (from, to) => call("to_local", e.dataType)(call("to_utc", WallClock)(e.sourceTs, from), to)
+      case (from, to) =>
+        call("to_local", e.dataType)(call("to_utc", WallClock)(e.sourceTs, from), to)
     }
   }
 

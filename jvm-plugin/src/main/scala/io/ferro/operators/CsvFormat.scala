@@ -81,7 +81,7 @@ private final class CsvFormat(csv: SparkCsv) {
     if (all.distinct != all) refuse("one character for two purposes")
   }
 
-  private def ifUsed(character: Char) = Option.when(character != 0)(Message.fromInt(character.toInt))
+  private def ifUsed(mark: Char) = Option.when(mark != 0)(Message.fromInt(mark.toInt))
 
   private def lineEnd: Message = options.lineSeparator match {
     case None => "any"
@@ -94,7 +94,8 @@ private final class CsvFormat(csv: SparkCsv) {
   private def content(column: StructField): Message = {
     val field = csv.fields.indexOf(column)
     val conf = SQLConf.get
-    val castsToo = options.enableDateTimeParsingFallback.orElse(conf.csvEnableDateTimeParsingFallback)
+    val castsToo =
+      options.enableDateTimeParsingFallback.orElse(conf.csvEnableDateTimeParsingFallback)
 
     def time(pattern: Option[String], castsAfter: Boolean, zone: Option[ZoneId]) = {
       requireUsLocale(column)

@@ -37,11 +37,13 @@ final class CsvSlot(
   override def open(partition: Partition, context: TaskContext): Feed =
     new Lines(files.open(partition, context), partition.index)
 
-  private final class Lines(splits: Feed, task: Int) extends Feed(Iterator.empty, splits.parameters) {
+  private final class Lines(splits: Feed, task: Int)
+      extends Feed(Iterator.empty, splits.parameters) {
     private val questionTypes = Array[DataType](IntegerType, LongType, BinaryType)
     private val answerTypes = BooleanType +: csv.output.fields.map(_.dataType)
     private val isKept = InternalRow(true)
-    private val dropped = new JoinedRow(InternalRow(false), new GenericInternalRow(csv.output.length))
+    private val dropped =
+      new JoinedRow(InternalRow(false), new GenericInternalRow(csv.output.length))
 
     private var parser: Option[(Int, csv.Parser)] = None
     private var error: Option[Throwable] = None

@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types.StructType
 
-/** How Spark reads a CSV scan's lines. `stored` and `output` may have the corrupt record's column. */
+/** How Spark reads a CSV scan's lines. `stored` and `output` may include the corrupt record. */
 final class SparkCsv private (val options: CSVOptions, stored: StructType, val output: StructType)
     extends Serializable {
 
@@ -60,7 +60,7 @@ object SparkCsv {
     new SparkCsv(options, relation.dataSchema, scan.requiredSchema)
   }
 
-  /** A line that fails one of these is no error, even if it is malformed. The method is protected. */
+  /** A line that fails one of these is no error, even if malformed. The method is protected. */
   def pushedFilters(scan: FileSourceScanExec): Seq[Filter] =
     scan.getClass.getMethod("pushedDownFilters").invoke(scan).asInstanceOf[Seq[Filter]]
 
