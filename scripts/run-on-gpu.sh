@@ -76,6 +76,7 @@ case $command in
       echo "== ${binary##*/}"
       case $binary in
         */bench_scan) [ -z "${SCAN_DIR:-}" ] || "$binary" "$SCAN_DIR" ;;
+        */bench_csv) [ -z "${CSV_FILE:-}" ] || "$binary" "$CSV_FILE" "$CSV_TYPES" --header ;;
         */bench_text) python3 scripts/against_pandas.py benchmarks ;;
         *) "$binary" ;;
       esac || exit
