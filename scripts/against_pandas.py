@@ -1,6 +1,7 @@
-"""Times Ferro's string kernels against pandas on one thread, with the same data."""
+"""Times Ferro's string kernels and CSV reader against pandas on one thread, with the same data."""
 
 import argparse
+import re
 import statistics
 import subprocess
 import tempfile
@@ -14,6 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 ASCII_WORDS = "Boston Lisbon Oslo Cairo Station Harbour North Market Road ON the of Upper 12 408"
 OTHER_WORDS = "Zürich ÉCOLE Москва 東京"
@@ -70,6 +72,24 @@ def compare_strings(benchmarks: Path, lines: Any, folder: Path) -> None:
             report(f"{name}, {storage}", pandas_seconds, float(seconds))
 
 
+def compare_csv(benchmarks: Path, lines: Any, folder: Path) -> None:
+    """Both read four typed columns from the page cache."""
+    rows, file = len(lines), folder / "table.csv"
+    rng = np.random.default_rng(2)
+    counts, prices = rng.integers(0, 100_000, rows), rng.integers(0, 10**7, rows) / 100
+    table = pa.table({"id": np.arange(rows), "count": counts, "price": prices, "place": lines})
+    pyarrow.csv.write_csv(table, file)
+    types = {"id": "int64", "count": "int32", "price": "float64", "place": "str"}
+    pandas_seconds, _ = timed(partial(pd.read_csv, file, dtype=types), 1)
+    for tasks, options in (("a task a core", []), ("one task", ["--threads=1"])):
+        command = [str(benchmarks / "bench_csv"), str(file), "long,int,double,string", "--header"]
+        output = subprocess.check_output([*command, "--passes=5", *options], text=True)
+        passes = re.findall(rf"pass \d+: {rows} rows, (\S+) s", output)
+        if len(passes) != 5:
+            raise SystemExit(f"CSV: Ferro did not read {rows} rows:\n{output}")
+        report(f"CSV, {tasks}", pandas_seconds, statistics.median(map(float, passes)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmarks", type=Path, help="the folder of the bench_ programs")
@@ -78,7 +98,9 @@ def main() -> None:
     pa.set_cpu_count(1)
     print(f"{args.rows} rows, pandas {pd.__version__}")
     with tempfile.TemporaryDirectory() as folder:
-        compare_strings(args.benchmarks, phrases(args.rows), Path(folder))
+        lines = phrases(args.rows)
+        compare_strings(args.benchmarks, lines, Path(folder))
+        compare_csv(args.benchmarks, lines, Path(folder))
 
 
 if __name__ == "__main__":
