@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, Once};
 use std::{env, fs, thread};
 
 /// The JVM fuses no multiply-add, and its integers wrap.
@@ -25,7 +26,7 @@ pub fn library(name: &str, root: &Path, sources: &[PathBuf], out: &Path) {
         }
     }
     let workers = setting("NUM_JOBS", "1").parse().unwrap_or(1);
-    let queue = std::sync::Mutex::new(jobs.iter());
+    let queue = Mutex::new(jobs.iter());
     let next_job = || queue.lock().expect("no worker panics while it holds the lock").next();
     thread::scope(|scope| {
         for _ in 0..workers {
@@ -43,7 +44,9 @@ pub fn library(name: &str, root: &Path, sources: &[PathBuf], out: &Path) {
     println!("cargo::rustc-link-search=native={}", out.display());
     println!("cargo::rustc-link-lib=static={name}");
     if compilers.len() > 1 {
-        link_cuda_runtime(Path::new(&compilers[1].1[0]));
+        // A crate may have several libraries, and rustc takes the runtime only once.
+        static LINKED: Once = Once::new();
+        LINKED.call_once(|| link_cuda_runtime(Path::new(&compilers[1].1[0])));
     }
     println!("cargo::rustc-link-lib=stdc++");
 }
