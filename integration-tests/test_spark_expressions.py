@@ -42,6 +42,7 @@ OPERATORS = {
     "Exchange": "SELECT id FROM facts ORDER BY positive_only(9000 - id)",
     "Window": "SELECT id, lag(n, 1, positive_only(id + 1)) OVER (PARTITION BY k ORDER BY id) FROM facts",
     "Expand": "SELECT count(DISTINCT positive_only(id + 1)), count(DISTINCT k) FROM facts",
+    "Generate": "SELECT explode(array(id, positive_only(id + 1))) FROM facts",
 }
 
 
@@ -185,6 +186,7 @@ ROWS = "(SELECT id, label, spark_partition_id() AS p FROM facts)"  # Spark's pro
         ("SELECT flaky(id) + 1 FROM facts", "Project", False),
         ("SELECT flaky(id), upper(label) FROM facts", "Project", True),
         ("SELECT flaky(id) AS f FROM facts SORT BY f", "Project", True),
+        (f"SELECT flaky(id + p) AS f FROM {ROWS} SORT BY f", "Project", False),
     ],
 )
 def test_small_islands_stay_on_spark(check, sql, operator, in_ferro):

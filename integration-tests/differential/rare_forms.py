@@ -29,6 +29,9 @@ _add("boolean", KINDS, "(isnull({T}) == isnotnull({int}))", "(! equal_null({T}, 
 _add("int", [], "IF(length({string}) < 0, raise_error('negative'), {int})")
 _add("boolean", [], "(assert_true(nvl(length({string}), 0) >= 0) IS NULL)")
 
+# Spark evaluates this one, within Ferro's operator.
+_add("int", [], "length(format_string('%5s', {string}))")
+
 # Casts
 for _kind in ("tinyint", "smallint", "int", "bigint", "float", "double", "boolean"):
     _add(_kind, NUMBERS, f"{_kind}({{T}})", raises=True)

@@ -10,4 +10,5 @@ mod kept;
 mod order;
 mod out_of_core;
 mod repeat;
+mod spark_calls;
 mod values;

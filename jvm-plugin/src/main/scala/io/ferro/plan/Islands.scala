@@ -13,16 +13,17 @@ import org.apache.spark.sql.types._
 private final class Islands(fallbacks: Fallbacks) {
   import Islands._
 
-  def prune(plan: SparkPlan): SparkPlan = prune(plan, feedsSpark = true)
+  def prune(plan: SparkPlan): SparkPlan = prune(plan, None)
 
-  private def prune(plan: SparkPlan, feedsSpark: Boolean): SparkPlan = plan match {
-    case top: GpuOperator if feedsSpark && island(top).exists(isSmall) =>
+  /** `reader` is the node above, if that is Ferro's. */
+  private def prune(plan: SparkPlan, reader: Option[SparkPlan]): SparkPlan = plan match {
+    case top: GpuOperator if reader.isEmpty && island(top).exists(isSmall) =>
       giveBack(top, "moving its rows to the GPU and back would cost more than it saves")
-    case project: GpuOperator if onlyCallsSpark(project) && (feedsSpark || readsSpark(project)) =>
+    case project: GpuOperator if onlyCallsSpark(project) && isAtEdge(project, reader) =>
       val parts = SparkCalls.describe(project).mkString("; ")
       giveBack(project, s"Spark would do nearly all of its work ($parts)")
     case _: GpuTransition => plan
-    case _ => plan.mapChildren(prune(_, !plan.isInstanceOf[GpuExec]))
+    case _ => plan.mapChildren(prune(_, Some(plan).filter(_.isInstanceOf[GpuExec])))
   }
 
   private def giveBack(gpu: GpuOperator, reason: String): SparkPlan = {
@@ -62,7 +63,11 @@ private object Islands {
   private def onlyCallsSpark(gpu: GpuOperator) =
     gpu.original.isInstanceOf[ProjectExec] && SparkCalls.of(gpu).nonEmpty && saving(gpu) < 0
 
-  private def readsSpark(gpu: GpuOperator) = !gpu.children.exists(FerroRules.isOnGpu)
+  /** Not below a join or a limit, whose dropped rows only a Gpu projection can skip. */
+  private def isAtEdge(project: GpuOperator, reader: Option[SparkPlan]) = reader.forall {
+    case gpu: GpuOperator if gpu.children.length > 1 || isLight(gpu.original) => false
+    case _ => !project.children.exists(FerroRules.isOnGpu)
+  }
 
   /** The steps that the kernels take from Spark, less the moves for the parts that they lack. */
   private def saving(gpu: GpuOperator): Int = {

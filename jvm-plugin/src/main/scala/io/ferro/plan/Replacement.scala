@@ -33,7 +33,8 @@ import io.ferro.wire.Unsupported
 private final class Replacement(session: SparkSession) {
   private val conf = session.sessionState.conf
   private val fallbacks = new Fallbacks(conf)
-  private val mode = if (Settings.Strict(conf)) "operator" else Settings.Fallback(conf)
+  private val mode =
+    if (Settings.Strict(conf) && !DryRun.isOn) "operator" else Settings.Fallback(conf)
 
   def of(plan: SparkPlan): SparkPlan =
     if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
