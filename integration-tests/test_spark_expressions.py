@@ -40,7 +40,6 @@ OPERATORS = {
     "BroadcastNestedLoopJoin": f"{JOIN} id < 50 AND positive_only(id + region + 1) = 12",
     "Sort": "SELECT id FROM facts SORT BY positive_only(9000 - id)",
     "Exchange": "SELECT id FROM facts ORDER BY positive_only(9000 - id)",
-    "Window": "SELECT id, lag(n, 1, positive_only(id + 1)) OVER (PARTITION BY k ORDER BY id) FROM facts",
     "Expand": "SELECT count(DISTINCT positive_only(id + 1)), count(DISTINCT k) FROM facts",
     "Generate": "SELECT explode(array(id, positive_only(id + 1))) FROM facts",
 }
@@ -50,6 +49,11 @@ OPERATORS = {
 def test_the_operator_stays_in_ferro(check, name):
     plan = with_spark(check, OPERATORS[name], ordered=name == "Exchange")
     assert any(operator.name.endswith(name) for operator in plan.calling_spark())
+
+
+def test_a_window_has_such_keys_and_arguments(check):
+    window = "(PARTITION BY flaky(id % 7) ORDER BY positive_only(9000 - id))"
+    assert with_spark(check, f"SELECT id, sum(flaky(n)) OVER {window} FROM facts").find("GpuWindow")
 
 
 def test_both_sides_of_a_shuffled_join_have_such_keys(check, aqe):
