@@ -67,6 +67,12 @@ def test_spark_and_ferro_join_with_the_same_broadcast(check, aqe, condition):
     assert plan.find("GpuBroadcastExchange")
 
 
+def test_an_operator_that_serializes_its_plan_may_be_above_ferro(check, aqe):
+    sql = "SELECT hll_sketch_estimate(hll_sketch_agg(region)) FROM facts JOIN dims USING (k)"
+    plan = check.mixed(sql, aqe)
+    assert plan.find("ObjectHashAggregate") and plan.find("GpuBroadcastHashJoin")
+
+
 def test_spark_joins_over_a_shuffle_that_became_a_broadcast(check):
     plan = check.mixed(
         f"SELECT id, name FROM facts f JOIN dims d ON f.k = d.k AND {on_spark('n + region')} < 500",

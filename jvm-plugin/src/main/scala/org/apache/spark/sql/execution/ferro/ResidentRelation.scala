@@ -37,12 +37,15 @@ private object ResidentRelation {
       val stage = map.context.submitMapStage(shuffle.dependency)
       ThreadUtils.awaitReady(stage, Duration.Inf).value.get.get
     }
-    val relation = new ResidentRelation(shuffle, metrics.rows.value, metrics.bytes.value)
-    new Broadcast[Any](relation.id) {
-      override protected def getValue(): Any = relation
-      override protected def doUnpersist(blocking: Boolean): Unit = ()
-      override protected def doDestroy(blocking: Boolean): Unit = ()
-    }
+    new OnlyOnDriver(new ResidentRelation(shuffle, metrics.rows.value, metrics.bytes.value))
+  }
+
+  /** Some of Spark's operators send the whole plan below them to their tasks, and so this too. */
+  private final class OnlyOnDriver(@transient private val relation: ResidentRelation)
+      extends Broadcast[Any](relation.id) {
+    override protected def getValue(): Any = relation
+    override protected def doUnpersist(blocking: Boolean): Unit = ()
+    override protected def doDestroy(blocking: Boolean): Unit = ()
   }
 }
 
