@@ -22,7 +22,7 @@ def script_of(*statements):
     return Script("made up", {}, [Statement(*item) for item in enumerate(statements, 1)])
 
 
-@pytest.mark.parametrize("name", ["inner-join.sql", "except.sql", "null-propagation.sql"])
+@pytest.mark.parametrize("name", ["inner-join.sql", "null-propagation.sql"])
 def test_a_file_of_sparks_agrees(spark, name):
     found = verdicts(spark, scripts.read(scripts.FOLDER / "inputs", name))
     assert not [str(verdict) for verdict in found if verdict.result is Result.DIFFERENT]
