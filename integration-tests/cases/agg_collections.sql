@@ -12,7 +12,8 @@ SELECT g, sort_array(collect_list(DISTINCT n)), median(DISTINCT n), sort_array(c
 SELECT g, median(n), percentile(f, 0.1), percentile(d, array(0, 0.37, 1)), percentile(n, 0.6, times), percentile_cont(0.2) WITHIN GROUP (ORDER BY n DESC),
   percentile_disc(0.5) WITHIN GROUP (ORDER BY d), percentile_disc(0) WITHIN GROUP (ORDER BY f DESC), mode(s, true), mode() WITHIN GROUP (ORDER BY n), mode() WITHIN GROUP (ORDER BY d DESC) FROM items GROUP BY g;
 -- query
-SELECT g, listagg(s), string_agg(s, ', ') WITHIN GROUP (ORDER BY s DESC), listagg(s, NULL) FROM items GROUP BY g;
+SELECT g, listagg(s), string_agg(s, ', ') WITHIN GROUP (ORDER BY s DESC), listagg(s, NULL),
+  listagg(s, '-') WITHIN GROUP (ORDER BY n DESC), listagg(s, '-') WITHIN GROUP (ORDER BY d NULLS LAST, f) FROM items GROUP BY g;
 -- query
 SELECT collect_list(s), collect_set(n), median(d), percentile(n, array(0.5)), mode(s), listagg(s) FROM items WHERE id * 2 = 1;
 -- query: error NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION

@@ -140,7 +140,7 @@ FERRO_LAUNCHER(measure_buffers, MeasureBuffersArgs) {
                   : kRecordSizeBytes;
     }
     args.sizes[group] = size;
-    if (size > nested::kMaxBytes) *args.too_large = 1;
+    if (elements.kind == BufferKind::List && size > nested::kMaxBytes) *args.too_large = 1;
   });
 }
 

@@ -63,7 +63,8 @@ struct MeasureElementsArgs {
 };
 FERRO_LAUNCHER(measure_elements, MeasureElementsArgs);
 
-// Writes the bytes of each group's buffer, and then a 0. Sets `*too_large` if Java cannot hold one.
+// Writes the bytes of each group's buffer, and then a 0. Sets `*too_large` if no array can hold a
+// list.
 struct MeasureBuffersArgs {
   ElementsView elements;
   const int64_t* element_starts;

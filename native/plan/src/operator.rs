@@ -139,7 +139,7 @@ pub enum Side {
     Right,
 }
 
-/// Gives the keys, then each reduction's columns. With no keys there is always exactly one row.
+/// Gives the keys, then each reduction's columns. With no keys there is a row even for no input.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Aggregate {

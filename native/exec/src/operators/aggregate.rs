@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use ferro_column::{Batch, Slice};
 use ferro_compute::{Aggregation, Partitioner, result_types};
-use ferro_plan::DataType;
+use ferro_plan::{DataType, Reduction};
 
 use crate::Result;
 use crate::context::Context;
@@ -30,11 +30,13 @@ pub fn open(context: &Rc<Context>, plan: ferro_plan::Aggregate) -> Result<Source
     types.extend(
         plan.reductions.iter().flat_map(|reduction| result_types(reduction, input.types())),
     );
+    // Without keys, only these states grow.
+    let collects = |reduction| matches!(reduction, &Reduction::Collect(_) | &Reduction::Tally(_));
     let aggregate = Aggregate {
         aggregation: Aggregation::new(input.types(), &plan.keys, &plan.reductions),
         input,
         state_types: Vec::new(),
-        partial: plan.partial && !plan.keys.is_empty(),
+        partial: plan.partial && (!plan.keys.is_empty() || plan.reductions.iter().any(collects)),
         owes_a_row: plan.keys.is_empty(),
         batches_apart: 0,
         pieces: VecDeque::new(),

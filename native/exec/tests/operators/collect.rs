@@ -135,6 +135,27 @@ fn many_small_groups_and_a_large_one_in_little_memory() {
 }
 
 #[test]
+fn a_partial_aggregate_without_keys_hands_on_lists_that_fill_a_batch() {
+    let types = [DataType::Int32, DataType::Int64, DataType::Int64];
+    let input = rows(&mut Rng::with_seed(34), &types, 60_000, 9);
+    let [roomy, cramped] = both(0, |task| {
+        let (input, mut reductions) =
+            (task.input(&types, &input), reductions(types[1], false, true));
+        reductions.truncate(1);
+        Operator::Aggregate(Aggregate { input, keys: vec![], reductions, partial: true })
+    });
+    assert!(roomy.len() == 1 && cramped.len() > 1);
+    let mut values: Vec<_> = input.iter().map(|row| row[1].clone()).collect();
+    values.retain(|value| *value != Scalar::Null);
+    for row in cramped {
+        let Scalar::Bytes(bytes) = &row[0] else { panic!("a list is never null") };
+        let count = usize::from_le_bytes(bytes[..8].try_into().unwrap());
+        assert!(row[0] == array(values.drain(..count).as_slice(), types[1]));
+    }
+    assert!(values.is_empty());
+}
+
+#[test]
 fn whole_partitions_in_little_memory() {
     let mut rng = Rng::with_seed(32);
     for round in rounds(2) {

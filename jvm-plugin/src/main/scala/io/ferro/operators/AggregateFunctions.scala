@@ -32,7 +32,7 @@ object AggregateFunctions {
     "`collect_list`, `array_agg`" -> "",
     "`collect_set`" -> ("In the order of first appearance, which is not Spark's. Not of binary " +
       "values, nor of structs or arrays that hold floats."),
-    "`listagg`, `string_agg`" -> "Strings, in their order or sorted by themselves.",
+    "`listagg`, `string_agg`" -> "Strings. All keys of their order go in one direction.",
     "`percentile`, `median`, `percentile_cont`, `percentile_disc`" -> "Numbers.",
     "`mode`" -> "Not of floats, structs, arrays or maps. Where Spark may pick any, the least.",
     "`PIVOT`" -> "Not on a float or binary column.",

@@ -7,7 +7,7 @@ import org.apache.spark.sql.types._
 
 import io.ferro.expr.RejectedFrequency
 import io.ferro.operators.AggregateFunctions.{givesResult, onlyIf}
-import io.ferro.operators.Collections.hasFloats
+import io.ferro.operators.Collections._
 import io.ferro.wire.{Message, Types, Unsupported}
 import io.ferro.wire.Message.{fromInt, record}
 
@@ -32,18 +32,23 @@ private final class Collections(
     collect(function.child, distinct = true)
   }
 
+  /** The buffer has the values or, if they are sorted by others, structs of a value and those. */
   def joined(function: ListAgg): Expression = {
-    if (function.needSaveOrderValue)
-      throw Unsupported("listagg in the order of another expression is not supported")
+    val order = function.orderExpressions
     if (function.dataType == BinaryType) throw Unsupported("listagg of binary is not supported")
-    val values = collect(function.child, distinct = false)
-    if (!givesResult(aggregate)) values
+    if (order.exists(_.direction != order.head.direction))
+      throw Unsupported("listagg in an order that both rises and falls is not supported")
+    val element =
+      if (!function.needSaveOrderValue) function.child
+      else onlyIf(Some(IsNotNull(function.child)), unnamed(function.child +: order.map(_.child)))
+    val elements = collect(element, distinct = false)
+    if (!givesResult(aggregate)) elements
     else {
-      val sorted = function.orderExpressions.foldLeft(values) { (array, order) =>
-        SortArray(array, Literal(order.direction == Ascending))
-      }
+      val values =
+        if (function.needSaveOrderValue) sortedValues(elements, element.dataType, order)
+        else order.foldLeft(elements)((all, key) => SortArray(all, Literal(key.direction == Ascending)))
       val delimiter = Literal.create(Option(function.delimiter.eval()).getOrElse(""), StringType)
-      onlyIf(Some(GreaterThan(Size(values), Literal(0))), ArrayJoin(sorted, delimiter, None))
+      onlyIf(Some(GreaterThan(Size(elements), Literal(0))), ArrayJoin(values, delimiter, None))
     }
   }
 
@@ -132,6 +137,27 @@ private final class Collections(
 }
 
 private object Collections {
+  private def unnamed(fields: Seq[Expression]) =
+    CreateNamedStruct(fields.zipWithIndex.flatMap { case (field, at) => Seq(Literal(s"_$at"), field) })
+
+  /** The first fields of an array's structs, sorted stably by the others, all in one direction. */
+  private def sortedValues(structs: Expression, of: DataType, order: Seq[SortOrder]): Expression = {
+    val ascending = order.head.direction == Ascending
+    val struct = NamedLambdaVariable("struct", of, nullable = false)
+    val index = NamedLambdaVariable("index", IntegerType, nullable = false)
+    val keys = order.zipWithIndex.flatMap { case (key, at) =>
+      val field = GetStructField(struct, at + 1)
+      val nullsAreLeast = ascending == (key.nullOrdering == NullsFirst)
+      Seq(if (nullsAreLeast) IsNotNull(field) else IsNull(field), field)
+    }
+    val tieBreak = if (ascending) index else BitwiseNot(index)
+    val ranked = unnamed(keys :+ tieBreak :+ GetStructField(struct, 0))
+    val all = ArrayTransform(structs, LambdaFunction(ranked, Seq(struct, index)))
+    val fields = ranked.dataType.fields
+    val sorted = SortArray(all, Literal(ascending))
+    GetArrayStructFields(sorted, fields.last, fields.length - 1, fields.length, containsNull = true)
+  }
+
   def hasFloats(dataType: DataType): Boolean =
     Types.parts(dataType).exists(part => part == FloatType || part == DoubleType)
 }
