@@ -145,9 +145,10 @@ def test_a_failed_fill_gives_sparks_error_and_leaves_nothing(check):
     [
         "SELECT * FROM (SELECT DISTINCT k FROM facts) TABLESAMPLE (100 PERCENT) REPEATABLE (1)",
         "SELECT * FROM VALUES (1, NULL), (NULL, NULL) AS t(a, b)",
+        "SELECT id, array(k, n) AS a, struct(label, price) AS s, map(id, label) AS m FROM facts",
         f"SELECT * FROM ({GROUPED}) a JOIN (SELECT k FROM dims WHERE k < 0) USING (k)",
     ],
-    ids=["ends_on_spark", "local", "empty"],
+    ids=["ends_on_spark", "local", "nested", "empty"],
 )
 def test_any_plan_fills_it(check, sql):
     expected = plain(check.spark, sql)
@@ -169,6 +170,13 @@ def test_spark_caches_what_ferro_does_not(check, column, settings, reason):
         assert reason in outcome.run(spark, sql, outcome.STRICT).message
 
 
+def test_the_users_serializer_stays(spark):
+    java = session.jvm(spark).org.apache.spark
+    conf = java.SparkConf(False).set("spark.sql.cache.serializer", "my.Own")
+    java.sql.execution.ferro.CacheSerializer.install(conf)
+    assert conf.get("spark.sql.cache.serializer") == "my.Own"
+
+
 def check_cache_in_a_small_pool(spark):
     """For a JVM whose pool is smaller than this table."""
     table = "SELECT id, concat('row ', id) AS s FROM range(0, 1500000, 1, 6)"
@@ -183,9 +191,15 @@ def check_cache_in_a_small_pool(spark):
 
 
 def check_cache_on_a_cluster(spark, lose_an_executor):
+    """One task reads the blocks of both executors."""
     table = "SELECT id % 100 AS k, string(sum(id)) AS s FROM range(0, 9999, 1, 4) GROUP BY 1"
     one_task = f"SELECT /*+ COALESCE(1) */ s FROM ({table})"
     expected = plain(spark, one_task)
+    with cached(spark, table, level=StorageLevel.MEMORY_AND_DISK_2):
+        from_cache(spark, expected, one_task)
+        java = session.jvm(spark).org.apache.spark
+        first = java.storage.RDDBlockId(max(spark._jsc.getPersistentRDDs().keySet()), 0)
+        assert java.SparkEnv.get().blockManager().master().getLocations(first).size() == 2
     with cached(spark, table):
         from_cache(spark, expected, one_task)
         from_cache(spark, expected, one_task, outcome.SPARK)
