@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from pyspark import TaskContext
 
 from checks import NO_BROADCAST, assert_same, settings, wait_until
 from test_cache import check_cache_on_a_cluster
@@ -82,16 +81,12 @@ def check_devices(spark, wanted):
 
 
 def check_retried_write(spark, folder):
-    """Each task's first attempt fails when it has finished one file and is writing another."""
-
-    def fail_at_first(batches):
-        yield from batches
-        if TaskContext.get().attemptNumber() == 0:
-            raise OSError("the first attempt fails")
-
-    rows = spark.range(0, 800_000, 1, 2).mapInArrow(fail_at_first, "id BIGINT")
+    """An executor fails the first task that reaches its last row, with files half written."""
+    has_tried = "reflect('java.lang.System', 'setProperty', 'test.tried', 'yes') = 'yes'"
+    rows = f"""SELECT IF(id % 400000 < 399999 OR {has_tried}, id, raise_error('not yet')) AS id
+               FROM range(0, 800000, 1, 2)"""
     with session.configured(spark, outcome.FERRO):
-        rows.write.save(str(folder), maxRecordsPerFile="100000")
+        spark.sql(rows).write.save(str(folder), maxRecordsPerFile="100000")
     written = files(folder)
     assert len(written) == 8 and all(map(is_ferros, written))
     assert len(contents(folder)) == 2 * 9  # with _SUCCESS, and a checksum file for each

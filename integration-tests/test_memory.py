@@ -59,11 +59,23 @@ def check_out_of_core(spark, folder):
     check.in_ferro(f"SELECT s FROM ({long}) WHERE id % 40 = 3 ORDER BY id", ordered=True)
 
 
+def check_cramped_write(spark, folder):
+    rows = """SELECT *, array(struct(n, s), NULL) AS items, id % 3 AS part,
+              IF(id % 50000 = 0, repeat(s, 100000), '') AS text FROM big WHERE id < 300000"""
+    with session.configured(spark, outcome.STRICT):
+        spark.sql(rows).write.parquet(str(folder), partitionBy="part")
+    written = digest(f"SELECT id, k, n, s, items, bigint(part), text FROM parquet.`{folder}`")
+    expected = outcome.run(spark, digest(rows), outcome.SPARK)
+    for engine in (outcome.SPARK, outcome.STRICT):
+        assert_same(expected, outcome.run(spark, written, engine))
+
+
 def test_inputs_larger_than_the_pool_with_failing_allocations(monkeypatch, tmp_path):
     monkeypatch.setenv("FERRO_TEST_FAULTS", "allocations=1")
     with spark_process(settings(**CRAMPED)) as process:
         process.call(check_out_of_core, tmp_path)
         process.call(check_cache_in_a_small_pool)
+        process.call(check_cramped_write, tmp_path / "written")
 
 
 def check_full_disk(spark, folder):
