@@ -8,7 +8,7 @@ import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.parquet._
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.types._
+import org.apache.spark.sql.types.{DataType, NullType, StructType, TimestampType}
 import org.apache.spark.util.SerializableConfiguration
 
 import io.ferro.Settings
@@ -33,12 +33,13 @@ private object ParquetScan
       struct("name" -> field.name, "data_type" -> Types.translate(field.dataType))
     }
     val nested = scan.requiredSchema.map(_.dataType).zipWithIndex.collect {
-      case (dataType @ (_: StructType | _: ArrayType | _: MapType | _: UserDefinedType[_]), at) =>
+      case (dataType, at) if Types.isNested(dataType) =>
         struct("column" -> at, "file_type" -> FileTypes.translate(dataType))
     }
     val partitionTypes = scan.relation.partitionSchema.map(f => Types.translate(f.dataType))
     val options = new ParquetOptions(scan.relation.options, scan.conf)
     val rebaseModes = Seq(options.datetimeRebaseModeInRead, options.int96RebaseModeInRead)
+    val nullStructs = Try(scan.conf.getConfString(NullStructs)).toOption
     val operator = record(
       "parquet",
       "slot" -> fusion.slot(slot(scan, ScanTasks.of(scan, fusion.largeTasks), fusion)),
@@ -47,7 +48,7 @@ private object ParquetScan
       "partition_types" -> partitionTypes,
       "case_sensitive" -> scan.conf.caseSensitiveAnalysis,
       "corrected_calendar" -> rebaseModes.forall(_.toString == "CORRECTED"),
-      "structs_outlive_fields" -> Try(scan.conf.getConfString(NullStructs)).toOption.contains("false"),
+      "structs_outlive_fields" -> nullStructs.contains("false"),
       "filters" -> (if (fusion.isTrial) Seq.empty[Message] else ScanPredicates.of(scan))
     )
     fusion.table(operator, scan.output)
@@ -55,6 +56,7 @@ private object ParquetScan
 
   private def refusal(scan: FileSourceScanExec): Option[String] = {
     val (relation, schema, conf) = (scan.relation, scan.requiredSchema, scan.conf)
+    val types = Types.parts(schema)
     if (relation.fileFormat.getClass != classOf[ParquetFileFormat])
       Some(s"format ${relation.fileFormat} is not supported")
     else if (scan.bucketedScan || scan.optionalBucketSet.isDefined) Some("it reads by bucket")
@@ -63,19 +65,11 @@ private object ParquetScan
       Some("it matches columns by field id")
     else if (ResolveDefaultColumns.hasExistenceDefaultValues(schema))
       Some("a column has a default value")
-    else if (conf.isParquetINT96TimestampConversion && has(schema)(_ == TimestampType))
+    else if (conf.isParquetINT96TimestampConversion && types.contains(TimestampType))
       Some("it converts INT96 timestamps between time zones")
-    else if (has(schema)(isVariantStruct)) Some("it reads parts of a variant")
-    else Option.when(schema.exists(_.dataType == NullType))("it reads a column of type void")
+    else if (types.exists(isVariantStruct)) Some("it reads parts of a variant")
+    else Option.when(types.contains(NullType))("it reads a column of type void")
   }
-
-  private def has(dataType: DataType)(test: DataType => Boolean): Boolean =
-    test(dataType) || (dataType match {
-      case StructType(fields) => fields.exists(field => has(field.dataType)(test))
-      case ArrayType(element, _) => has(element)(test)
-      case MapType(key, value, _) => has(key)(test) || has(value)(test)
-      case _ => false
-    })
 
   /** Spark asks its reader for paths within a variant as if they were the fields of a struct. */
   private def isVariantStruct(dataType: DataType) = dataType match {

@@ -25,10 +25,11 @@ import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport
 import org.apache.spark.sql.internal.SQLConf
 
 /**
- * A file whose pages come from native code, in the parts that `write/parts.rs` describes. The library
- * that Spark writes with adds the page headers, the page indexes and the footer.
+ * A file whose pages come from native code, in the parts that `write/parts.rs` describes. The
+ * library that Spark writes with adds the page headers, the page indexes and the footer.
  */
-final class ParquetFile(override val path: String, format: ParquetFile.Format) extends OutputWriter {
+final class ParquetFile(override val path: String, format: ParquetFile.Format)
+    extends OutputWriter {
   import ParquetFile._
 
   private val writer = format.create(path)
@@ -92,7 +93,8 @@ object ParquetFile {
     private val datetimeMode = SQLConf.get.getConf(SQLConf.PARQUET_REBASE_MODE_IN_WRITE)
     private val int96Mode = SQLConf.get.getConf(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE)
     private val checkDate = DataSourceUtils.createDateRebaseFuncInWrite(datetimeMode, "Parquet")
-    private val checkTime = DataSourceUtils.createTimestampRebaseFuncInWrite(datetimeMode, "Parquet")
+    private val checkTime =
+      DataSourceUtils.createTimestampRebaseFuncInWrite(datetimeMode, "Parquet")
     private val checkInt96 =
       DataSourceUtils.createTimestampRebaseFuncInWrite(int96Mode, "Parquet INT96")
 
@@ -111,7 +113,7 @@ object ParquetFile {
       writer
     }
 
-    /** Under the rebase mode `EXCEPTION`, raises Spark's error if a page's least value is ancient. */
+    /** Under the rebase mode `EXCEPTION`, raises Spark's error for an ancient least value. */
     private[ParquetFile] def checkCalendar(leaf: PrimitiveType, least: Array[Byte]): Unit = {
       val value = littleEndian(least)
       leaf.getLogicalTypeAnnotation match {

@@ -39,7 +39,8 @@ final case class GpuWriteFiles(
 
   override protected def doExecuteWrite(spec: WriteFilesSpec): RDD[WriterCommitMessage] = {
     val job = spec.description
-    val task = new WriteTask(job, spec.committer, SparkHadoopWriterUtils.createJobTrackerID(new Date))
+    val jobId = SparkHadoopWriterUtils.createJobTrackerID(new Date)
+    val task = new WriteTask(job, spec.committer, jobId)
     val files = Fusion.run(sparkContext, largeTasks = false) { fusion =>
       val input = fusion.input(child).named(job.allColumns)
       val slot = fusion.slot(task)
@@ -61,7 +62,7 @@ final case class GpuWriteFiles(
       fileRows: Long,
       slot: Int): Table = {
     val hadoop = session.sessionState.newHadoopConfWithOptions(options)
-    val columns = data.map(c => FileTypes.field(StructField(c.name, c.dataType, c.nullable)))
+    val columns = data.map(c => FileTypes.field(c.name, c.dataType, c.nullable))
     input
       .project(data ++ keys)
       .followedBy(
@@ -119,7 +120,8 @@ object GpuWriteFiles {
     val isInt96 = conf.parquetOutputTimestampType == SQLConf.ParquetOutputTimestampType.INT96
     val datetimeMode = conf.getConfString(SQLConf.PARQUET_REBASE_MODE_IN_WRITE.key)
     val int96Mode = conf.getConfString(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE.key)
-    val modes = Seq(DateType -> datetimeMode, TimestampType -> (if (isInt96) int96Mode else datetimeMode))
+    val timestampMode = if (isInt96) int96Mode else datetimeMode
+    val modes = Seq(DateType -> datetimeMode, TimestampType -> timestampMode)
     if (write.bucketSpec.isDefined) Some("it writes buckets")
     else if (data.isEmpty) Some("it writes no columns")
     else if (keys.nonEmpty && conf.maxConcurrentOutputFileWriters > 0)

@@ -20,7 +20,10 @@ import io.ferro.runtime.{Feed, ParquetFile, Slot}
  * waits for the next such row, the file's parts arrive through this slot. Each task deserializes a
  * copy of its own.
  */
-private final class WriteTask(job: WriteJobDescription, committer: FileCommitProtocol, jobId: String)
+private final class WriteTask(
+    job: WriteJobDescription,
+    committer: FileCommitProtocol,
+    jobId: String)
     extends Slot {
 
   @transient private var file: ParquetFile = _
