@@ -43,10 +43,9 @@ impl Kernels {
     pub fn run(&self, stream: &Stream, input: &Batch) -> Result<Prefix> {
         loop {
             let rows = input.slice(0..input.rows().min(self.most_rows.get()));
-            if rows.rows() <= 1 || !self.evaluator.produces_text() {
-                return self.run_all(&rows);
-            }
-            match stream.attempt_streaming(|| self.run_all(&rows))? {
+            let run = || self.run_all(&rows);
+            let may_halve = rows.rows() > 1 && self.evaluator.produces_text();
+            match if may_halve { stream.attempt_streaming(run)? } else { Some(run()?) } {
                 Some(results) => {
                     self.most_rows.update(|most| most.saturating_add(most / 8 + 1));
                     return Ok(results);
