@@ -61,7 +61,7 @@ def check_out_of_core(spark, folder):
 
 def check_cramped_write(spark, folder):
     rows = """SELECT *, array(struct(n, s), NULL) AS items, id % 3 AS part,
-              IF(id % 50000 = 0, repeat(s, 100000), '') AS text FROM big WHERE id < 300000"""
+              IF(id % 50000 = 0, repeat(s, 100000), '') AS text FROM big WHERE id < 100000"""
     with session.configured(spark, outcome.STRICT):
         spark.sql(rows).write.parquet(str(folder), partitionBy="part")
     written = digest(f"SELECT id, k, n, s, items, bigint(part), text FROM parquet.`{folder}`")

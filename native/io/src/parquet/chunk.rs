@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ferro_device::{Buffer, Device, Result, Stream};
 
+use super::Tuning;
 use super::codec::Codec;
 use super::file::ParquetFile;
 use super::header::{Layout, StoredPage};
@@ -15,7 +16,7 @@ use super::refusal::{Readable, damaged_unless, unsupported};
 use super::schema::{Leaf, MaxLevels};
 use super::split::{Binding, max_group_bytes};
 use super::thrift::Input;
-use super::{Tuning, prefixes};
+use super::treatment::{Treatment, decompress};
 use crate::staged::Staged;
 
 /// A dictionary is decoded in pieces of this many entries, a warp to a piece.
@@ -63,39 +64,6 @@ pub struct PageInfo {
     pub first_row: usize,
     /// Where a nested leaf's repetition and definition levels are. `bytes` leaves them out.
     pub level_bytes: [Range<usize>; 2],
-}
-
-/// What the reader thread does with a page.
-enum Treatment {
-    Keep,
-    Decompress,
-    Replace(Vec<u8>),
-}
-
-impl Treatment {
-    /// Brings `page` up to date. Replacements take their size from `room`.
-    fn choose(
-        page: &mut StoredPage,
-        codec: &mut Codec,
-        tuning: Tuning,
-        leaf: &Leaf,
-        conversion: &Conversion,
-        room: &mut usize,
-    ) -> Readable<Self> {
-        page.compressed &= !matches!(codec, Codec::Uncompressed);
-        let sound = page.compressed || page.body.len() == page.layout.size;
-        damaged_unless(sound, "a page's sizes disagree")?;
-        if page.has_prefixes {
-            let plain = make_plain(page, codec, leaf, conversion, *room)?;
-            page.layout.size = plain.len();
-            *room = room.saturating_sub(plain.len());
-            return Ok(Self::Replace(plain));
-        }
-        // This thread reads the levels of a nested leaf.
-        let for_device =
-            matches!(codec, Codec::Snappy) && !leaf.is_nested && tuning.suits_device(page);
-        Ok(if page.compressed && !for_device { Self::Decompress } else { Self::Keep })
-    }
 }
 
 impl HostChunk {
@@ -254,33 +222,6 @@ fn total_size(pages: &[StoredPage]) -> usize {
 fn place_in(whole: &[u8], part: &[u8]) -> Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()
-}
-
-fn decompress(page: &StoredPage, codec: &mut Codec, to: &mut [u8]) -> Readable<()> {
-    if !page.compressed {
-        to.copy_from_slice(page.body);
-        return Ok(());
-    }
-    let (levels, values) = page.body.split_at(page.layout.levels_size);
-    to[..levels.len()].copy_from_slice(levels);
-    codec.decompress(values, &mut to[levels.len()..])
-}
-
-/// The page's levels, and then its DELTA_BYTE_ARRAY values in the plain encoding.
-fn make_plain(
-    page: &StoredPage,
-    codec: &mut Codec,
-    leaf: &Leaf,
-    conversion: &Conversion,
-    max_bytes: usize,
-) -> Readable<Vec<u8>> {
-    let mut clear = vec![0; page.layout.size];
-    decompress(page, codec, &mut clear)?;
-    let [_, definitions] = levels::locate(&clear, &page.layout, leaf)?;
-    let (levels, values) = clear.split_at(definitions.end);
-    let mut plain = levels.to_vec();
-    prefixes::expand(values, page.layout.rows, conversion.size as usize, &mut plain, max_bytes)?;
-    Ok(plain)
 }
 
 /// Byte arrays can be divided only if the uncompressed page is at hand to walk through.

@@ -25,6 +25,7 @@ mod split;
 mod statistics;
 mod status;
 mod thrift;
+mod treatment;
 mod tuning;
 mod write;
 
