@@ -3,7 +3,7 @@
 SELECT id, CAST(b AS STRING) AS s FROM VALUES (1, X''), (2, binary('10.0.0.7 - ann [10/Oct/2020:13:55:36 +0000] "GET /a/b.html?q=1 HTTP/1.1" 200 2326')),
   (3, binary('a1,b22,,C333,')), (4, binary('é😀 naïve_x\r\nend\n')), (5, X'61FF31C362'), (6, NULL) AS t(id, b);
 -- query
-SELECT id, s RLIKE '^\\d+(\\.\\d+){3} ', s REGEXP '(?i)c\\d{3}', regexp_like(s, '(?m)^end$'), regexp_instr(s, '\\bn|\\d'), hex(regexp_substr(s, '[^ ,]{2,}')),
+SELECT id, s RLIKE '^\\d+(\\.\\d+){3} ', regexp(s, '(?i)c\\d{3}'), regexp_like(s, '(?m)^end$'), regexp_instr(s, '\\bn|\\d'), hex(regexp_substr(s, '[^ ,]{2,}')),
   regexp_extract(s, '^(\\S+) \\S+ (\\S+) \\[([^\\]]+)\\] "(\\w+) (.*?) HTTP/[\\d.]+" (\\d{3}) (\\d+|-)$', 5), regexp_extract(s, '(a)|(1)', 2), regexp_extract(s, '(?<=\\[)\\d+(?!\\d)', 0),
   hex(regexp_replace(s, '', '-')), hex(regexp_replace(s, 'x*', '')), hex(regexp_replace(s, '(?<letter>\\p{L})(\\d+)', '$2${letter}\\$\\\\$10é')), hex(regexp_replace(s, '^.', '#', 3)),
   hex(regexp_replace(s, 'z', '', 5)), regexp_extract(s, 'nowhere', 4) FROM lines;

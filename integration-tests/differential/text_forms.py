@@ -10,7 +10,8 @@ CHOICES["charset"] = ["'UTF-8'", "'UTF-16'", "'UTF-16LE'"]
 _JSON = """concat('["', {string}, '", ', chr(123), '"a": ', {int}, chr(125), ']')"""
 
 # Regular expressions
-_add("boolean", [], "({string} {not}RLIKE {regex})")
+_add("boolean", [], "({string} {not}RLIKE {regex})", "regexp_like({string}, {regex})")
+_add("boolean", [], "regexp({string}, {regex})")
 _add("int", [], "regexp_instr({string}, {regex})")
 _add("string", [], "regexp_extract({string}, {regex})", "regexp_substr({string}, {regex})")
 _add("string", [], "regexp_replace({string}, {regex}, '<$1>')")
@@ -29,12 +30,17 @@ _add(
     "string", ["string", "binary"], "md5({T})", "sha1({T})", "sha2({T}, {sha_bits})", "base64({T})"
 )
 _add("bigint", ["string", "binary"], "crc32({T})")
+_add("string", [], "sha({string})")
 _add("binary", [], "unbase64(base64({binary}))", "unhex({string})", "encode({string}, {charset})")
 _add("binary", [], "to_binary({string}, 'utf-8')", "try_to_binary({string}, 'base64')")
 _add("string", [], "decode({binary}, 'ISO-8859-1')")
 _add("string", [], "url_encode({string})", "url_decode(url_encode({string}))")
 _add("string", [], "try_url_decode({string})")
 _add("string", [], "elt({small}, {string}, {string})", raises=True)
+
+# Synonyms
+_add("string", [], "ucase({string})", "lcase({string})", "substr({string}, {small})", "char({int})")
+_add("int", [], "len({string})", "char_length({string})", "character_length({string})")
 
 # Words
 _add("T", ["string", "binary"], "overlay({T}, {T}, {small}, {small})")
