@@ -12,7 +12,7 @@ import pytest
 from py4j.protocol import Py4JJavaError
 
 from differential.values import quoted
-from strings import documents, patterns
+from strings import documents, patterns, urls
 from testkit import outcome, session
 from testkit.outcome import Answer
 
@@ -130,6 +130,7 @@ def test_json_at_the_limits_of_jackson(agree):
         *("[" * depth + "]" * depth for depth in (1000, 1001)),
         *(f"[{sign}{'1' * digits}]" for sign in ("", "-") for digits in (1000, 1001)),
         *(f"[1.{'1' * digits}e1]" for digits in (998, 999)),
+        *(form % ("1" * n) for form in ("[0.%s]", "[1.%s]", "1.%s") for n in (999, 1000, 1001)),
         *(f'[1, {{"{"é" * size}": 2}}]' for size in (50000, 50001)),
     ]
     paths = ["$", "$[0]", "$[*]"]
@@ -163,6 +164,15 @@ def test_random_encodings_and_words(agree, seed):
         *("is_valid_utf8(s)", "find_in_set('h', s)", "find_in_set('', s)"),
     ]
     agree(texts + [patterns.text(random) for _ in range(100)], expressions)
+
+
+@each_seed
+def test_random_urls(agree, seed):
+    random = Random(seed)
+    parts = ["PROTOCOL", "AUTHORITY", "USERINFO", "HOST", "PATH", "QUERY", "FILE", "REF"]
+    expressions = [f"try_parse_url(s, '{part}')" for part in parts]
+    texts = [urls.url(random) for _ in range(1500)]
+    agree(texts, [*expressions, "try_parse_url(s, 'QUERY', 'k')"])
 
 
 @each_seed

@@ -35,8 +35,9 @@ _add("binary", [], "unbase64(base64({binary}))", "unhex({string})", "encode({str
 _add("binary", [], "to_binary({string}, 'utf-8')", "try_to_binary({string}, 'base64')")
 _add("string", [], "decode({binary}, 'ISO-8859-1')")
 _add("string", [], "url_encode({string})", "url_decode(url_encode({string}))")
-_add("string", [], "try_url_decode({string})")
+_add("string", [], "try_url_decode({string})", "try_parse_url({string}, 'PATH')")
 _add("string", [], "elt({small}, {string}, {string})", raises=True)
+_add("string", [], "parse_url('//a/?k=' || {string}, 'QUERY', 'k')", raises=True)
 
 # Synonyms
 _add("string", [], "ucase({string})", "lcase({string})", "substr({string}, {small})", "char({int})")

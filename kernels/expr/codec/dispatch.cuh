@@ -5,6 +5,7 @@
 #include "expr/codec/charsets.cuh"
 #include "expr/codec/digests.cuh"
 #include "expr/codec/radix.cuh"
+#include "expr/codec/url.cuh"
 #include "expr/text/opcodes.h"
 
 namespace FERRO_NAMESPACE {
@@ -40,6 +41,8 @@ FERRO_NOINLINE Result call_codec(TextOpcode opcode, const Call& call, TextHeap& 
       return text::checked(codec::url_encode(input, heap));
     case TextOpcode::UrlDecode:
       return text::checked(codec::url_decode(input, call[1].bytes, heap));
+    case TextOpcode::ParseUrl:
+      return codec::parse_url(input, codec::UrlPart{call[1].int32()}, call[2].int32());
     case TextOpcode::Encode:
       return text::checked(codec::encode(input, codec::Charset{call[1].int32()}, heap));
     default:

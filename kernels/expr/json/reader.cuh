@@ -196,7 +196,9 @@ class Reader {
       if ((exponent = take_digits()) == 0) return fail();
     }
     end_ = at_;
-    if (whole + fraction + exponent > kMostDigits) return fail();
+    // On its slower way, Jackson counts a missing fraction or exponent as -1.
+    const bool is_short = (starts_with_zero || peek() < 0) && (fraction == 0) != (exponent == 0);
+    if (whole + fraction + exponent - is_short > kMostDigits) return fail();
     return at_ == whole_end ? Token::Integer : Token::Float;
   }
 

@@ -86,6 +86,7 @@ enum class TextOpcode : uint8_t {
   Unhex,      // text
   UrlEncode,  // valid
   UrlDecode,  // valid, zeros
+  ParseUrl,   // valid, UrlPart, whether a malformed one fails
   Encode,     // valid, Charset
   Decode,     // binary, Charset
 

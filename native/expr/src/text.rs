@@ -41,6 +41,7 @@ pub fn signature(function: TextOp) -> (TextOpcode, Signature) {
         MakeValidUtf8 | ToJavaString | SplitChars | SplitAt | Overlay | Mask => GROWS,
         PadBytesLeft | PadBytesRight | Base64 | Unbase64 | Unhex => GROWS,
         UrlEncode | UrlDecode | Encode | Decode => GROWS,
+        ParseUrl => Signature { gives_null: true, ..Signature::FAILS },
         RegexFind | RegexPosition | RegexExtract | RegexExtractAll => GROWS,
         RegexSplit | RegexReplace => GROWS,
         JsonGet | JsonArrayLength | JsonObjectKeys => Signature { gives_null: true, ..GROWS },

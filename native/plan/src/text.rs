@@ -79,6 +79,7 @@ pub enum TextOp {
     Unhex,
     UrlEncode,
     UrlDecode,
+    ParseUrl,
     Encode,
     Decode,
 

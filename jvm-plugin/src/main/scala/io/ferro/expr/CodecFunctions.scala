@@ -28,19 +28,6 @@ object CodecFunctions extends TextFamily("Digests and encodings") {
   replaced[ToBinary]("to_binary")
   replaced[TryToBinary]("try_to_binary")
 
-  replaced[UrlEncode]("url_encode")
-  method(UrlCodec.getClass, "encode") { e =>
-    text("url_encode", e.dataType)(javaString(e.arguments.head))
-  }
-
-  replaced[UrlDecode]("url_decode")
-  replaced[TryUrlDecode]("try_url_decode")
-  method(UrlCodec.getClass, "decode") { e =>
-    val onError = OnError.raiseOrNull(known[Boolean](e.arguments(1), "url_decode's strictness"))
-    val zeros = bytes(CodePointTables.zeros)
-    text("url_decode", e.dataType, onError)(javaString(e.arguments.head), zeros)
-  }
-
   replaced[Encode]("encode", CharsetLimits)
   method(classOf[Encode], "encode") { e =>
     text("encode", e.dataType)(javaString(e.arguments.head), charset(e))

@@ -46,6 +46,13 @@ object RegexFunctions extends TextFamily("Regular expressions") {
     }
   }
 
+  /** The group must be one that every match has. */
+  private[expr] def groupOrNull(subject: Node, pattern: Regex, group: Int): Node =
+    let(subject) { in =>
+      val found = search("regex_extract", in.dataType, in, pattern, Seq(group))()
+      caseWhen(search("regex_find", BooleanType, in, pattern)() -> found)(nullOf(in.dataType))
+    }
+
   private def split(whole: Node, delimiter: Expression, limit: Node): Node = {
     val (legacy, list) = (SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT, ArrayType(whole.dataType))
     if (source(delimiter).nonEmpty) search("regex_split", list, whole, regex(delimiter))(limit)

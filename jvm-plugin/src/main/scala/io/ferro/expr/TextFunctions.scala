@@ -117,7 +117,8 @@ object TextFunctions extends TextFamily("Strings") {
       case "endsWith" if ofBytes => direct("ends_with")(e)
       case "contains" if ofBytes => direct("contains")(e)
       case name =>
-        Seq(WordFunctions, CodecFunctions, JsonFunctions).flatMap(_.invoked(e)).headOption.getOrElse {
+        val others = Seq(WordFunctions, CodecFunctions, JsonFunctions, Urls)
+        others.flatMap(_.invoked(e)).headOption.getOrElse {
           throw Unsupported(s"${e.staticObject.getSimpleName}.$name is not supported")
         }
     }

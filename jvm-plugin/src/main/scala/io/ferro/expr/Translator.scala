@@ -36,6 +36,7 @@ object Translator {
     WordFunctions,
     RegexFunctions,
     JsonFunctions,
+    Urls,
     CodecFunctions)
 
   private val rules: Map[Class[_], Rule] =

@@ -2,6 +2,7 @@ package io.ferro.expr
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
+import org.apache.spark.sql.catalyst.expressions.url.ParseUrlEvaluator
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.ByteArray
 
@@ -62,9 +63,12 @@ object WordFunctions extends TextFamily("More strings") {
   replaced[IsValidUTF8]("is_valid_utf8")
   replaced[MakeValidUTF8]("make_valid_utf8")
   rule[Invoke]() { e =>
-    (e.targetObject.dataType, e.functionName) match {
-      case (_: StringType, "isValid") => direct("is_valid_utf8")(e)
-      case (_: StringType, "makeValid") => direct("make_valid_utf8")(e)
+    val isText = e.targetObject.dataType.isInstanceOf[StringType]
+    (e.targetObject, e.functionName) match {
+      case (_, "isValid") if isText => direct("is_valid_utf8")(e)
+      case (_, "makeValid") if isText => direct("make_valid_utf8")(e)
+      case (Literal(parser: ParseUrlEvaluator, _), "evaluate") =>
+        Urls.parse(e.arguments, parser.failOnError)
       case (_, name) => throw Unsupported(s"a call of the method $name is not supported")
     }
   }
