@@ -9,3 +9,7 @@ SELECT id, try_parse_url(u, 'HOST'), try_parse_url(u, 'QUERY', 'i.'), try_parse_
 SELECT parse_url(u, 'HOST') FROM links;
 -- query: error java.lang.NumberFormatException
 SELECT try_parse_url(u, 'HOST') FROM links;
+-- Spark calls a method for this as it does for parse_url.
+-- query
+-- fallback: XPathIntEvaluator
+SELECT xpath_int(concat('<a>', id, '</a>'), 'a') FROM links;

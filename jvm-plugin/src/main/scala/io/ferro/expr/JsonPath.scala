@@ -19,7 +19,8 @@ final class JsonPath private (steps: List[JsonPath.Step], flattens: Boolean) {
     val offsets = names.scanLeft(3 * Integer.BYTES * (1 + MaxSteps))(_ + _.length)
     val actions = steps.map(_.action)
     // Spark gathers in a writer of characters, which leaves surrogates as they are.
-    val escapes = if (actions.contains(Action.Gather)) 1 else if (actions.contains(Action.List)) 2 else 0
+    val escapes =
+      if (actions.contains(Action.Gather)) 1 else if (actions.contains(Action.List)) 2 else 0
     val out = ByteBuffer.allocate(offsets.last).order(ByteOrder.LITTLE_ENDIAN)
     out.putInt(steps.size).putInt(escapes).putInt(if (flattens) 1 else 0)
     steps.lazyZip(names).lazyZip(offsets).foreach { (step, name, offset) =>

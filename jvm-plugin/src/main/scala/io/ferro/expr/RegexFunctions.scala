@@ -29,7 +29,8 @@ object RegexFunctions extends TextFamily("Regular expressions") {
 
   rule[RegExpReplace]("regexp_replace", Limits) { e =>
     val pattern = regex(e.regexp)
-    val (saved, replacement) = pattern.replacement(known[UTF8String](e.rep, "a replacement").toString)
+    val (saved, replacement) =
+      pattern.replacement(known[UTF8String](e.rep, "a replacement").toString)
     val position = int(known[Int](e.pos, "a position"))
     search("regex_replace", e.dataType, e.subject, pattern, saved)(bytes(replacement), position)
   }

@@ -19,7 +19,9 @@ object TextFunctions extends TextFamily("Strings") {
   private val IcuOnly = "Only with `spark.sql.icu.caseMappings.enabled`, and not if the JVM's " +
     "language is Armenian, Azerbaijani, Greek, Lithuanian or Turkish."
 
-  rule[Substring]("substring, substr, left, right")(e => call("substring", e.dataType)(children(e): _*))
+  rule[Substring]("substring, substr, left, right") { e =>
+    call("substring", e.dataType)(children(e): _*)
+  }
   rule[SubstringIndex]("substring_index")(direct("substring_index"))
   rule[StringTrim]("trim, btrim")(direct("trim"))
   rule[StringTrimLeft]("ltrim")(direct("trim_left"))

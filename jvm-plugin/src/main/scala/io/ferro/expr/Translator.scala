@@ -63,7 +63,7 @@ object Translator {
   }
 
   /** Spark rewrites some functions to a call on an object, whose class still says which. */
-  private def nameOf(e: Expression) = e match {
+  private[expr] def nameOf(e: Expression) = e match {
     case Invoke(Literal(target: AnyRef, _), _, _, _, _, _, _, _) => target.getClass.getSimpleName
     case _ => e.prettyName
   }

@@ -69,7 +69,7 @@ object WordFunctions extends TextFamily("More strings") {
       case (_, "makeValid") if isText => direct("make_valid_utf8")(e)
       case (Literal(parser: ParseUrlEvaluator, _), "evaluate") =>
         Urls.parse(e.arguments, parser.failOnError)
-      case (_, name) => throw Unsupported(s"a call of the method $name is not supported")
+      case _ => throw Unsupported(s"expression ${Translator.nameOf(e)} is not supported")
     }
   }
 

@@ -64,5 +64,7 @@ private[expr] object Regex {
 
   private def compiled(source: String): Pattern =
     try Pattern.compile(source)
-    catch { case _: PatternSyntaxException => throw Unsupported("a regular expression is malformed") }
+    catch {
+      case _: PatternSyntaxException => throw Unsupported("a regular expression is malformed")
+    }
 }
