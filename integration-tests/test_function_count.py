@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from differential.forms import FORMS
+from differential.queries import Queries  # noqa: F401 (it brings in every module of forms)
 from testkit import cases, session
 
 HERE = Path(__file__).parent
@@ -37,7 +39,7 @@ def test_each_is_in_a_case_that_runs_wholly_in_ferro(counted):
 
 
 def test_each_is_in_the_differential_tester(counted):
-    """Its templates join names to their arguments in many ways, so any string of code counts."""
+    """In a template or, for aggregates, windows and generators, in a string of its code."""
     nodes = [
         node
         for path in HERE.glob("differential/*.py")
@@ -45,4 +47,6 @@ def test_each_is_in_the_differential_tester(counted):
     ]
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     constants = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings]
-    assert not missing(counted, [text for text in constants if isinstance(text, str)], "")
+    texts = [text for text in constants if isinstance(text, str)]
+    texts += [text for forms in FORMS.values() for form in forms for text in form.templates]
+    assert not missing(counted, texts, "")

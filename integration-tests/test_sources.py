@@ -9,7 +9,7 @@ OFF_HEAP = {"spark.sql.columnVector.offheap.enabled": "true"}
 
 # Parquet stores so few values in dictionaries, and `part` becomes a constant vector.
 ROWS = """SELECT *, id % 2 AS part, CAST(NULL AS BIGINT) AS nothing, array(a_int, NULL) AS items,
-                 IF(a_boolean, named_struct('s', a_string, 'm', map('k', a_decimal38)), NULL) AS pair
+                 IF(a_boolean, named_struct('s', a_string, 'm', map('k', a_decimal38)), NULL) AS r
           FROM every_type CROSS JOIN (SELECT id AS copy FROM range(3))"""
 
 

@@ -36,7 +36,7 @@ OPERATORS = {
     "Project": "SELECT positive_only(id + 1) * 2, label FROM facts",
     "Filter": "SELECT * FROM facts WHERE positive_only(id + 1) % 9 = 0",
     "HashAggregate": "SELECT k, sum(positive_only(n)) FILTER (WHERE n > 0) FROM facts GROUP BY k",
-    "BroadcastHashJoin": f"{JOIN} f.k + 1 = positive_only(d.k + 2L) AND {on_spark('n+region')} < 99",
+    "BroadcastHashJoin": f"{JOIN} f.k = positive_only(d.k + 2L) AND {on_spark('n+region')} < 99",
     "BroadcastNestedLoopJoin": f"{JOIN} id < 50 AND positive_only(id + region + 1) = 12",
     "Sort": "SELECT id FROM facts SORT BY positive_only(9000 - id)",
     "Exchange": "SELECT id FROM facts ORDER BY positive_only(9000 - id)",

@@ -13,7 +13,7 @@ from differential import aggregates
 from differential.aggregates import Typed
 from differential.expressions import Expressions
 from differential.forms import APPROXIMATE
-from differential.rare_forms import AGGREGATES
+from differential.rare_forms import AGGREGATES, GENERATORS
 from differential.syntax import QUERY, Node, listed, optional, text
 from differential.tables import Table
 from differential.values import FLOATS, NUMBERS
@@ -84,6 +84,7 @@ class Queries:
         shapes: list[Callable[[Source], Select]] = [self._join] * 4 + [self._with_subquery] * 2
         shapes += [self._aggregate, self._aggregate]
         shapes += [self._window, self._window_limit, self._set_operation, self._sort, self._project]
+        shapes += [self._generate]
         return self._random.choice(shapes)(self._source(depth))
 
     def _source(self, depth: int) -> Source:
@@ -117,6 +118,13 @@ class Queries:
         hints += ["COALESCE(1)", "REBALANCE"]
         hint = self._random.choice(hints) if self._chance(0.3) else None
         return self._select(self._items(over), source.node, self._where(over, 0.7), hint=hint)
+
+    def _generate(self, source: Source) -> Select:
+        template, kinds = self._random.choice(GENERATORS)
+        over, alias = self._over(source.columns), self._name("r")
+        made = [text(self._name("g"), kind=kind) for kind in kinds]
+        view = text(" LATERAL VIEW ", over.fill(template, 0), f" {alias} AS ", listed(made))
+        return self._select(self._items(over) + _typed(made), source.node, view)
 
     def _join(self, left: Source) -> Select:
         right = self._source(0)
@@ -153,7 +161,7 @@ class Queries:
         if keys and self._chance(0.1):
             calls = []
         if keys and keys[0].kind not in FLOATS and self._chance(0.1):  # all rows agree on a key
-            name = self._random.choice(["first", "last"])
+            name = self._random.choice(["first", "last", "any_value"])
             calls.append((text(f"{name}({keys[0]})"), keys[0].kind))
             grouping = "{}"
         else:

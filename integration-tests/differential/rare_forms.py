@@ -56,6 +56,29 @@ _add("timestamp", [], "timestamp_millis({int})", "timestamp_micros({int})")
 _add("timestamp", [], "from_utc_timestamp({timestamp}, {far_zone})")
 _add("timestamp", [], "to_utc_timestamp({timestamp}, {far_zone})")
 
+# Maps and arrays
+_MAP = "map_from_arrays(array(1, 2), array({string}, {string}))"
+_add("string", [], f"element_at(map_concat({_MAP}, map(3, {{string}})), {{small}})")
+_add(
+    "string",
+    [],
+    f"array_join(map_keys(transform_keys({_MAP}, (k, v) -> concat_ws(':', k, v))), '/')",
+)
+_add("string", [], f"map_zip_with({_MAP}, map(2, {{string}}), (k, a, b) -> nvl(b, a))[2]")
+_add("boolean", [], f"map_contains_key(map_from_entries(map_entries({_MAP})), {{small}})")
+_add("int", [], "reduce(sequence(1, {small}), 0, (total, x) -> total + x)")
+_add("int", [], "array_size(sequence(0, {small}))", "cardinality(array_repeat({int}, {small}))")
+
+# Generators, with the kinds of their columns.
+_ITEMS = "slice(array({string}, {string}, {string}), 1, pmod({small}, 4))"
+_STRUCTS = f"transform({_ITEMS}, x -> struct(x, {{int}}))"
+GENERATORS = [
+    *((f"{name}({_ITEMS})", ["string"]) for name in ("explode", "explode_outer")),
+    *((f"{name}({_ITEMS})", ["int", "string"]) for name in ("posexplode", "posexplode_outer")),
+    *((f"{name}({_STRUCTS})", ["string", "int"]) for name in ("inline", "inline_outer")),
+    ("stack(2, {int}, {string}, {int})", ["int", "string"]),
+]
+
 # Aggregates whose results do not depend on the order of rows, with their kinds.
 AGGREGATES = [
     *((f"{name}({{boolean}})", "boolean") for name in ("bool_and", "bool_or")),

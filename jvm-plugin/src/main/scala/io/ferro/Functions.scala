@@ -16,7 +16,8 @@ object Functions {
 
   /** What operators compute themselves: window functions, grouping ids and generators. */
   private val OfOperators =
-    "row_number rank dense_rank percent_rank cume_dist ntile lag lead grouping grouping_id " +
+    "row_number rank dense_rank percent_rank cume_dist ntile lag lead nth_value " +
+      "grouping grouping_id " +
       "explode explode_outer posexplode posexplode_outer inline inline_outer stack"
 
   /** Further names of supported functions, and what Spark rewrites into supported expressions. */
