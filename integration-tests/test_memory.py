@@ -33,6 +33,8 @@ OUT_OF_CORE = {
                  FROM big WINDOW w AS (PARTITION BY k ORDER BY n)""",
     "skewed_join": "SELECT /*+ MERGE(b) */ a.s, b.n FROM big a FULL JOIN big b ON a.id = b.k",
     "broadcast": "SELECT /*+ BROADCAST(b) */ a.n, b.s FROM big a LEFT JOIN big b ON a.k = b.n",
+    "nested": """SELECT max(struct(e, s)) FROM big LATERAL VIEW explode(array(k, n)) AS e
+                 WHERE id < 150000 GROUP BY array(s)""",
     "hundredfold_join": """WITH part AS (SELECT * FROM big WHERE id < 40000)
                            SELECT a.s, b.n FROM part a JOIN part b ON a.id % 400 = b.id % 400""",
 }

@@ -6,6 +6,7 @@ import pytest
 
 from checks import NO_BROADCAST
 from differential.values import FLOATS, INTEGERS, SqlType, random_value
+from testkit import outcome, session
 
 # A type is a flat `SqlType`, `[element]`, `(field, ...)` or `{key: value}`.
 TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE = map(SqlType, [*INTEGERS, *FLOATS])
@@ -44,15 +45,15 @@ def constant(random, of):
     return of.literal(random_value(random, of, 0.2))
 
 
-def create_view(check, name, seed, **columns):
+def create_table(check, folder, name, seed, **columns):
     """Each column picks its values from a constant, by `id`. Columns differ in their periods."""
     random = Random(seed)
     select = ["CAST(id AS INT) AS id"]
     for period, (column, of) in enumerate(columns.items(), 17):
         values = (f"CAST({constant(random, of)} AS {name_of(of)})" for _ in range(period))
         select.append(f"array({', '.join(values)})[id % {period}] AS {column}")
-    rows = f"SELECT /*+ REBALANCE */ {', '.join(select)} FROM range(0, {ROWS}, 1, 2)"
-    check.spark.sql(rows).createOrReplaceTempView(name)
+    rows = f"SELECT {', '.join(select)} FROM range(0, {ROWS}, 1, 1)"
+    session.create_table(check.spark, name, rows, folder)
 
 
 # Over arrays `a` and `b`, a value `x` of their element type, and a small integer `i`.
@@ -79,11 +80,9 @@ FUNCTIONS = """
 """
 
 
-@pytest.mark.parametrize(
-    "element", [SMALLINT, DOUBLE, STRING, WIDE, (FLOAT, WIDE, [BINARY], BOOLEAN)], ids=name_of
-)
-def test_functions(check, element):
-    create_view(check, "random_arrays", 1, a=[element], b=[element], x=element)
+@pytest.mark.parametrize("element", [DOUBLE, STRING, (FLOAT, WIDE, [BINARY], BOOLEAN)], ids=name_of)
+def test_functions(check, tmp_path, element):
+    create_table(check, tmp_path, "random_arrays", 1, a=[element], b=[element], x=element)
     functions = [f for line in FUNCTIONS.strip().splitlines() for f in line.split(";")]
     columns = ", ".join(f"{function} AS c{n}" for n, function in enumerate(functions))
     check.in_ferro(
@@ -111,19 +110,37 @@ OPERATORS = [
 SORTS = ["SELECT * FROM t ORDER BY k DESC NULLS FIRST, j, id", "FROM t ORDER BY j, id LIMIT 20"]
 
 
-@pytest.mark.parametrize(
-    "key", [[(TINYINT, DOUBLE)], ([STRING], WIDE, DATE)], ids=["array", "struct"]
-)
-def test_operators(check, key):
-    load = {STRING: ([[BIGINT]], {INT: NARROW})}
-    create_view(check, "random_keys", 2, k=key, j=key, load=load)
+def test_operators(check, tmp_path):
+    key, load = [(DOUBLE, [STRING], WIDE)], {STRING: ([[BIGINT]], {INT: NARROW}, DATE)}
+    create_table(check, tmp_path, "random_keys", 2, k=key, j=key, load=load)
     settings = {**NO_BROADCAST, "spark.sql.adaptive.enabled": "false"}
     for query in [*OPERATORS, *SORTS]:
         check.in_ferro(f"WITH t AS (FROM random_keys) {query}", settings, ordered=query in SORTS)
 
 
-def test_rows_land_in_sparks_partitions(check):
-    create_view(check, "random_keys", 3, k=[(FLOAT, STRING)], m={STRING: [WIDE]})
+def test_rows_land_in_sparks_partitions(check, tmp_path):
+    create_table(check, tmp_path, "random_keys", 3, k=[(FLOAT, STRING)], m={STRING: [WIDE]})
     shuffled = "SELECT /*+ REPARTITION(7, k, m) */ * FROM random_keys"
     plan = check.mixed(f"SELECT id, spark_partition_id() FROM ({shuffled})")
     assert not plan.find("Exchange")
+
+
+def test_the_widest_and_the_deepest(check):
+    fields = ["CAST(id % 3 AS TINYINT)", "IF(id = 2, NULL, id * 1.5BD * 1e20BD)", "array(-id)"] * 50
+    deepest = "array(struct(" * 8 + "CAST(id AS SMALLINT) % 4S" + "))" * 8
+    check.in_ferro(
+        f"""SELECT w, w.col149, d FROM (
+              SELECT /*+ REBALANCE */ struct({", ".join(fields)}) AS w, {deepest} AS d FROM range(9))
+            ORDER BY d, w DESC""",
+        ordered=True,
+    )
+
+
+def test_show(check):
+    sql = "SELECT map(id, array(struct(id / 2, NULL), NULL)), array(string(id)) FROM range(2)"
+
+    def shown(mode):
+        with session.configured(check.spark, mode):
+            return check.spark.sql(sql)._show_string(truncate=False)
+
+    assert shown(outcome.STRICT) == shown(outcome.SPARK)

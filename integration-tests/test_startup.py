@@ -38,6 +38,7 @@ def check_shuffles(spark, folder: Path):
     check = with_sample_tables(spark, folder)
     check.in_ferro("SELECT /*+ REPARTITION(5, a_string) */ * FROM every_type")
     check.in_ferro("SELECT label, id FROM facts ORDER BY label, id", ordered=True)
+    check.in_ferro("SELECT array(label), max(struct(n, array(price))) FROM facts GROUP BY 1")
     join = "SELECT name, max(label), sum(price) FROM facts f JOIN dims d ON skewed = d.k GROUP BY 1"
     check.in_ferro(join)
     check.in_ferro(join, {**NO_BROADCAST, "spark.sql.adaptive.enabled": "false"})

@@ -5,7 +5,7 @@ SELECT * FROM VALUES (1, 2, 'a', '7'), (2, 0, 'b', 'x'), (3, NULL, NULL, NULL), 
 -- query
 SELECT id, sequence(id, 3)[0], element_at(sequence(0, id), -2), sequence(n, id), sequence(id, 9, 4), sequence(id, id, 0), sequence(CAST(id AS TINYINT), -127Y, -100Y),
   CAST(sequence(DATE'2024-02-27', date_add(DATE'2024-02-27', n)) AS STRING), CAST(sequence(DATE'2024-02-27', date_add(DATE'2024-03-09', id), INTERVAL 7 DAYS) AS STRING),
-  array_join(array(s, t, 'z'), '-'), array_join(array(s, t), s, '?'), concat_ws('/', IF(n > 0, array(s, NULL, t), NULL), s, array_repeat(t, 2)),
+  CAST(sequence(timestamp_seconds(id), timestamp_seconds(9000), INTERVAL 50 MINUTES) AS STRING), array_join(array(s, t, 'z'), '-'), array_join(array(s, t), s, '?'), concat_ws('/', IF(n > 0, array(s, NULL, t), NULL), s, array_repeat(t, 2)),
   try_cast(array(t, s) AS ARRAY<TINYINT>), CAST(map(id, struct(n, array(n))) AS MAP<STRING, STRUCT<a: DOUBLE, b: ARRAY<DECIMAL(20, 2)>>>),
   map_zip_with(map(id, s, 9, t), map(9, n, 8, n), (k, l, r) -> concat(k, l, r)), element_at(map(id, s), n), cardinality(IF(n > 0, map(id, s), NULL)), array_size(array_repeat(NULL, n)),
   exists(array(id, n), x -> 4 / x > 1), reduce(sequence(1, id), '', (all, x) -> concat(all, x), all -> upper(concat(all, s))), IF(n > 0, struct(), NULL),

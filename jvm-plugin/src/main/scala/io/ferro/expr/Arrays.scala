@@ -11,6 +11,9 @@ import io.ferro.wire.Message.variant
 
 /** Making arrays, reading them and rearranging them. [[ArraySets]] compares their elements. */
 object Arrays extends Family("Arrays") {
+  private val SequenceLimits =
+    "The step of dates must be a constant number of days, and that of timestamps less than a day."
+
   rule[CreateArray]("array")(e => arrayOf(e.dataType.elementType, children(e)))
   rule[KnownNotContainsNull]()(_.child)
 
@@ -69,12 +72,10 @@ object Arrays extends Family("Arrays") {
     }
   }
 
-  rule[Sequence]("sequence", "Of integers, or of dates in steps of a constant number of days.") { e =>
+  rule[Sequence]("sequence", SequenceLimits) { e =>
     val item = e.dataType.elementType
-    if (item == TimestampType || item == TimestampNTZType) unsupportedTypes(e)
     unlessNull(e.start, e.stop) { (start, stop) =>
-      val chosen = e.stepOpt.map(step => if (item == DateType) wholeDays(step) else translated(step))
-      unlessNull(chosen.getOrElse(caseWhen(less(stop, start) -> int(-1))(int(1)))) { step =>
+      unlessNull(stepOf(e).getOrElse(caseWhen(less(stop, start) -> int(-1))(int(1)))) { step =>
         tabulate(countSteps(start, stop, step)) { i =>
           call("add", item, OnError.Wrap)(start, call("multiply", LongType, OnError.Wrap)(step, i))
         }
@@ -127,10 +128,15 @@ object Arrays extends Family("Arrays") {
         call("add", LongType)(steps, int(1)))
     }
 
-  private def wholeDays(step: Expression): Node = step match {
-    case Literal(micros: Long, _: DayTimeIntervalType) 
-        if micros != 0 && micros % MICROS_PER_DAY == 0 =>
-      long(micros / MICROS_PER_DAY)
-    case _ => throw Unsupported("a sequence of dates needs a constant step of whole days")
+  /** In the units in which the elements are stored. Other steps depend on the calendar. */
+  private def stepOf(e: Sequence): Option[Node] = {
+    val micros = e.stepOpt.collect { case Literal(n: Long, _: DayTimeIntervalType) if n != 0 => n }
+    (e.dataType.elementType, micros) match {
+      case (_: NumericType, _) => e.stepOpt.map(translated)
+      case (DateType, _) if e.stepOpt.isEmpty => None
+      case (DateType, Some(n)) if n % MICROS_PER_DAY == 0 => Some(long(n / MICROS_PER_DAY))
+      case (TimestampType | TimestampNTZType, Some(n)) if n / MICROS_PER_DAY == 0 => Some(long(n))
+      case _ => throw Unsupported("the step of a sequence depends on the calendar")
+    }
   }
 }
