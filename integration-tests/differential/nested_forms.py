@@ -1,5 +1,7 @@
 """Forms that build arrays, structs and maps from flat values, and give a flat value again."""
 
+import re
+
 from differential.values import KINDS
 
 _ARRAY = "array({T}, {T}, {T})"
@@ -43,12 +45,14 @@ _TEMPLATES = {
 
 
 def templates(result: str) -> list[str]:
-    """Those that give this kind. An array holds no decimals, since their types would be mixed."""
-    kinds = [kind for kind in KINDS if kind != "decimal"]
+    """Those that give this kind. Binary values are not cast to strings, which must be UTF-8."""
+    kinds = [kind for kind in KINDS if (result, kind) != ("string", "binary")]
     pairs = [(template, kind) for template in _TEMPLATES.get(result, []) for kind in kinds]
     pairs += [(template, result) for template in _TEMPLATES["T"]]
-    return [
-        template.replace("T}", f"{kind}}}")
-        for template, kind in pairs
-        if not (result == "string" and kind == "binary")
-    ]
+    return [_of_kind(template, kind) for template, kind in pairs]
+
+
+def _of_kind(template: str, kind: str) -> str:
+    """Several functions want the elements of their arguments to have exactly one type."""
+    hole = r"try_cast({\1decimal} AS DECIMAL(24, 4))" if kind == "decimal" else rf"{{\1{kind}}}"
+    return re.sub(r"\{(=?)T\}", hole, template)
