@@ -29,6 +29,14 @@ SELECT transform(array(id, n), x -> 4 / x) FROM items;
 -- query: error CAST_INVALID_INPUT
 SELECT CAST(array(t) AS ARRAY<INT>) FROM items;
 -- query
+SELECT sort_array(array(0D, IF(id < 2, -0.0D, 0D), -0.0D, 0D)), transform(array(1), x -> sort_array(array(0D, IF(id < 2, -0.0D, 0D)))),
+  CAST(array(map(z, 1), map_filter(map(z, 1), (k, v) -> true), map_concat(map(z, 1), map(5D, 1))) AS STRING), CAST(transform(array(1), x -> map(z, x)) AS STRING),
+  try_cast(struct(t, map(id, t)) AS STRUCT<a: TINYINT, b: MAP<STRING, TINYINT>>), CAST(array_distinct(array_repeat(NULL, id)) AS STRING), array_sort(array(z, -1)),
+  array(z) IN (array(0D), array(1D), array(2D), array(3D), array(4D), array(5D), array(6D), array(7D), array(8D), array(9D), array(10D)) FROM (SELECT *, (id - 2) * 0D AS z FROM items);
+-- query
+-- fallback: keys
+SELECT CAST(try_cast(map(id * 100, t) AS MAP<TINYINT, STRING>) AS STRING) FROM items;
+-- query
 -- fallback: comparator
 SELECT array_sort(array(id, 3), (a, b) -> b - a) FROM items;
 -- query

@@ -36,7 +36,7 @@ _TEMPLATES = {
         f"({_STRUCT} {{compare}} {_STRUCT})",
         f"array_contains({_FEW}, {{T}})",
         f"arrays_overlap({_FEW}, {_FEW})",
-        *(f"{name}({_FEW}, x -> x {{compare}} {{T}})" for name in ("exists", "forall")),
+        *(f"{name}({_FEW}, x -> x {{compare}} {{T}})" for name in ("`exists`", "forall")),
     ],
     "int": [*(f"hash({array})" for array in _ARRAYS), f"size({_MAP})"],
     "bigint": [f"xxhash64({_STRUCT}, arrays_zip({_FEW}))", f"array_position({_ARRAY}, {{T}})"],

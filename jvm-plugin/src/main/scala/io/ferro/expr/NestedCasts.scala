@@ -1,6 +1,6 @@
 package io.ferro.expr
 
-import org.apache.spark.sql.catalyst.expressions.{Cast, ToPrettyString, TimeZoneAwareExpression}
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
@@ -25,6 +25,9 @@ private[expr] object NestedCasts {
         unlessNull(value)(s => structOf(to, fields(s).lazyZip(to.map(_.dataType)).map(cast)))
       case ArrayType(element, _) => castAll(value, element)
       case MapType(key, item, _) =>
+        // Spark goes on with the null of a key that fails, which no map may hold.
+        if (e.evalMode == EvalMode.TRY && !Cast.canUpCast(elementType(keys(value)), key))
+          throw Unsupported("a try_cast of a map's keys may give null")
         withEntries(value)((k, v) => mapOf(castAll(k, key), castAll(v, item)))
       case to => throw Unsupported(s"a cast to ${to.sql} is not supported")
     }
