@@ -63,7 +63,8 @@ def test_a_side_that_turns_out_empty(check, join):
 def by_key(check, tmp_path_factory):
     """A view of 20 files, one for each `k`."""
     path = str(tmp_path_factory.mktemp("by_key"))
-    rows = check.spark.sql("SELECT id, n, array(n) AS ns, k FROM facts WHERE coalesce(k, 0) < 20")
+    columns = "id, n, string(n) COLLATE UTF8_LCASE AS collated, k"
+    rows = check.spark.sql(f"SELECT {columns} FROM facts WHERE coalesce(k, 0) < 20")
     rows.coalesce(1).write.partitionBy("k").parquet(path, mode="append")
     check.spark.read.parquet(path).createOrReplaceTempView("by_key")
 
@@ -93,7 +94,9 @@ class TestPartitionPruning:
         assert files_read(check.spark, plan) == 2 + 2
 
     def test_a_join_in_ferro_prunes_a_scan_on_spark(self, check, aqe):
-        sql = self.JOIN.replace("by_key", "(SELECT ns[0] AS id, k FROM by_key)") + " region = 4"
+        sql = (
+            self.JOIN.replace("by_key", "(SELECT int(collated) id, k FROM by_key)") + " region = 4"
+        )
         plan = check.mixed(sql, aqe)
         assert plan.find("Scan") and plan.find("GpuBroadcastHashJoin")
         assert files_read(check.spark, plan) == 2 + 2
