@@ -110,7 +110,8 @@ object RowPacker {
       case _ if Types.isNested(dataType) =>
         lazy val toUnsafe = UnsafeProjection.create(BoundReference(ordinal, dataType, false))
         (row, _) =>
-          keep(if (row.isInstanceOf[UnsafeRow]) row.getBinary(ordinal) else toUnsafe(row).getBinary(0))
+          if (row.isInstanceOf[UnsafeRow]) keep(row.getBinary(ordinal))
+          else keep(toUnsafe(row).getBinary(0))
       case decimal: DecimalType =>
         (row, out) => {
           val value = row.getDecimal(ordinal, decimal.precision, decimal.scale)

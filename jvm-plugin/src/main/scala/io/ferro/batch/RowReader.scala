@@ -38,7 +38,8 @@ object RowReader {
       case FloatType => unlessNull(row => out.write(at, column.getFloat(row)))
       case DoubleType => unlessNull(row => out.write(at, column.getDouble(row)))
       case _: StringType => unlessNull(row => out.write(at, column.getUTF8String(row)))
-      case bytes if Storage.isBytes(bytes) => unlessNull(row => out.write(at, column.getBinary(row)))
+      case bytes if Storage.isBytes(bytes) =>
+        unlessNull(row => out.write(at, column.getBinary(row)))
       case decimal: DecimalType =>
         val (precision, scale) = (decimal.precision, decimal.scale)
         val write: Int => Unit =

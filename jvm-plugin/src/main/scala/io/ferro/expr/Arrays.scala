@@ -41,8 +41,9 @@ object Arrays extends Family("Arrays") {
   rule[Slice]("slice") { e =>
     unlessNull(e.x, e.start, e.length) { (a, start, length) =>
       let(indexOf(start, size(a))) { first =>
-        val count = caseWhen(less(length, int(0)) -> raise(LongType), less(first, int(0)) -> long(0))(
-          fold("least", LongType, Seq(length, minus(size(a), first))))
+        val fitting = fold("least", LongType, Seq(length, minus(size(a), first)))
+        val count =
+          caseWhen(less(length, int(0)) -> raise(LongType), less(first, int(0)) -> long(0))(fitting)
         tabulate(count)(i => element(a, plus(first, i)))
       }
     }

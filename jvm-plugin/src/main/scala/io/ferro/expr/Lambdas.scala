@@ -60,7 +60,9 @@ object Lambdas extends Family("Higher-order functions") {
   }
 
   higherOrder[TransformKeys]("transform_keys") { e =>
-    withEntries(e.argument)((k, v) => Maps.checked(eachEntry(e.function, k, v), v, keepsKeys = true))
+    withEntries(e.argument) { (k, v) =>
+      Maps.checked(eachEntry(e.function, k, v), v, keepsKeys = true)
+    }
   }
 
   higherOrder[TransformValues]("transform_values") { e =>
@@ -95,7 +97,8 @@ object Lambdas extends Family("Higher-order functions") {
   private def applied(function: Expression, args: Node*): Node = function match {
     case LambdaFunction(body, parameters, _) =>
       letAll(args.take(parameters.length)) { variables =>
-        inScope.withValue(inScope.value ++ parameters.map(_.exprId).zip(variables))(translated(body))
+        val scope = inScope.value ++ parameters.map(_.exprId).zip(variables)
+        inScope.withValue(scope)(translated(body))
       }
     case other => throw Unsupported(s"${other.prettyName} is not a lambda")
   }

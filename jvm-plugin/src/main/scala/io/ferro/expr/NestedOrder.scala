@@ -67,9 +67,8 @@ private[expr] object NestedOrder {
     case _ => hash(name, args.head.as(dataType), args.tail)
   }
 
-  private def extreme(comparison: String)(first: Node, second: Node) = let(first, second) { (a, b) =>
-    caseWhen(or(isNull(a), compare(comparison, b, a)) -> b)(a)
-  }
+  private def extreme(comparison: String)(first: Node, second: Node) =
+    let(first, second)((a, b) => caseWhen(or(isNull(a), compare(comparison, b, a)) -> b)(a))
 
   /** Spark hashes each flat part in turn, and skips nulls. */
   private def hash(name: String, seed: Node, values: Seq[Node]): Node =

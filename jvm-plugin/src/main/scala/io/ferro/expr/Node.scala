@@ -77,19 +77,19 @@ object Node {
   /** A `Function`. */
   def call(function: Message, dataType: DataType, onError: OnError = OnError.Raise)(
       args: Node*): Node =
-    Node(record("call", "function" -> function, "on_error" -> onError.name), dataType, flat(args): _*)
+    ofFlat(record("call", "function" -> function, "on_error" -> onError.name), dataType, args)
 
   /** A `TextOp`. */
   def text(function: Message, dataType: DataType, onError: OnError = OnError.Raise)(
       args: Node*): Node =
-    Node(record("text", "function" -> function, "on_error" -> onError.name), dataType, flat(args): _*)
+    ofFlat(record("text", "function" -> function, "on_error" -> onError.name), dataType, args)
 
   /** A function of bytes would otherwise take a nested value for text. */
-  private def flat(args: Seq[Node]): Seq[Node] = {
+  private def ofFlat(op: Message, dataType: DataType, args: Seq[Node]): Node = {
     args.map(_.dataType).find(Types.isNested).foreach { nested =>
       throw Unsupported(s"an argument of type ${nested.catalogString} is not supported")
     }
-    args
+    Node(op, dataType, args: _*)
   }
 
   /** Evaluates `value` once. */

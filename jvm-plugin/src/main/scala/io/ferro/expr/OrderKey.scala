@@ -78,7 +78,7 @@ object OrderKey {
         out.write(EndMark)
       case (text: UTF8String, _) => put(text.getBytes, BinaryType)
       case (bytes: Array[Byte], _) =>
-        bytes.foreach(b => out.write(if (b == 0 || b == 1) Array(1, b + 1).map(_.toByte) else Array(b)))
+        bytes.flatMap(b => if (b == 0 || b == 1) Seq(1, b + 1) else Seq(b.toInt)).foreach(out.write)
         out.write(0)
       case (number: Number, FloatType | DoubleType) =>
         val bits = java.lang.Double.doubleToLongBits(number.doubleValue + 0.0)
