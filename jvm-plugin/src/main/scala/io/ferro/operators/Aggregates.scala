@@ -10,10 +10,13 @@ import io.ferro.plan.{Fusion, Inputs, Table}
 import io.ferro.wire.Message.fromInt
 import io.ferro.wire.Unsupported
 
-/** Spark's three aggregates, which differ only in how the JVM holds their buffers. */
+/** Spark's aggregates, which differ mostly in how the JVM holds their buffers. */
 private object Aggregates {
-  def all: Seq[Operator[_ <: SparkPlan]] =
-    Seq(new Aggregate[HashAggregateExec](""), new Aggregate[ObjectHashAggregateExec](""), Sorted, MergingSessions)
+  def all: Seq[Operator[_ <: SparkPlan]] = Seq(
+    new Aggregate[HashAggregateExec](""),
+    new Aggregate[ObjectHashAggregateExec](""),
+    Sorted,
+    MergingSessions)
 
   private object Sorted
       extends Aggregate[SortAggregateExec](

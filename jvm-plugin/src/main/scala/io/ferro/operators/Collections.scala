@@ -46,7 +46,8 @@ private final class Collections(
     else {
       val values =
         if (function.needSaveOrderValue) sortedValues(elements, element.dataType, order)
-        else order.foldLeft(elements)((all, key) => SortArray(all, Literal(key.direction == Ascending)))
+        else if (order.isEmpty) elements
+        else SortArray(elements, Literal(order.head.direction == Ascending))
       val delimiter = Literal.create(Option(function.delimiter.eval()).getOrElse(""), StringType)
       onlyIf(Some(GreaterThan(Size(elements), Literal(0))), ArrayJoin(values, delimiter, None))
     }
@@ -80,7 +81,8 @@ private final class Collections(
       "discrete" -> discrete,
       "descending" -> function.reverse)
     val (value, frequency) = weighted(function.child, function.frequencyExpression)
-    val columns = tally(value, frequency, result, fractions.flatMap(_ => Seq(LongType, element, element)))
+    val types = fractions.flatMap(_ => Seq(LongType, element, element))
+    val columns = tally(value, frequency, result, types)
     if (!givesResult(aggregate)) columns.head
     else {
       val results = fractions.zip(columns.grouped(3)).map { case (fraction, found) =>
@@ -94,9 +96,9 @@ private final class Collections(
 
   private def collect(child: Expression, distinct: Boolean): Expression = {
     val asArray = givesResult(aggregate)
-    val fields = source(child) ++ Seq[(String, Message)]("distinct" -> distinct, "as_array" -> asArray)
+    val list = reduction("collect", child, "distinct" -> distinct, "as_array" -> asArray)
     val result = if (asArray) ArrayType(child.dataType, containsNull = false) else BinaryType
-    r.add(record("collect", fields: _*), Seq(result), nullable = false).head
+    r.add(list, Seq(result), nullable = false).head
   }
 
   private def tally(
@@ -106,15 +108,18 @@ private final class Collections(
       types: Seq[DataType]): Seq[Expression] = {
     val counts = frequency.filter(_ => merged.isEmpty).map(f => fromInt(r.positionOf(f)))
     def giving(result: Message) =
-      record("tally", source(child) ++ Seq[(String, Message)]("frequency" -> counts, "result" -> result): _*)
+      reduction("tally", child, "frequency" -> counts, "result" -> result)
     if (givesResult(aggregate)) r.add(giving(result), types, nullable = true)
     else r.add(giving("buffer"), Seq(BinaryType), nullable = false)
   }
 
-  private def source(child: Expression): Seq[(String, Message)] = Seq(
-    "input" -> r.positionOf(merged.getOrElse(onlyIf(aggregate.filter, child))),
-    "merges" -> merged.isDefined,
-    "element" -> Types.translate(child.dataType))
+  private def reduction(name: String, child: Expression, more: (String, Message)*): Message = {
+    val source = Seq[(String, Message)](
+      "input" -> r.positionOf(merged.getOrElse(onlyIf(aggregate.filter, child))),
+      "merges" -> merged.isDefined,
+      "element" -> Types.translate(child.dataType))
+    record(name, source ++ more: _*)
+  }
 
   /** The value, null where it does not count, and how often it counts if not always once. */
   private def weighted(value: Expression, frequency: Expression) = frequency match {
@@ -126,7 +131,11 @@ private final class Collections(
       (onlyIf(Some(counts), value), Some(onlyIf(aggregate.filter, count)))
   }
 
-  private def interpolated(fraction: Double, total: Expression, lower: Expression, higher: Expression) = {
+  private def interpolated(
+      fraction: Double,
+      total: Expression,
+      lower: Expression,
+      higher: Expression) = {
     def real(value: Expression) = Cast(value, DoubleType)
     val position = Multiply(real(Subtract(total, Literal(1L))), Literal(fraction))
     val between = Add(
@@ -138,7 +147,7 @@ private final class Collections(
 
 private object Collections {
   private def unnamed(fields: Seq[Expression]) =
-    CreateNamedStruct(fields.zipWithIndex.flatMap { case (field, at) => Seq(Literal(s"_$at"), field) })
+    CreateNamedStruct(fields.indices.flatMap(at => Seq(Literal(s"_$at"), fields(at))))
 
   /** The first fields of an array's structs, sorted stably by the others, all in one direction. */
   private def sortedValues(structs: Expression, of: DataType, order: Seq[SortOrder]): Expression = {

@@ -66,10 +66,14 @@ private final class Reductions(inputs: Inputs) {
   }
 
   /** The first `width` fields of the buffer of `kurtosis` or, for a pair, of `corr`. */
-  def statistic(inputs: Seq[Expression], merges: Boolean, paired: Boolean, width: Int): Seq[Attribute] = {
+  def statistic(
+      columns: Seq[Expression],
+      merges: Boolean,
+      paired: Boolean,
+      width: Int): Seq[Attribute] = {
     val statistic = record(
       "statistic",
-      "inputs" -> inputs.map(input => fromInt(positionOf(input))),
+      "inputs" -> columns.map(column => fromInt(positionOf(column))),
       "merges" -> merges,
       "paired" -> paired,
       "width" -> width)

@@ -28,9 +28,11 @@ private object Sessions
       val window = new WindowBuilder(source, keys, Nil)
       window.appending(Seq(Alias(window.add(Max(time).toAggregateExpression(), frame), "time")()))
     }
-    val (start, end) = (GetStructField(session.toAttribute, 0), GetStructField(session.toAttribute, 1))
+    val start = GetStructField(session.toAttribute, 0)
+    val end = GetStructField(session.toAttribute, 1)
     val reached = withLatest(rows, keys, end, EarlierRows)
-    val opening = If(LessThanOrEqual(start, reached.columns.last), Literal(null, start.dataType), start)
+    val continues = LessThanOrEqual(start, reached.columns.last)
+    val opening = If(continues, Literal(null, start.dataType), start)
     val started = withLatest(reached, keys, opening, UpToThisRow)
     val ended = withLatest(started, keys :+ started.columns.last, end, WholePartition)
 

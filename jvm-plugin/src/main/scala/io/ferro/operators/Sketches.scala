@@ -1,7 +1,7 @@
 package io.ferro.operators
 
 import org.apache.spark.sql.catalyst.expressions.{Expression, IsNotNull, XxHash64}
-import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateExpression, HyperLogLogPlusPlus}
+import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.catalyst.util.HyperLogLogPlusPlusHelper._
 import org.apache.spark.sql.types.LongType
 

@@ -15,8 +15,8 @@ private object Windows {
 
   private object Window
       extends Operator[WindowExec](
-        "Ranking functions, `ntile`, `lag`, `lead`, `nth_value` and the aggregate functions, over " +
-          "`ROWS` and `RANGE` frames. Not sums of decimals beyond 28 digits. " +
+        "Ranking functions, `ntile`, `lag`, `lead`, `nth_value` and the aggregate functions, " +
+          "over `ROWS` and `RANGE` frames. Not sums of decimals beyond 28 digits. " +
           "No running `collect_set`; `approx_count_distinct`, `listagg`, `percentile` and `mode` " +
           "only over a whole partition.") {
 
