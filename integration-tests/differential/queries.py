@@ -84,7 +84,7 @@ class Queries:
         shapes: list[Callable[[Source], Select]] = [self._join] * 4 + [self._with_subquery] * 2
         shapes += [self._aggregate, self._aggregate]
         shapes += [self._window, self._window_limit, self._set_operation, self._sort, self._project]
-        shapes += [self._generate]
+        shapes += [self._generate, self._time_window]
         return self._random.choice(shapes)(self._source(depth))
 
     def _source(self, depth: int) -> Source:
@@ -125,6 +125,15 @@ class Queries:
         made = [text(self._name("g"), kind=kind) for kind in kinds]
         view = text(" LATERAL VIEW ", over.fill(template, 0), f" {alias} AS ", listed(made))
         return self._select(self._items(over) + _typed(made), source.node, view)
+
+    def _time_window(self, source: Source) -> Select:
+        name, alias = self._random.choice(["window", "session_window"]), self._name("r")
+        over = self._over(source.columns)
+        window = over.fill(f"{name}(timestamp_seconds({{smallint}}), '90 seconds')", 0)
+        keys = listed([self._random.choice(source.columns), window])
+        counts = text(f"(SELECT {name}, count(*) AS n FROM ", source.node, " GROUP BY ", keys, ")")
+        items = [(text(f"window_time({name})"), "timestamp"), (text("n"), "bigint")]
+        return self._select(items, text(counts, f" AS {alias}"))
 
     def _join(self, left: Source) -> Select:
         right = self._source(0)

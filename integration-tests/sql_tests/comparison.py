@@ -121,7 +121,7 @@ class _Judge:
     def _placement(self, frame: Any) -> Placement | None:
         """None if Ferro cannot have run any of it."""
         try:
-            plan = executed_plan(DataFrame(frame, self._spark))  # type: ignore[abstract]
+            plan = executed_plan(DataFrame(frame, self._spark))
         except Py4JJavaError:
             return Placement.FALLBACK  # planning failed, perhaps in Ferro's rules
         if plan.find("Gpu.*"):

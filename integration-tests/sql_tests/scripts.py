@@ -91,7 +91,7 @@ def read(inputs: Path, name: str) -> Script:
 
 def split(text: str) -> list[str]:
     """A statement ends at a semicolon that no backslash precedes, except between delimiters."""
-    statements = []
+    statements: list[str] = []
     for at, piece in enumerate(_WHOLE.split(text)):  # outside and inside delimiters, in turn
         code = re.sub(r"^[ \t]*--.*", "", piece, flags=re.M).strip()
         statements += [code.removesuffix(";")] if at % 2 else re.split(r"(?<!\\);", code)

@@ -24,7 +24,7 @@ object Functions {
   private val Synonyms =
     "! == << >> >>> when isnull isnotnull equal_null nullifzero zeroifnull ceiling power signum " +
       "boolean tinyint smallint int bigint float double decimal string binary date timestamp " +
-      "dayofmonth dateadd date_diff date_part datepart " +
+      "dayofmonth dateadd date_diff date_part datepart window window_time session_window " +
       "mean std stddev variance any some every first_value last_value"
 
   private lazy val builtIn: Seq[ExpressionInfo] = FunctionRegistry.builtin
@@ -51,6 +51,6 @@ object Functions {
 
   private def isScalar(info: ExpressionInfo) =
     !Set("agg_funcs", "window_funcs", "generator_funcs")(info.getGroup) &&
-      !Set("json_tuple", "session_window", "try_reflect", "uniform")(info.getName) &&
+      !Set("json_tuple", "schema_of_variant_agg", "try_reflect", "uniform")(info.getName) &&
       !classOf[Nondeterministic].isAssignableFrom(Class.forName(info.getClassName))
 }

@@ -21,8 +21,8 @@ object GenerateDocs {
 
   private def support = Seq(
     "# What Ferro runs",
-    s"${Functions.inKernels.length} of Spark's built-in functions run as Ferro's own kernels, and " +
-      s"Spark evaluates ${Functions.evaluatedBySpark.length}\n" +
+    s"${Functions.inKernels.length} of Spark's built-in functions run as Ferro's own kernels, " +
+      s"and Spark evaluates ${Functions.evaluatedBySpark.length}\n" +
       "more within Ferro's operators; the [last section](#functions-by-name) lists them. An\n" +
       "operator that is not listed here, or that uses a type that is not, stays on Spark, as do\n" +
       "streaming queries. [Fallback](fallback.md) says how to see which is which.",

@@ -19,9 +19,9 @@ final case class SparkPart(expression: Expression, guard: Option[Expression], re
  * Cuts out of bound expressions what the kernels lack. Each part becomes a column after the `width`
  * input columns, which the rest, and the guards of later parts, read in its place.
  *
- * A part reads only input columns. It is the smallest subtree whose type Ferro can hold and for which
- * it is known exactly which rows reach it. So a lambda's body goes with its function, and a collated
- * string with the comparison that uses it.
+ * A part reads only input columns. It is the smallest subtree whose type Ferro can hold and for
+ * which it is known exactly which rows reach it. So a lambda's body goes with its function, and a
+ * collated string with the comparison that uses it.
  */
 final class SparkParts(width: Int) {
   import SparkParts._

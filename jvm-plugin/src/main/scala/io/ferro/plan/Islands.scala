@@ -7,8 +7,8 @@ import org.apache.spark.sql.types._
 /**
  * Gives back to Spark the work that would cost more to move to the device than it saves there.
  *
- * Costs are for one row, in steps of a simple operation such as an addition. A join, an aggregate, a
- * sort, a window, a scan or an exchange always pays for itself, and for all that is next to it.
+ * Costs are for one row, in steps of a simple operation such as an addition. A join, an aggregate,
+ * a sort, a window, a scan or an exchange always pays for itself, and for all that is next to it.
  */
 private final class Islands(fallbacks: Fallbacks) {
   import Islands._

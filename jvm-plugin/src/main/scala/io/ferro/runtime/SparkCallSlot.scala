@@ -20,7 +20,7 @@ final class SparkCallMetrics(spark: SparkContext) extends Serializable {
   def byName: Map[String, SQLMetric] = Map("sparkRows" -> rows, "sparkTime" -> time)
 }
 
-/** Has Spark's generated code evaluate `expressions` on the rows of `input` that native code sends. */
+/** Has Spark's generated code evaluate `expressions` on the rows that native code sends. */
 final class SparkCallSlot(
     expressions: Seq[Expression],
     input: Array[DataType],
@@ -59,7 +59,7 @@ final class SparkCallSlot(
   }
 }
 
-/** Computes no common subexpression in advance, which would evaluate branches that are not taken. */
+/** Computes no common subexpression in advance, which would evaluate branches not taken. */
 private object AsWritten
     extends CodeGeneratorWithInterpretedFallback[Seq[Expression], UnsafeProjection] {
 
