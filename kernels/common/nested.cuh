@@ -52,17 +52,27 @@ FERRO_INLINE Item item_at(const ColumnView& column, int64_t row) {
   return Item::of_integer(wide_integer_at(column, row));
 }
 
+// The same address, which the compiler now takes to be aligned for `T`. It passes through an empty
+// instruction first, or nvcc would believe that of `at` in every branch.
+template <class T, class Byte>
+FERRO_INLINE Byte* known_aligned(Byte* at) {
+#ifdef __CUDACC__
+  asm volatile("" : "+l"(at));
+#endif
+  return static_cast<Byte*>(__builtin_assume_aligned(at, sizeof(T)));
+}
+
 // Most values do lie on a word's boundary, where the GPU needs one access instead of eight.
 template <class T>
 FERRO_INLINE T read(const uint8_t* at) {
-  if (reinterpret_cast<size_t>(at) % sizeof(T) == 0) return *reinterpret_cast<const T*>(at);
+  if (reinterpret_cast<size_t>(at) % sizeof(T) == 0) return load_unaligned<T>(known_aligned<T>(at));
   return load_unaligned<T>(at);
 }
 
 template <class T>
 FERRO_INLINE void write(uint8_t* at, T value) {
   if (reinterpret_cast<size_t>(at) % sizeof(T) == 0) {
-    memcpy(__builtin_assume_aligned(at, sizeof(T)), &value, sizeof(T));
+    memcpy(known_aligned<T>(at), &value, sizeof(T));
   } else {
     memcpy(at, &value, sizeof(T));
   }
