@@ -12,39 +12,45 @@
 
 namespace FERRO_NAMESPACE {
 
+// `interpreter_for` in `native/expr/src/program.rs` knows what only the full one has.
+template <Interpreter kKind>
 FERRO_INLINE Result call_heavy(Opcode opcode, const Call& call, TextHeap& heap) {
-  if (opcode == Opcode::Nested) return call_nested(call, heap);
+  constexpr bool kFull = kKind == Interpreter::Full;
+  if (kFull && opcode == Opcode::Nested) return call_nested(call, heap);
   if (opcode != Opcode::TextWithNulls) {
     for (int i = 0; i < call.count; ++i) {
       if (call.is_null(i)) return Result::null();
     }
   }
-  if (opcode == Opcode::Text && static_cast<TextOpcode>(call.parameter) >= kFirstExtendedText) {
-    return call_extended_text(static_cast<TextOpcode>(call.parameter), call, heap);
+  if (opcode >= Opcode::Text) {
+    const auto function = static_cast<TextOpcode>(call.parameter);
+    if (kFull && function >= kFirstExtendedText) return call_extended_text(function, call, heap);
+    return call_text(function, call, heap);
   }
-  if (opcode >= Opcode::Text) return call_text(static_cast<TextOpcode>(call.parameter), call, heap);
-  if (opcode >= Opcode::InBinary) return call_radix(opcode, call, heap);
-  if (opcode >= Opcode::PrintTime) return call_time_pattern(opcode, call, heap);
+  if (kFull && opcode >= Opcode::InBinary) return call_radix(opcode, call, heap);
+  if (kFull && opcode >= Opcode::PrintTime) return call_time_pattern(opcode, call, heap);
   if (opcode >= Opcode::DatePart) return call_datetime(opcode, call);
   if (opcode == Opcode::Math) return call_math(call);
   if (opcode >= Opcode::FloatRemainder) return call_float_remainder(opcode, call);
   return call_decimal(opcode, call);
 }
 
+template <Interpreter kKind>
 FERRO_INLINE void run_heavy(Tile& tile, const EvaluateArgs& args) {
   tile.compute([&](int row) {
     TextHeap heap{args.text, args.text_capacity, args.report ? &args.report->text_used : nullptr};
-    const Result result = call_heavy(tile.instruction().opcode, tile.call(row), heap);
+    const Result result = call_heavy<kKind>(tile.instruction().opcode, tile.call(row), heap);
     if (!heap.full) return result;
     tile.abandon(row);
     return Result::null();
   });
 }
 
-template <bool kLight>
+template <Interpreter kKind>
 int interpret(const EvaluateArgs& args, void* stream) {
   const int64_t tiles = (args.rows + kTileRows - 1) / kTileRows;
   return for_each(stream, tiles, [=] FERRO_DEVICE(int64_t index) {
+    constexpr bool kLight = kKind == Interpreter::Light;
     constexpr int kCells = (kLight ? kLightRegisters : kFullRegisters) * kTileRows;
     Value values[kCells];
     uint8_t valid[kCells];
@@ -56,15 +62,19 @@ int interpret(const EvaluateArgs& args, void* stream) {
       } else if (kLight || opcode < Opcode::WideAdd) {
         run_light(tile);
       } else if constexpr (!kLight) {
-        run_heavy(tile, args);
+        run_heavy<kKind>(tile, args);
       }
     }
   });
 }
 
-// The host has nothing to gain from a second copy of the interpreter.
+// The host has nothing to gain from more copies of the interpreter.
 FERRO_LAUNCHER(evaluate, EvaluateArgs) {
-  return args.light ? interpret<kOnGpu>(args, stream) : interpret<false>(args, stream);
+  if constexpr (kOnGpu) {
+    if (args.interpreter == Interpreter::Light) return interpret<Interpreter::Light>(args, stream);
+    if (args.interpreter == Interpreter::Basic) return interpret<Interpreter::Basic>(args, stream);
+  }
+  return interpret<Interpreter::Full>(args, stream);
 }
 
 }  // namespace FERRO_NAMESPACE

@@ -69,7 +69,7 @@ enum class Opcode : uint8_t {
   SubstringOfBytes,  //
   MightContain,      // a serialized bloom filter, value
 
-  // The rest is only in the full kernel. First decimals, with 256-bit intermediates. `up` and
+  // The light kernel lacks the rest. First decimals, with 256-bit intermediates. `up` and
   // `down` are the exponents of powers of ten. A result beyond 128 bits fails.
   WideAdd,         // left, right, left's up, right's up, down
   WideMultiply,    // left, right, down
@@ -181,7 +181,14 @@ struct alignas(16) Instruction {
   int32_t operands;
 };
 
-// The light kernel has few registers and no heavy functions, so it needs little local memory.
+// A kernel pays for the GPU registers and local memory of its largest function, used or not. So
+// there are three, and a program runs on the smallest that has all it needs.
+enum class Interpreter : uint8_t {
+  Light,  // few registers, and no heavy functions
+  Basic,  // also decimals, maths, times and plain text
+  Full,   // also nested values, time patterns, other bases and the extended text functions
+};
+
 constexpr int32_t kLightRegisters = 16;
 constexpr int32_t kFullRegisters = 64;
 
@@ -204,7 +211,7 @@ struct Report {
 // Runs a program on each row. The results of a row that raises are left unwritten.
 struct EvaluateArgs {
   Program program;
-  bool light;
+  Interpreter interpreter;
   int64_t rows;
   // What `Load` reads and `Store` writes.
   const ColumnView* columns;

@@ -14,9 +14,15 @@ using CodePointSet = CodePointTable<1>;
 constexpr int32_t kCapitalSigma = 0x3a3;
 constexpr int32_t kFinalSigma = 0x3c2;
 
-FERRO_NOINLINE void put_mapped(Writer& out, int32_t code_point, CaseMap map) {
+FERRO_NOINLINE const int32_t* mapping_of(int32_t code_point, CaseMap map) {
   const int32_t* row = map.floor_row(code_point);
-  if (row == nullptr || row[0] != code_point) return out.put_code_point(code_point);
+  return row != nullptr && row[0] == code_point ? row : nullptr;
+}
+
+// Inlined, so that the writer stays in the GPU's registers.
+FERRO_INLINE void put_mapped(Writer& out, int32_t code_point, CaseMap map) {
+  const int32_t* row = mapping_of(code_point, map);
+  if (row == nullptr) return out.put_code_point(code_point);
   for (int i = 1; i < 4 && row[i] != 0; ++i) out.put_code_point(row[i]);
 }
 

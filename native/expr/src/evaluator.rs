@@ -147,7 +147,7 @@ impl Evaluator {
             let report = reports.then(|| self.stream.upload(&blank)).transpose()?;
             let args = EvaluateArgs {
                 program: program.view(),
-                light: program.light,
+                interpreter: program.interpreter,
                 rows: rows as i64,
                 columns: views.ptr(),
                 report: report.as_ref().map_or(null_mut(), Buffer::ptr_mut),

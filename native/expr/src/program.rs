@@ -6,7 +6,9 @@ use ferro_device::{Buffer, Error, Result, Stream};
 use ferro_plan::Scalar;
 
 use crate::fragment::{Operand, Step};
-use crate::kernels::{self, FULL_REGISTERS, Instruction, LIGHT_REGISTERS, Opcode, RAISE};
+use crate::kernels::{
+    self, FULL_REGISTERS, Instruction, Interpreter, LIGHT_REGISTERS, Opcode, RAISE, TextOpcode,
+};
 
 #[derive(Default)]
 pub struct Constants {
@@ -60,7 +62,7 @@ pub struct Program {
     constants: Buffer,
     /// The bytes of string constants, which results may point into.
     pub text: Buffer,
-    pub light: bool,
+    pub interpreter: Interpreter,
     pub raises: bool,
     pub allocates: bool,
 }
@@ -79,13 +81,13 @@ impl Program {
         for &index in constants.strings.values() {
             constants.values[index] += text.ptr::<u8>() as i128;
         }
-        let is_light = |step: &Step| (step.opcode as u8) < Opcode::WideAdd as u8;
+        let interpreter = steps.iter().map(interpreter_for).max_by_key(|kind| *kind as u8);
         Ok(Self {
             code: stream.upload(&code)?,
             operands: stream.upload(&operands)?,
             constants: stream.upload(&constants.values)?,
             text,
-            light: registers <= LIGHT_REGISTERS as usize && steps.iter().all(is_light),
+            interpreter: interpreter.unwrap_or(Interpreter::Light),
             raises: steps.iter().any(|step| step.raises),
             allocates: steps.iter().any(|step| step.allocates),
         })
@@ -98,6 +100,18 @@ impl Program {
             operands: self.operands.ptr(),
             constants: self.constants.ptr(),
         }
+    }
+}
+
+/// The smallest that can run a step.
+fn interpreter_for(step: &Step) -> Interpreter {
+    match step.opcode {
+        Opcode::Nested | Opcode::PrintTime | Opcode::ParseTime => Interpreter::Full,
+        Opcode::InBinary | Opcode::ChangeBase => Interpreter::Full,
+        Opcode::Text if step.parameter >= TextOpcode::IsValidUtf8 as i32 => Interpreter::Full,
+        opcode if opcode as u8 >= Opcode::WideAdd as u8 => Interpreter::Basic,
+        _ if step.result >= LIGHT_REGISTERS as usize => Interpreter::Basic,
+        _ => Interpreter::Light,
     }
 }
 
