@@ -173,6 +173,20 @@ def test_the_operator_stays_on_spark(check, sql, operator):
     assert check.mixed(sql, EXPRESSION).on_spark() == [operator]
 
 
+def test_a_session_variable_stays_on_spark(check):
+    unfolded = "org.apache.spark.sql.catalyst.optimizer.ConstantFolding"
+    check.spark.sql("DECLARE OR REPLACE VARIABLE step = 7")
+    settings = {**EXPRESSION, "spark.sql.optimizer.excludedRules": unfolded}
+    assert check.mixed("SELECT id + step FROM facts", settings).on_spark() == ["Project"]
+
+
+def test_a_bad_constant_fails_before_any_row(check):
+    sql = "SELECT from_unixtime(label, 'aa') FROM facts"
+    expected = outcome.run(check.spark, sql, outcome.SPARK)
+    assert "DATETIME_PATTERN_RECOGNITION" in expected.condition
+    assert_same(expected, outcome.run(check.spark, sql, {**outcome.FERRO, **EXPRESSION}))
+
+
 ROWS = "(SELECT id, label, spark_partition_id() AS p FROM facts)"  # Spark's projection
 
 

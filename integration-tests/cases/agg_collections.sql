@@ -15,6 +15,9 @@ SELECT g, median(n), percentile(f, 0.1), percentile(d, array(0, 0.37, 1)), perce
 SELECT g, listagg(s), string_agg(s, ', ') WITHIN GROUP (ORDER BY s DESC), listagg(s, NULL),
   listagg(s, '-') WITHIN GROUP (ORDER BY n DESC), listagg(s, '-') WITHIN GROUP (ORDER BY d NULLS LAST, f) FROM items GROUP BY g;
 -- query
-SELECT collect_list(s), collect_set(n), median(d), percentile(n, array(0.5)), mode(s), listagg(s) FROM items WHERE id * 2 = 1;
+-- fallback: mode without an order
+SELECT mode(n) FROM items;
+-- query
+SELECT collect_list(s), collect_set(n), median(d), percentile(n, array(0.5)), mode(s, true), listagg(s) FROM items WHERE id * 2 = 1;
 -- query: error NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION
 SELECT percentile(id, 0.5, times) FROM items;

@@ -5,7 +5,7 @@ SELECT * FROM VALUES (1, 'a', NULL, NULL), (2, 'a', 5, 'x'), (3, 'a', NULL, 'y')
 -- query
 SELECT id, lag(n) IGNORE NULLS OVER w, lag(s, 2, 'none') IGNORE NULLS OVER w, lead(n, 2, -id) IGNORE NULLS OVER w, lead(s, -1) IGNORE NULLS OVER w, lead(n, 0, 3) IGNORE NULLS OVER w, lag(n, 50, id) IGNORE NULLS OVER w,
   nth_value(n, 2) OVER w, nth_value(n, 2) IGNORE NULLS OVER w, nth_value(s, 2) IGNORE NULLS OVER near, nth_value(s, 3) OVER near, nth_value(s, 3) IGNORE NULLS OVER whole, first(n) IGNORE NULLS OVER near, last(s) IGNORE NULLS OVER w,
-  max_by(id, n) OVER w, min_by(s, n) OVER near, bit_xor(n) OVER near, covar_pop(n, id) OVER w, skewness(id * id) OVER near, median(n) OVER (PARTITION BY p), mode(s) OVER (PARTITION BY p), approx_count_distinct(s) OVER whole
+  max_by(id, n) OVER w, min_by(s, n) OVER near, bit_xor(n) OVER near, covar_pop(n, id) OVER w, skewness(id * id) OVER near, median(n) OVER (PARTITION BY p), mode(s, true) OVER (PARTITION BY p), approx_count_distinct(s) OVER whole
 FROM readings WINDOW w AS (PARTITION BY p ORDER BY id), near AS (PARTITION BY p ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING), whole AS (PARTITION BY p ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING);
 -- query
 SELECT id, collect_list(s) OVER w, collect_list(n) OVER later, sort_array(collect_set(s) OVER later), sort_array(collect_set(n) OVER (PARTITION BY p))

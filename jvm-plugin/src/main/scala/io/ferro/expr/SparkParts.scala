@@ -1,9 +1,12 @@
 package io.ferro.expr
 
 import scala.collection.mutable.ArrayBuffer
+import scala.util.control.NonFatal
 
+import org.apache.spark.SparkEnv
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.Literal.{FalseLiteral, TrueLiteral}
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext
 
 import io.ferro.wire.{Message, Types, Unsupported}
 
@@ -13,7 +16,21 @@ import io.ferro.wire.{Message, Types, Unsupported}
  * @param guard
  *   true for the rows on which Spark's own code would reach it, and never null
  */
-final case class SparkPart(expression: Expression, guard: Option[Expression], reason: String)
+final case class SparkPart(expression: Expression, guard: Option[Expression], reason: String) {
+
+  /**
+   * Spark generates code on the driver, where a bad constant fails before any row does, and sends
+   * tasks only that code. Ferro sends the expression, which a session variable does not allow.
+   */
+  def requireSendable(): Unit =
+    try {
+      expression.genCode(new CodegenContext)
+      SparkEnv.get.closureSerializer.newInstance().serialize(expression)
+    } catch {
+      case NonFatal(error) =>
+        throw Unsupported(s"$reason, and it cannot be sent to a task: ${error.getClass.getName}")
+    }
+}
 
 /**
  * Cuts out of bound expressions what the kernels lack. Each part becomes a column after the `width`

@@ -34,7 +34,7 @@ object AggregateFunctions {
       "values, nor of structs or arrays that hold floats."),
     "`listagg`, `string_agg`" -> "Strings. All keys of their order go in one direction.",
     "`percentile`, `median`, `percentile_cont`, `percentile_disc`" -> "Numbers.",
-    "`mode`" -> "Not of floats, structs, arrays or maps. Where Spark may pick any, the least.",
+    "`mode`" -> "Only as `mode(x, true)` or `WITHIN GROUP`. Not of floats or nested values.",
     "`PIVOT`" -> "Not on a float or binary column.",
     "`bloom_filter_agg`" -> "Integers, without grouping keys: Spark's runtime filters."
   )

@@ -58,6 +58,8 @@ private final class Collections(
     // Spark counts the two zeros apart.
     if (Types.isNested(element) || hasFloats(element))
       throw Unsupported(s"the mode of ${element.catalogString} is not supported")
+    if (function.reverseOpt.isEmpty)
+      throw Unsupported("a mode without an order breaks ties by Spark's own hash table")
     val result = record("mode", "descending" -> function.reverseOpt.contains(false))
     tally(function.child, None, result, Seq(element)).head
   }

@@ -121,6 +121,7 @@ final class Fusion private (
     val site = append(sites, Site(bound, Table.types(columns)))
     val parts = new SparkParts(columns.length)
     val translated = bound.map(if (callsSpark) parts.translate else Translator.translate)
+    if (isTrial) parts.all.foreach(_.requireSendable())
     found ++= parts.all.map(SparkCalls.withNames(_, columns))
     val counted = lowering.headOption.flatMap(_.sparkCallMetrics).orElse(postponedMetrics)
     val calls = SparkCalls.messages(parts.all, counted)(slot(_))
