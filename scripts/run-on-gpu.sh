@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The GPU bundle's run.sh. It needs SPARK_HOME, python3 with pytest and matplotlib and, on PATH,
-# compute-sanitizer and tpcgen-cli.
+# The GPU bundle's run.sh. It needs SPARK_HOME, python3 with pytest, matplotlib, pandas and
+# PyArrow and, on PATH, compute-sanitizer and tpcgen-cli.
 #
 #   run.sh test [PYTEST ARGUMENTS]   native tests, then the SQL cases (or the tests named)
 #   run.sh sanitize [TEST FILTER]    native tests under memcheck and racecheck
@@ -76,7 +76,7 @@ case $command in
       echo "== ${binary##*/}"
       case $binary in
         */bench_scan) [ -z "${SCAN_DIR:-}" ] || "$binary" "$SCAN_DIR" ;;
-        */bench_csv) [ -z "${CSV_FILE:-}" ] || "$binary" "$CSV_FILE" "$CSV_TYPES" --header ;;
+        */bench_csv) ;; # against_pandas.py runs it
         */bench_text) python3 scripts/against_pandas.py benchmarks ;;
         *) "$binary" ;;
       esac || exit
