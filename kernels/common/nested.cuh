@@ -52,30 +52,33 @@ FERRO_INLINE Item item_at(const ColumnView& column, int64_t row) {
   return Item::of_integer(wide_integer_at(column, row));
 }
 
-// The same address, which the compiler now takes to be aligned for `T`. It passes through an empty
-// instruction first, or nvcc would believe that of `at` in every branch.
-template <class T, class Byte>
-FERRO_INLINE Byte* known_aligned(Byte* at) {
-#ifdef __CUDACC__
-  asm volatile("" : "+l"(at));
-#endif
-  return static_cast<Byte*>(__builtin_assume_aligned(at, sizeof(T)));
-}
-
-// Most values do lie on a word's boundary, where the GPU needs one access instead of eight.
+// Most values do lie on a word's boundary, where the GPU needs one access instead of eight. That
+// access is assembly, since nvcc merges two branches of C++ into one and keeps the wider alignment.
 template <class T>
 FERRO_INLINE T read(const uint8_t* at) {
-  if (reinterpret_cast<size_t>(at) % sizeof(T) == 0) return load_unaligned<T>(known_aligned<T>(at));
+#ifdef __CUDACC__
+  if constexpr (sizeof(T) == 8) {
+    if (reinterpret_cast<size_t>(at) % 8 == 0) {
+      uint64_t word;
+      asm volatile("ld.u64 %0, [%1];" : "=l"(word) : "l"(at) : "memory");
+      return bit_cast<T>(word);
+    }
+  }
+#endif
   return load_unaligned<T>(at);
 }
 
 template <class T>
 FERRO_INLINE void write(uint8_t* at, T value) {
-  if (reinterpret_cast<size_t>(at) % sizeof(T) == 0) {
-    memcpy(known_aligned<T>(at), &value, sizeof(T));
-  } else {
-    memcpy(at, &value, sizeof(T));
+#ifdef __CUDACC__
+  if constexpr (sizeof(T) == 8) {
+    if (reinterpret_cast<size_t>(at) % 8 == 0) {
+      asm volatile("st.u64 [%0], %1;" : : "l"(at), "l"(bit_cast<uint64_t>(value)) : "memory");
+      return;
+    }
   }
+#endif
+  memcpy(at, &value, sizeof value);
 }
 
 FERRO_INLINE int64_t padded(int64_t bytes) { return (bytes + 7) & ~int64_t{7}; }
