@@ -1,6 +1,8 @@
 # make demo         build, then run a few TPC-DS queries on plain Spark and on Ferro
 # make jar          dist/ferro-spark4.1.jar for sm_90; RELEASE=1 for sm_75 and later, CUDA=0 for no GPU
-# make wheel        the Python package with that jar, or with the one that FERRO_JAR names, in dist/
+#                   SPARK=3.5 or SPARK=4.3 builds the jar for that version instead
+# make jars         the jars for all three versions of Spark
+# make wheel        the Python package with those jars, or with the one that FERRO_JAR names, in dist/
 # make test         everything that CI runs; needs no GPU
 # make sql-tests    Spark's own SQL query tests, with Ferro off and on; options go in SQL_TESTS
 # make gpu-bundle   dist/gpu-bundle.tar.xz, for a GPU host with Spark but no compiler or network
@@ -8,15 +10,22 @@
 # make docs         write the generated pages in docs/
 # make tools        only fetch Spark, nvcc, the linters, the TPC-DS queries and Spark's SQL tests into .tools/
 
-.PHONY: demo jar wheel test gpu-bundle lint format docs tools library check-docs test-native \
-        test-integration test-tpcds sql-tests
+.PHONY: demo jar jars wheel test gpu-bundle lint format docs tools library check-docs test-native \
+        test-integration test-tpcds test-versions test-version sql-tests
 .NOTPARALLEL:
 
 CUDA ?= 1
 RELEASE ?= 0
+SPARK ?= 4.1
 
 SPARK_VERSION := 4.1.4
-JAR := dist/ferro-spark4.1.jar
+OTHER_SPARKS := 3.5 4.3
+PYSPARK_3.5 := 3.5.10
+PYSPARK_4.3 := 4.3.0
+ifeq ($(filter $(SPARK),4.1 $(OTHER_SPARKS)),)
+  $(error SPARK is '$(SPARK)', but it must be 3.5, 4.1 or 4.3)
+endif
+JAR := dist/ferro-spark$(SPARK).jar
 BIN := .tools/venv/bin
 VENV := .tools/venv/.installed
 QUERIES := .tools/tpcds/queries
@@ -43,24 +52,36 @@ demo: jar $(QUERIES)
 
 jar: library
 	@scripts/require jdk maven
-	$(MVN) package
+	$(MVN) --activate-profiles spark-$(SPARK) package
 	mkdir -p dist
-	cp jvm-plugin/target/ferro-spark4.1.jar $(JAR)
+	cp jvm-plugin/target/spark-$(SPARK)/$(notdir $(JAR)) $(JAR)
 
-wheel: $(VENV) $(if $(FERRO_JAR),,jar)
-	FERRO_JAR='$(abspath $(or $(FERRO_JAR),$(JAR)))' $(BIN)/pip wheel --no-deps --wheel-dir dist .
+jars:
+	for spark in 4.1 $(OTHER_SPARKS); do $(MAKE) jar SPARK=$$spark || exit; done
+
+wheel: $(VENV) $(if $(FERRO_JAR),,jars)
+	FERRO_JAR='$(abspath $(or $(FERRO_JAR),dist))' $(BIN)/pip wheel --no-deps --wheel-dir dist .
 
 library: $(VENV)
 	@scripts/require rust c++
 	$(CARGO) build $(CARGO_FLAGS) $(CARGO_TARGETS)
 
-test: lint test-native check-docs test-integration test-tpcds
+test: lint test-native check-docs test-integration test-tpcds test-versions
 
 test-native: library
 	$(CARGO) test $(CARGO_FLAGS)
 
 test-integration: jar $(SQL_INPUTS)
 	$(BIN)/pytest
+
+test-versions:
+	for spark in $(OTHER_SPARKS); do $(MAKE) test-version SPARK=$$spark || exit; done
+
+# One of OTHER_SPARKS. Any other tests can go in VERSION_TESTS.
+VERSION_TESTS ?= -m smoke
+test-version: jar .tools/spark-$(SPARK)
+	PYTHONPATH='$(CURDIR)/.tools/spark-$(SPARK)' SPARK_HOME='$(CURDIR)/.tools/spark-$(SPARK)/pyspark' \
+	  $(BIN)/pytest $(VERSION_TESTS)
 
 sql-tests: jar $(SQL_INPUTS)
 	PYTHONPATH=integration-tests $(BIN)/python -m sql_tests $(SQL_TESTS)
@@ -116,6 +137,10 @@ $(VENV): scripts/requirements.txt
 	python3 -m venv .tools/venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
+
+.tools/spark-%: | $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --upgrade --target $@.draft pyspark==$(PYSPARK_$*)
+	mv $@.draft $@
 
 # Extracts some folders of Spark's test resources into TARGET.draft.
 define extract-spark-tests

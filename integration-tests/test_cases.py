@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import versions
 from checks import assert_same
 from testkit import cases, outcome, session
 from testkit.outcome import Answer, Failure
@@ -12,6 +13,17 @@ from testkit.outcome import Answer, Failure
 CASES = {
     path.stem: cases.parse(path.read_text(encoding="utf-8"))
     for path in sorted(Path(__file__).with_name("cases").glob("*.sql"))
+}
+
+
+SMOKE = {
+    "agg_statistics",
+    "ansi_integer_edges",
+    "join_outer_conditions",
+    "unicode_case_substring",
+    "window_range_frames",
+    "version_differences",
+    "version_differences_legacy",
 }
 
 
@@ -32,17 +44,24 @@ def session_for(spark, tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "query"),
     [
-        pytest.param(name, query, id=f"{name}:{number}")
+        pytest.param(
+            name, query, id=f"{name}:{number}", marks=[pytest.mark.smoke] * (name in SMOKE)
+        )
         for name, case in CASES.items()
         for number, query in enumerate(case.queries, 1)
     ],
 )
 def test_case(session_for, name, query):
-    spark = session_for(name)
+    with versions.skip_if_spark_cannot():
+        spark = session_for(name)
     print(query)
     with session.configured(spark, session.ONE_SCAN_TASK if query.error else {}):
         expected = outcome.run(spark, query.sql, outcome.SPARK)
         got, fallback = outcome.run_on_ferro(spark, query.sql)
+
+    if not versions.IS_MAIN:  # The directives describe the main version.
+        versions.assert_agree(query, expected, got, fallback)
+        return
 
     if query.error:
         assert isinstance(expected, Failure), "plain Spark does not raise"

@@ -5,7 +5,7 @@
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.ferro</groupId>
-  <artifactId>ferro-spark4.1_2.13</artifactId>
+  <artifactId>ferro-plugin</artifactId>
   <version>0.1.0</version>
   <name>Ferro</name>
   <description>A GPU accelerator for Apache Spark</description>
@@ -14,8 +14,13 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
-    <scala.version>2.13.17</scala.version>
+    <!-- These are for Spark 4.1. The profiles at the end change them. -->
+    <spark.major>4</spark.major>
+    <spark.minor>4.1</spark.minor>
     <spark.version>4.1.4</spark.version>
+    <scala.binary.version>2.13</scala.binary.version>
+    <scala.version>2.13.17</scala.version>
+    <scala.unused>-Wunused:imports,privates,locals</scala.unused>
     <!-- The native library that goes into the jar. -->
     <ferro.library>${project.basedir}/../target/release/libferro.so</ferro.library>
   </properties>
@@ -29,15 +34,35 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.binary.version}</artifactId>
       <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>
 
   <build>
-    <finalName>ferro-spark4.1</finalName>
+    <directory>${project.basedir}/target/spark-${spark.minor}</directory>
+    <finalName>ferro-spark${spark.minor}</finalName>
     <plugins>
+      <plugin>
+        <!-- Besides the shared sources: those of the major version, and those of the minor. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/main/spark-${spark.major}</source>
+                <source>src/main/spark-${spark.minor}</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.3.1</version>
@@ -52,8 +77,8 @@
             <arg>-deprecation</arg>
             <arg>-feature</arg>
             <arg>-unchecked</arg>
-            <arg>-Wunused:imports,privates,locals</arg>
-            <arg>-Werror</arg>
+            <arg>${scala.unused}</arg>
+            <arg>-Xfatal-warnings</arg>
           </args>
         </configuration>
         <executions>
@@ -120,6 +145,9 @@
         <version>2.44.5</version>
         <configuration>
           <scala>
+            <includes>
+              <include>src/main/**/*.scala</include>
+            </includes>
             <scalafmt>
               <version>3.8.1</version>
               <scalaMajorVersion>2.13</scalaMajorVersion>
@@ -130,4 +158,37 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>spark-3.5</id>
+      <properties>
+        <spark.major>3</spark.major>
+        <spark.minor>3.5</spark.minor>
+        <spark.version>3.5.10</spark.version>
+        <scala.binary.version>2.12</scala.binary.version>
+        <scala.version>2.12.18</scala.version>
+        <scala.unused>-Ywarn-unused:imports</scala.unused>
+      </properties>
+      <dependencies>
+        <dependency>
+          <!-- Spark ships it. -->
+          <groupId>org.scala-lang.modules</groupId>
+          <artifactId>scala-collection-compat_2.12</artifactId>
+          <version>2.7.0</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>spark-4.1</id>
+    </profile>
+    <profile>
+      <id>spark-4.3</id>
+      <properties>
+        <spark.minor>4.3</spark.minor>
+        <spark.version>4.3.0</spark.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>

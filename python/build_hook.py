@@ -1,6 +1,6 @@
 """Puts the jars into the wheel, and the benchmark.
 
-The jar is the one that `FERRO_JAR` names, or else `make jar` builds it.
+`FERRO_JAR` names a ready jar, or a folder of them. Without it, `make jars` builds them.
 """
 
 import os
@@ -14,6 +14,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+PATTERN = "ferro-spark*.jar"
 BENCHMARK = ["tpcds", "testkit"]
 TOOLS = ["make", "python", "rust", "c++", "jdk", "maven"]
 WAY_OUT = "Or install a wheel that `make wheel` built elsewhere, or set FERRO_JAR to a ready jar."
@@ -25,7 +26,7 @@ class JarHook(BuildHookInterface):  # type: ignore[misc]
             return
         files = build_data["force_include"]
         ready = os.environ.get("FERRO_JAR")
-        for jar in [checked(Path(ready))] if ready else build(Path(self.root)):
+        for jar in given(Path(ready)) if ready else build(Path(self.root)):
             files[str(jar)] = f"ferro/jars/{jar.name}"
         for package in BENCHMARK:
             for source in Path(self.root, package).glob("*.py"):
@@ -33,6 +34,10 @@ class JarHook(BuildHookInterface):  # type: ignore[misc]
         # The jar holds a native library, which any Python can use.
         platform = sysconfig.get_platform().replace("-", "_")
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")
+
+
+def given(path: Path) -> list[Path]:
+    return [checked(jar) for jar in sorted(path.glob(PATTERN)) or [path]]
 
 
 def checked(jar: Path) -> Path:
@@ -53,6 +58,6 @@ def build(root: Path) -> list[Path]:
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     if subprocess.run(["bash", "scripts/require", *TOOLS], cwd=root, env=environment).returncode:
         sys.exit(f"Ferro's jar cannot be built without what is missing above. {WAY_OUT}")
-    if subprocess.run(["make", "jar"], cwd=root, env=environment).returncode:
-        sys.exit(f"`make jar` failed, for the reason above. Mend that. {WAY_OUT}")
-    return sorted(root.glob("dist/ferro-spark*.jar"))
+    if subprocess.run(["make", "jars"], cwd=root, env=environment).returncode:
+        sys.exit(f"`make jars` failed, for the reason above. Mend that. {WAY_OUT}")
+    return sorted(root.glob(f"dist/{PATTERN}"))

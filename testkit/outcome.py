@@ -10,6 +10,7 @@ from typing import Any
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame, SparkSession
 
+from testkit import session
 from testkit.plan import Operator, executed_plan
 from testkit.session import Settings, configured, jvm
 
@@ -80,7 +81,9 @@ def failure(spark: SparkSession, exception: Any) -> Failure:
             break
         exception = exception.getCause()
     condition = None
-    if message.startswith("["):
+    if message.startswith("[") and session.SPARK == "3.5":
+        condition = message[1:].partition("]")[0]
+    elif message.startswith("["):
         condition = jvm(spark).PythonErrorUtils.getCondition(exception)
     return Failure(exception.getClass().getName(), condition, re.sub(r"#\d+", "#", message))
 

@@ -12,16 +12,30 @@ from typing import Any
 
 import py4j.java_gateway
 import py4j.protocol
+import pyspark
 from pyspark.sql import SparkSession, types
 
 from testkit import ROOT
 
 Settings = Mapping[str, str]
 
-JAR = Path(os.environ.get("FERRO_JAR", ROOT / "dist" / "ferro-spark4.1.jar"))
+SPARK = ".".join(pyspark.__version__.split(".")[:2])
+JAR = Path(os.environ.get("FERRO_JAR", ROOT / "dist" / f"ferro-spark{SPARK}.jar"))
+
+# So that a test means the same on Spark 3.5.
+_SPARK_4_DEFAULTS: Settings = {
+    "spark.sql.ansi.enabled": "true",
+    "spark.sql.legacy.timeParserPolicy": "CORRECTED",
+    **{
+        f"spark.sql.parquet.{kind}RebaseModeIn{way}": "CORRECTED"
+        for kind in ("datetime", "int96")
+        for way in ("Read", "Write")
+    },
+}
 
 # For many different queries over tiny tables, where planning and compiling are all the work.
 TINY_DATA: Settings = {
+    **(_SPARK_4_DEFAULTS if SPARK == "3.5" else {}),
     "spark.master": "local[2]",
     "spark.driver.memory": "2g",
     "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:TieredStopAtLevel=1"
@@ -47,8 +61,14 @@ ONE_SCAN_TASK: Settings = {"spark.sql.files.minPartitionNum": "1"}
 def plugin(jar: Path = JAR) -> Settings:
     """The settings that load Ferro."""
     if not jar.is_file():
-        raise FileNotFoundError(f"{jar} is missing: run `make jar`")
-    return {"spark.jars": str(jar), "spark.plugins": "io.ferro.FerroPlugin"}
+        raise FileNotFoundError(f"{jar} is missing: run `make jar SPARK={SPARK}`")
+    settings = {"spark.jars": str(jar), "spark.plugins": "io.ferro.FerroPlugin"}
+    if SPARK == "3.5":  # for the resident shuffle
+        settings |= {
+            "spark.shuffle.manager": "org.apache.spark.sql.execution.ferro.ResidentShuffleManager",
+            "spark.executor.extraClassPath": str(jar),
+        }
+    return settings
 
 
 def parse_setting(text: str) -> tuple[str, str]:

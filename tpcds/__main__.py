@@ -80,7 +80,7 @@ def run_on_spark(
     args: argparse.Namespace, tables: dict[str, Path], texts: dict[str, str]
 ) -> dict[str, engine.Run]:
     written = {str(path): path.stat().st_mtime_ns for path in tables.values()}
-    saved = SavedRuns(Path(f"{args.data}-answers"), [written, spark_settings(args)])
+    saved = SavedRuns(Path(f"{args.data}-answers"), [written, spark_settings(args), session.SPARK])
     runs = {name: run for name, sql in texts.items() if args.reuse and (run := saved.load(sql))}
     if runs:
         print(f"Reusing {len(runs)} of Spark's answers and times", flush=True)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 PLUGIN = "io.ferro.FerroPlugin"
+SHUFFLE_MANAGER = "org.apache.spark.sql.execution.ferro.ResidentShuffleManager"
 DRY_RUN = "spark.ferro.dryRun"
 
 
@@ -66,6 +67,14 @@ def prepare(builder: SparkSession.Builder) -> None:
         builder.config("spark.plugins", ",".join([*plugins, PLUGIN]))
     if is_dry(settings):
         atexit.register(_stop)
+    elif __version__.startswith("3.") and _can_name_shuffle_manager(settings):
+        builder.config("spark.shuffle.manager", SHUFFLE_MANAGER)
+
+
+def _can_name_shuffle_manager(settings: dict[str, str]) -> bool:
+    """Spark 3.5 creates it before any plugin, and a cluster's executors before they have jars."""
+    is_local = settings.get("spark.master", "local").partition("[")[0] == "local"
+    return is_local and "spark.shuffle.manager" not in settings
 
 
 def _stop() -> None:

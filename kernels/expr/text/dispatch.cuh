@@ -78,7 +78,9 @@ FERRO_INLINE Bytes call_edit(TextOpcode opcode, const Call& call, TextHeap& heap
     case TextOpcode::ConcatWs:
       return join(call, 1, text, heap);
     case TextOpcode::Upper:
-      return upper(text, call[1].bytes, heap);
+    case TextOpcode::JavaUpper:
+      return upper(text, call[1].bytes, opcode == TextOpcode::Upper ? Repair::Spark : Repair::Java,
+                   heap);
     case TextOpcode::Lower:
     case TextOpcode::InitCap:
       return lower(text, call[1].bytes, opcode == TextOpcode::InitCap, heap);

@@ -40,9 +40,17 @@ FERRO_INLINE Bytes map_bytes(Bytes text, TextHeap& heap, Map map) {
   return {result, text.size};
 }
 
-// `tables` holds the map to upper case.
-FERRO_NOINLINE Bytes upper(Bytes text, Bytes tables, TextHeap& heap) {
-  if (is_ascii(text)) {
+FERRO_INLINE bool has_lone_bytes_only(Bytes text) {
+  for (int64_t i = 0; i < text.size; ++i) {
+    if (announced_length(text.data[i]) != 1) return false;
+  }
+  return true;
+}
+
+// `tables` holds the map to upper case. Spark 3.5 repairs text as Java does, but only if some byte
+// announces a longer character.
+FERRO_NOINLINE Bytes upper(Bytes text, Bytes tables, Repair repair, TextHeap& heap) {
+  if (is_ascii(text) || (repair == Repair::Java && has_lone_bytes_only(text))) {
     return map_bytes(text, heap, [&](int64_t i) { return ascii_upper(text.data[i]); });
   }
   const CaseMap map = CodePointTables(tables).take<4>();
@@ -51,7 +59,7 @@ FERRO_NOINLINE Bytes upper(Bytes text, Bytes tables, TextHeap& heap) {
       if (text.data[at] < 0x80) {
         out.put(ascii_upper(text.data[at++]));
       } else {
-        put_mapped(out, next_code_point(text, at, Repair::Spark), map);
+        put_mapped(out, next_code_point(text, at, repair), map);
       }
     }
   });

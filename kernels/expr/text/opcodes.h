@@ -28,6 +28,7 @@ enum class TextOpcode : uint8_t {
   Concat,        // any number of parts
   ConcatWs,      // separator, and any number of parts, which may be null
   Upper,         // text, tables
+  JavaUpper,     //
   Lower,         //
   InitCap,       //
   PadLeft,       // text, length, filler

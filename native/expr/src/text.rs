@@ -27,7 +27,7 @@ pub fn signature(function: TextOp) -> (TextOpcode, Signature) {
         Retype | Trim | TrimLeft | TrimRight => Signature::TOTAL,
         CheckedLike | FitVarchar | SubstringIndex => Signature::FAILS,
         Reverse | Chr | HexOfInteger => FORMATS,
-        Concat | Upper | Lower | InitCap | PadLeft | PadRight | PadChar => GROWS,
+        Concat | Upper | JavaUpper | Lower | InitCap | PadLeft | PadRight | PadChar => GROWS,
         Repeat | Replace | Translate | HexOfBytes => GROWS,
         ConcatWs => Signature { nulls: Nulls::Pass, ..GROWS },
         FormatDecimal | FormatFloat32 | FormatFloat64 => FORMATS,

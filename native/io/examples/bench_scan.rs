@@ -176,6 +176,7 @@ fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<ParquetScan> {
         partition_types: Vec::new(),
         case_sensitive: true,
         corrected_calendar: true,
+        widens: true,
         structs_outlive_fields: true,
         filters: Vec::new(),
     })

@@ -19,6 +19,8 @@ pub struct ParquetScan {
     pub case_sensitive: bool,
     /// Whether dates and timestamps need no rebasing in files that do not name a Spark version.
     pub corrected_calendar: bool,
+    /// Whether a column may be read as a wider type than the file's, which Spark 3.5 refuses.
+    pub widens: bool,
     /// Whether a struct for which a file has none of the wanted fields is null only where it was.
     pub structs_outlive_fields: bool,
     /// All hold for every row that the query wants, so row groups that fail one may be skipped.

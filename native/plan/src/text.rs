@@ -26,6 +26,7 @@ pub enum TextOp {
     Concat,
     ConcatWs,
     Upper,
+    JavaUpper,
     Lower,
     InitCap,
     PadLeft,

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ferro.errors import FerroError
+
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
     from pyspark.sql.types import StructType
@@ -25,9 +27,13 @@ def map_in_gpu(df: "DataFrame", fn: Function, schema: "StructType | str") -> "Da
 
     Without a GPU the columns are in host memory. A type that no array holds is a `TypeError`.
     """
+    from pyspark import __version__
     from pyspark.sql.types import StructType
 
     from ferro.gpu.job import Job
+
+    if __version__.startswith("3."):
+        raise FerroError(f"map_in_gpu needs Spark 4, but this is Spark {__version__}.")
 
     parsed = StructType.fromDDL(schema) if isinstance(schema, str) else schema
     if not isinstance(parsed, StructType):

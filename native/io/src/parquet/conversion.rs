@@ -142,6 +142,21 @@ impl Conversion {
     }
 }
 
+/// Whether only Spark 4 is sure to read the leaf as this type.
+pub fn is_wider(leaf: &Leaf, to: DataType) -> bool {
+    use DataType as To;
+    match (leaf.physical, leaf.annotation, to) {
+        (_, Annotation::Unsigned { bits: 32 | 64 }, _) => false,
+        (Physical::ByteArray, _, To::Decimal { precision: ..=18, .. }) => true,
+        (_, from, To::Decimal { precision, scale }) => {
+            from != Annotation::Decimal { precision, scale }
+        }
+        (Physical::Int32, _, To::Int64 | To::Float64 | To::TimestampNtz) => true,
+        (Physical::Int96, _, To::TimestampNtz) | (Physical::Float, _, To::Float64) => true,
+        _ => false,
+    }
+}
+
 fn is_int_decimal(annotation: Annotation) -> bool {
     matches!(annotation, Annotation::Decimal { precision: ..=9, .. })
 }

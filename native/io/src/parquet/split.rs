@@ -6,7 +6,7 @@ use ferro_device::Device;
 use ferro_plan::{DataType, FileSplit, ParquetScan};
 
 use super::ahead::Task;
-use super::conversion::Rebase;
+use super::conversion::{Rebase, is_wider};
 use super::element::Repetition;
 use super::file::ParquetFile;
 use super::footer::{Footer, RowGroup};
@@ -139,9 +139,15 @@ impl SplitPlan {
 }
 
 impl Binding {
-    pub fn new(schema: &Schema, leaf: usize, to: DataType, rebase: Rebase) -> Readable<Self> {
+    pub fn new(
+        schema: &Schema,
+        leaf: usize,
+        to: DataType,
+        rebase: Rebase,
+        widens: bool,
+    ) -> Readable<Self> {
         let from = &schema.leaves[leaf];
-        match Conversion::new(from, to, rebase) {
+        match Conversion::new(from, to, rebase).filter(|_| widens || !is_wider(from, to)) {
             Some(conversion) => Ok(Self { leaf, conversion }),
             None => unsupported(format!(
                 "its column `{}` is {:?} with annotation {:?}, which is not read as {to:?}",
@@ -153,7 +159,7 @@ impl Binding {
 
 fn bind(scan: &ParquetScan, footer: &Footer) -> Readable<(Vec<Option<Binding>>, Trees)> {
     let (schema, rebase) = (&footer.schema, Rebase::of(footer, scan.corrected_calendar));
-    let ParquetScan { case_sensitive, structs_outlive_fields, .. } = *scan;
+    let ParquetScan { widens, case_sensitive, structs_outlive_fields, .. } = *scan;
     let (mut bindings, mut trees) = (vec![None; scan.columns.len()], Vec::new());
     for (at, column) in scan.columns.iter().enumerate() {
         trees.push(None);
@@ -163,10 +169,10 @@ fn bind(scan: &ParquetScan, footer: &Footer) -> Readable<(Vec<Option<Binding>>, 
         if let Some(nested) = scan.nested.iter().find(|nested| nested.column == at) {
             let bindings = &mut bindings;
             let mut binder =
-                Binder { schema, rebase, case_sensitive, structs_outlive_fields, bindings };
+                Binder { schema, rebase, widens, case_sensitive, structs_outlive_fields, bindings };
             trees[at] = Some(binder.field(node, &nested.file_type)?);
         } else if let Some(leaf) = node.leaf.filter(|_| node.repetition != Repetition::Repeated) {
-            bindings[at] = Some(Binding::new(schema, leaf, column.data_type, rebase)?);
+            bindings[at] = Some(Binding::new(schema, leaf, column.data_type, rebase, widens)?);
         } else {
             return unsupported(format!("its column `{}` is nested", column.name));
         }

@@ -63,6 +63,7 @@ pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
         partition_types: Vec::new(),
         case_sensitive: false,
         corrected_calendar: true,
+        widens: true,
         structs_outlive_fields: true,
         filters: Vec::new(),
     }

@@ -57,6 +57,7 @@ impl Tree {
 pub struct Binder<'a> {
     pub schema: &'a Schema,
     pub rebase: Rebase,
+    pub widens: bool,
     pub case_sensitive: bool,
     pub structs_outlive_fields: bool,
     /// The leaves of trees are added to these.
@@ -80,7 +81,7 @@ impl<'a> Binder<'a> {
         };
         let (container, parts, inner) = match (wanted, node.leaf, node.annotation, repeated) {
             (&FileType::Leaf(data_type), Some(leaf), ..) => {
-                let binding = Binding::new(self.schema, leaf, data_type, self.rebase)?;
+                let binding = Binding::new(self.schema, leaf, data_type, self.rebase, self.widens)?;
                 return Ok(Tree::Leaf { chunk: self.add(binding)?, data_type });
             }
             (FileType::Struct(fields), None, Annotation::None, _) => {

@@ -5,11 +5,11 @@ import java.util.List;
 
 /** Ferro uses Spark's internals, which change with each minor version. So each has its own jar. */
 public final class Versions {
-  /** What this jar is compiled against. */
-  private static final Target OWN = new Target("4.1", "2.13");
+  private static final Target OWN = new Target(Build.SPARK, Build.SCALA);
 
   /** All that Ferro has a jar for. */
-  private static final List<Target> ALL = List.of(OWN);
+  private static final List<Target> ALL =
+      List.of(new Target("3.5", "2.12"), new Target("4.1", "2.13"), new Target("4.3", "2.13"));
 
   private Versions() {}
 

@@ -29,7 +29,7 @@ object Functions {
 
   private lazy val builtIn: Seq[ExpressionInfo] = FunctionRegistry.builtin
     .listFunction()
-    .flatMap(FunctionRegistry.builtin.lookupFunction)
+    .flatMap(name => FunctionRegistry.builtin.lookupFunction(name))
     .sortBy(_.getName)
 
   private lazy val declared: Set[String] = {

@@ -13,8 +13,9 @@ import org.apache.spark.sql.internal.StaticSQLConf.SPARK_SESSION_EXTENSIONS
 import org.slf4j.LoggerFactory
 
 import io.ferro.jni.Native
+import io.ferro.operators.Features
 import io.ferro.optimizer.JoinPlanning
-import io.ferro.plan.{CacheRules, DryRun, FerroRules, MergeReducers}
+import io.ferro.plan.{DryRun, FerroRules, MergeReducers}
 import io.ferro.runtime.{Device, OnDriver}
 
 /** Adds Ferro's rules to each session. The driver installs it. */
@@ -35,7 +36,7 @@ final class FerroExtensions extends (SparkSessionExtensions => Unit) {
   private def takeOver(extensions: SparkSessionExtensions): Unit = {
     extensions.injectOptimizerRule(JoinPlanning.install)
     extensions.injectQueryStageOptimizerRule(new MergeReducers(_))
-    extensions.injectColumnar(new CacheRules(_))
+    Features.inject(extensions)
     extensions.injectColumnar(new FerroRules(_))
   }
 }
@@ -62,7 +63,7 @@ private final class FerroDriver extends DriverPlugin {
   /** Every change to Spark's settings that a dry run leaves out. */
   private def takeOver(conf: SparkConf): Unit = {
     ResidentShuffleManager.install(conf)
-    CacheSerializer.install(conf)
+    Features.install(conf)
     ExecutorResources.declareHostMemory(conf)
     // Each stage clears a whole block for its few KB of code. Here no block crosses a network.
     if (ExecutorResources.isLocal(conf)) conf.setIfMissing("spark.broadcast.blockSize", "256k")

@@ -147,11 +147,11 @@ object ColumnPacker {
     val parts = columns.flatMap(_.parts)
     val header = aligned(8 * (Storage.WordsInHeader + parts.length))
     val starts =
-      parts.scanLeft(header)((at, part) => Math.addExact(at, aligned(part.fold(0)(_.position))))
+      parts.scanLeft(header)((at, part) => Math.addExact(at, aligned(part.fold(0)(_.position()))))
     val out = allocate(starts.last).putLong(rows.toLong).putLong(columns.length.toLong)
     parts.lazyZip(starts).foreach { (part, start) =>
       out.putLong(if (part.isDefined) start.toLong else 0L)
-      part.foreach(bytes => out.put(start, bytes, 0, bytes.position))
+      part.foreach(bytes => out.put(start, bytes, 0, bytes.position()))
     }
     out.array
   }

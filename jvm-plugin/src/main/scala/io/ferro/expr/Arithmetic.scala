@@ -3,6 +3,7 @@ package io.ferro.expr
 import java.math.MathContext
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.execution.ferro.Shim.evalMode
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
@@ -64,9 +65,9 @@ object Arithmetic extends Family("Arithmetic") {
 
   private def binary(function: String)(e: BinaryArithmetic): Node = {
     val onError = e.dataType match {
-      case _ if e.evalMode == EvalMode.TRY => OnError.Null
-      case _: DecimalType => raiseOrNull(e.evalMode == EvalMode.ANSI)
-      case _: NumericType => raiseOrWrap(e.evalMode == EvalMode.ANSI)
+      case _ if evalMode(e) == EvalMode.TRY => OnError.Null
+      case _: DecimalType => raiseOrNull(evalMode(e) == EvalMode.ANSI)
+      case _: NumericType => raiseOrWrap(evalMode(e) == EvalMode.ANSI)
       case _: YearMonthIntervalType | _: DayTimeIntervalType => OnError.Raise
       case _ => unsupportedTypes(e)
     }
@@ -96,7 +97,7 @@ object Arithmetic extends Family("Arithmetic") {
 
   /** Without ANSI, a zero divisor gives null before the dividend has a chance to fail. */
   private def division(function: Message, e: BinaryArithmetic, result: DataType): Node = {
-    val ansi = e.evalMode == EvalMode.ANSI
+    val ansi = evalMode(e) == EvalMode.ANSI
     val divisor: Node =
       if (ansi) e.right else let(e.right)(x => caseWhen(equal(x, zero(x)) -> nullOf(x.dataType))(x))
     result match {

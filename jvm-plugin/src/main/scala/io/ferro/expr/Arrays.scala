@@ -15,7 +15,6 @@ object Arrays extends Family("Arrays") {
     "The step of dates must be a constant number of days, and that of timestamps less than a day."
 
   rule[CreateArray]("array")(e => arrayOf(e.dataType.elementType, children(e)))
-  rule[KnownNotContainsNull]()(_.child)
 
   rule[Size]("size, cardinality, array_size") { e =>
     val count = size(if (e.child.dataType.isInstanceOf[MapType]) keys(e.child) else e.child)

@@ -28,9 +28,7 @@ object Bits extends Family("Bits and hashes") {
     call("bit_and", ByteType)(shifted, int(1))
   }
 
-  // The two kinds differ only for collated strings, which no column holds.
   rule[Murmur3Hash]("hash")(e => fold("murmur3", IntegerType, int(e.seed) +: children(e)))
-  rule[CollationAwareMurmur3Hash]()(e => fold("murmur3", IntegerType, int(e.seed) +: children(e)))
   rule[XxHash64]("xxhash64")(e => fold("xx_hash64", LongType, long(e.seed) +: children(e)))
 
   rule[BloomFilterMightContain]() { e =>

@@ -1,31 +1,14 @@
 package io.ferro.expr
 
 import java.nio.{ByteBuffer, ByteOrder}
-import java.util.Locale
 
 import scala.collection.mutable.ArrayBuilder
-
-import com.ibm.icu.lang.{CharacterProperties, UCharacter, UProperty}
-import com.ibm.icu.text.UnicodeSetIterator
-import org.apache.spark.sql.catalyst.util.CollationSupport
-import org.apache.spark.unsafe.types.UTF8String
 
 /**
  * Facts about Unicode for `kernels/expr/text/code_point_table.cuh`. They are asked of the libraries
  * that Spark itself calls, so they follow its Unicode version. Each is built on first use.
  */
 private[expr] object CodePointTables {
-  lazy val upper: Array[Byte] = pack(caseMap(UCharacter.toUpperCase(Locale.ROOT, _)))
-
-  lazy val lower: Array[Byte] = pack(
-    caseMap(UCharacter.toLowerCase(Locale.ROOT, _)),
-    boundaries(UProperty.CASED),
-    boundaries(UProperty.CASE_IGNORABLE))
-
-  lazy val initcap: Array[Byte] = lower ++ pack(caseMap { letter =>
-    CollationSupport.InitCap.execBinaryICU(UTF8String.fromString(letter)).toString
-  })
-
   /** The zero of each script whose digits `BigDecimal` reads. It reads UTF-16 units. */
   lazy val zeros: Array[Byte] =
     pack((0 to Char.MaxValue.toInt).filter(Character.digit(_, 10) == 0).toArray)
@@ -58,19 +41,15 @@ private[expr] object CodePointTables {
   /** A row is a code point and the three, at most, that it becomes. */
   private val CaseMapWidth = 4
 
-  /**
-   * Only cased characters have mappings, which spares asking about a million others. The loops are
-   * plain because this runs once, in a cold JVM, while a query waits.
-   */
-  private def caseMap(convert: String => String): Array[Int] = {
+  /** `letters` ascend. The loop is plain because this runs once, in a cold JVM, while a query waits. */
+  def caseMap(letters: Iterator[Int])(convert: String => String): Array[Int] = {
     val words = new ArrayBuilder.ofInt
-    val letters = new UnicodeSetIterator(CharacterProperties.getBinaryPropertySet(UProperty.CASED))
-    while (letters.next()) {
-      val letter = letters.getString
+    letters.foreach { point =>
+      val letter = Character.toString(point)
       val converted = convert(letter)
       if (converted != letter) {
         val row = new Array[Int](CaseMapWidth)
-        row(0) = letters.codepoint
+        row(0) = point
         var at = 0
         var column = 1
         while (at < converted.length) {
@@ -78,18 +57,10 @@ private[expr] object CodePointTables {
           at += Character.charCount(row(column))
           column += 1
         }
-        words.addAll(row)
+        words ++= row
       }
     }
     words.result()
-  }
-
-  /** The code points at which a binary property changes. */
-  private def boundaries(property: Int): Array[Int] = {
-    val set = CharacterProperties.getBinaryPropertySet(property)
-    Array.tabulate(2 * set.getRangeCount) { i =>
-      if (i % 2 == 0) set.getRangeStart(i / 2) else set.getRangeEnd(i / 2) + 1
-    }
   }
 
   def pack(tables: Array[Int]*): Array[Byte] = {

@@ -27,12 +27,6 @@ object Dates extends Family("Dates") {
   rule[LastDay]("last_day")(part("end_of_month"))
   rule[WeekDay]("weekday")(e => daysSince(Monday, e.child))
   rule[DayOfWeek]("dayofweek")(e => call("add", IntegerType)(daysSince(Sunday, e.child), int(1)))
-  rule[DayName]("dayname")(e => name("MonTueWedThuFriSatSun", daysSince(Monday, e.child), 0))
-
-  rule[MonthName]("monthname") { e =>
-    name("JanFebMarAprMayJunJulAugSepOctNovDec", extract("month", e.child, IntegerType, Wrap), 1)
-  }
-
   rule[UnixDate]("unix_date")(e => reinterpret(e.child, IntegerType))
   rule[DateFromUnixDate]("date_from_unix_date")(e => reinterpret(e.child, DateType))
   rule[DateAdd]("date_add, dateadd")(e => call("add", DateType, Wrap)(e.left, e.right))
@@ -73,23 +67,16 @@ object Dates extends Family("Dates") {
 
   // Spark numbers weekdays from the epoch's, a Thursday.
   private final val Sunday = 3
-  private final val Monday = 4
+  private[expr] final val Monday = 4
 
   private def part(name: String)(e: UnaryExpression): Node =
     extract(name, e.child, e.dataType, Wrap)
 
-  private def extract(name: String, date: Node, dataType: DataType, onError: OnError): Node =
+  private[expr] def extract(name: String, date: Node, dataType: DataType, onError: OnError): Node =
     call(variant("date_part", name), dataType, onError)(date)
 
-  private def daysSince(weekday: Int, date: Node): Node =
+  private[expr] def daysSince(weekday: Int, date: Node): Node =
     call("pmod", IntegerType)(int(7), call("subtract", LongType)(date, int(weekday)))
-
-  /** One of a list of names of three letters, which are numbered from `first`. */
-  private def name(names: String, number: Node, first: Int): Node = {
-    val offset = call("multiply", IntegerType, Wrap)(number, int(3))
-    val position = call("add", IntegerType, Wrap)(offset, int(1 - 3 * first))
-    call("substring", StringType)(TextFunctions.string(names), position, int(3))
-  }
 
   private def next(weekday: Int, after: Node): Node = let(after) { date =>
     val wait =

@@ -1,7 +1,6 @@
 package io.ferro.expr
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.json.JsonExpressionUtils
 import org.apache.spark.sql.types.DoubleType
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -16,10 +15,4 @@ object JsonFunctions extends TextFamily("JSON") {
     val nameParts = if (path.isRoot) CodePointTables.nameParts else Array.empty[Byte]
     text("json_get", e.dataType)(e.json, bytes(path.encoded), bytes(nameParts))
   }
-
-  replaced[LengthOfJsonArray]("json_array_length")
-  method(classOf[JsonExpressionUtils], "lengthOfJsonArray")(direct("json_array_length"))
-
-  replaced[JsonObjectKeys]("json_object_keys")
-  method(classOf[JsonExpressionUtils], "jsonObjectKeys")(direct("json_object_keys"))
 }

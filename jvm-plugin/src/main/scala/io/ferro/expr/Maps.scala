@@ -5,9 +5,8 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Nested._
-import io.ferro.expr.NestedOrder.{equalIndices, sortedIndices}
+import io.ferro.expr.NestedOrder.equalIndices
 import io.ferro.expr.Node._
-import io.ferro.wire.Unsupported
 
 object Maps extends Family("Maps") {
   rule[GetMapValue]("m[key]")(e => lookUp(e.child, e.key))
@@ -50,11 +49,6 @@ object Maps extends Family("Maps") {
     }
   }
 
-  // Spark's planner puts maps in order before it groups or partitions by them.
-  rule[MapSort]() { e =>
-    withEntries(e.base)((k, v) => let(sortedIndices(k))(at => mapOf(take(k, at), take(v, at))))
-  }
-
   private[expr] def lookUp(map: Node, key: Node): Node =
     unlessNull(map, key)((m, wanted) => element(values(m), find(keys(m), wanted)))
 
@@ -88,8 +82,7 @@ object Maps extends Family("Maps") {
 
   private[expr] def normalized(keys: Node): Node = elementType(keys) match {
     case FloatType | DoubleType =>
-      val setting = SQLConf.DISABLE_MAP_KEY_NORMALIZATION
-      if (SQLConf.get.getConf(setting)) throw Unsupported(s"${setting.key} is not supported")
+      Dialect.requireNormalizedMapKeys()
       NestedOrder.normalized(keys)
     case _ => keys
   }

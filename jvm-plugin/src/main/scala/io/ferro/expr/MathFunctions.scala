@@ -84,7 +84,7 @@ object MathFunctions extends Family("Rounding and mathematics") {
     call(record("round", "rounding" -> rounding, "scale" -> scale), to, onError)(x)
   }
 
-  private def whole(rounding: String)(e: UnaryExpression): Node = e.child.dataType match {
+  private[expr] def whole(rounding: String)(e: UnaryExpression): Node = e.child.dataType match {
     case LongType | _: DecimalType => round(e.child, rounding, 0, e.dataType, OnError.Raise)
     case DoubleType => convert(math(rounding, e.child), LongType, OnError.Wrap)
     case _ => unsupportedTypes(e)

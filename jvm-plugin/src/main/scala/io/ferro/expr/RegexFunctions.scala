@@ -1,14 +1,12 @@
 package io.ferro.expr
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
 import io.ferro.expr.Nested.{element, transform}
 import io.ferro.expr.Node._
 import io.ferro.expr.regex.Regex
-import io.ferro.wire.Unsupported
 
 object RegexFunctions extends TextFamily("Regular expressions") {
   private val Limits = "The pattern, group and replacement must be constants, in the " +
@@ -55,10 +53,12 @@ object RegexFunctions extends TextFamily("Regular expressions") {
     }
 
   private def split(whole: Node, delimiter: Expression, limit: Node): Node = {
-    val (legacy, list) = (SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT, ArrayType(whole.dataType))
+    val list = ArrayType(whole.dataType)
     if (source(delimiter).nonEmpty) search("regex_split", list, whole, regex(delimiter))(limit)
-    else if (!SQLConf.get.getConf(legacy)) text("split_chars", list)(whole, limit)
-    else throw Unsupported(s"an empty delimiter is not supported with ${legacy.key}")
+    else {
+      Dialect.requireWholeSplits()
+      text("split_chars", list)(whole, limit)
+    }
   }
 
   private def extract(function: String)(e: RegExpExtractBase): Node = {

@@ -23,7 +23,7 @@ object TextCasts {
       case to: StringType =>
         Types.translate(to) // Refuses a collation.
         val formatted = format(value, e, plainDecimals = e.evalMode != EvalMode.LEGACY)
-        constrain(formatted, to.constraint, OnError.raiseOrNull(e.evalMode != EvalMode.TRY))
+        Dialect.constrain(formatted, to, OnError.raiseOrNull(e.evalMode != EvalMode.TRY))
       case _ => parse(value, e)
     }
   }
@@ -74,13 +74,9 @@ object TextCasts {
   }
 
   /** `value` as a CHAR or VARCHAR stores it. It fails if more than spaces must be cut. */
-  private[expr] def constrain(value: Node, constraint: StringConstraint, onError: OnError): Node = {
-    def fit(length: Int) = text("fit_varchar", StringType, onError)(value, int(length))
-    constraint match {
-      case NoConstraint => value
-      case MaxLength(length) => fit(length)
-      case FixedLength(length) => text("pad_char", StringType)(fit(length), int(length))
-    }
+  private[expr] def fit(value: Node, length: Int, pads: Boolean, onError: OnError): Node = {
+    val fitted = text("fit_varchar", StringType, onError)(value, int(length))
+    if (pads) text("pad_char", StringType)(fitted, int(length)) else fitted
   }
 
   private def parse(value: Node, e: Cast): Node = {

@@ -1,12 +1,9 @@
 package io.ferro.expr
 
-import java.util.Locale
-
 import org.apache.spark.sql.AnalysisException
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke
 import org.apache.spark.sql.catalyst.util.{CharVarcharCodegenUtils, StringUtils}
-import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.array.ByteArrayMethods
 import org.apache.spark.unsafe.types.UTF8String
@@ -16,9 +13,6 @@ import io.ferro.wire.Unsupported
 
 /** Functions of strings. A string of any collation but the default has no Ferro type at all. */
 object TextFunctions extends TextFamily("Strings") {
-  private val IcuOnly = "Only with `spark.sql.icu.caseMappings.enabled`, and not if the JVM's " +
-    "language is Armenian, Azerbaijani, Greek, Lithuanian or Turkish."
-
   rule[Substring]("substring, substr, left, right") { e =>
     call("substring", e.dataType)(children(e): _*)
   }
@@ -49,10 +43,6 @@ object TextFunctions extends TextFamily("Strings") {
     else if (e.children.isEmpty) string("")
     else direct("concat")(e)
   }
-
-  rule[Upper]("upper, ucase", IcuOnly)(changeCase("upper", CodePointTables.upper))
-  rule[Lower]("lower, lcase, ILIKE", IcuOnly)(changeCase("lower", CodePointTables.lower))
-  rule[InitCap]("initcap", IcuOnly)(changeCase("init_cap", CodePointTables.initcap))
 
   rule[Ascii]("ascii")(direct("ascii"))
   rule[Chr]("chr, char")(direct("chr"))
@@ -114,30 +104,18 @@ object TextFunctions extends TextFamily("Strings") {
       case "varcharTypeWriteSideCheck" if ofChars => direct("fit_varchar")(e)
       case "charTypeWriteSideCheck" if ofChars =>
         val length = constant(e.arguments(1), "the length of a CHAR").asInstanceOf[Int]
-        TextCasts.constrain(e.arguments.head, FixedLength(length), OnError.Raise)
+        TextCasts.fit(e.arguments.head, length, pads = true, OnError.Raise)
       case "startsWith" if ofBytes => direct("starts_with")(e)
       case "endsWith" if ofBytes => direct("ends_with")(e)
       case "contains" if ofBytes => direct("contains")(e)
       case name =>
-        val others = Seq(WordFunctions, CodecFunctions, JsonFunctions, Urls)
-        others.flatMap(_.invoked(e)).headOption.getOrElse {
+        Translator.invoked(e).getOrElse {
           throw Unsupported(s"${e.staticObject.getSimpleName}.$name is not supported")
         }
     }
   }
 
   private[expr] def string(value: String): Node = literal(UTF8String.fromString(value), StringType)
-
-  private def changeCase(function: String, tables: => Array[Byte])(e: UnaryExpression): Node = {
-    val setting = SQLConf.ICU_CASE_MAPPINGS_ENABLED
-    if (!SQLConf.get.getConf(setting)) throw Unsupported(s"${e.prettyName} needs ${setting.key}")
-    // Spark leaves the locale to ICU, which has rules of context for these languages.
-    val language = Locale.getDefault.getLanguage
-    if (Seq("az", "el", "hy", "lt", "tr").contains(language)) {
-      throw Unsupported(s"${e.prettyName} is not supported where the JVM's language is $language")
-    }
-    text(function, e.dataType)(e.child, bytes(tables))
-  }
 
   /** Spark rejects a malformed constant pattern even if no row meets it. */
   private def like(subject: Node, pattern: UTF8String, escape: Char): Node = {

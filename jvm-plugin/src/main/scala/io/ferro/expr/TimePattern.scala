@@ -116,7 +116,7 @@ object TimePattern {
       case "]" => Seq(Step(Kind.Close))
       case "'" => refuse("a quote is not closed")
       case "''" => literal("'")
-      case s"'$text'" => literal(text.replace("''", "'"))
+      case _ if token.head == '\'' => literal(token.tail.init.replace("''", "'"))
       case "QQQ" | "qqq" => literal("Q") ++ compile("Q")
       case "VV" | "z" | "zz" | "zzz" | "zzzz" => literal(zoneName(token))
       case _ if token.head < 0x80 && token.head.isLetter => Seq(field(token.head, token.length))

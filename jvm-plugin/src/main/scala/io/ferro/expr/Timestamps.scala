@@ -51,9 +51,10 @@ object Timestamps extends Family("Timestamps") {
   rule[ToUTCTimestamp]("to_utc_timestamp", "The zone is a valid constant")(shift("to_utc"))
 
   rule[ConvertTimezone]("convert_timezone", "The zone is a valid constant") { e =>
-    namedZone(e, e.sourceTz).zip(namedZone(e, e.targetTz)).fold(nullOf(e.dataType)) {
-      case (from, to) =>
+    (namedZone(e, e.sourceTz), namedZone(e, e.targetTz)) match {
+      case (Some(from), Some(to)) =>
         call("to_local", e.dataType)(call("to_utc", WallClock)(e.sourceTs, from), to)
+      case _ => nullOf(e.dataType)
     }
   }
 
@@ -132,7 +133,7 @@ object Timestamps extends Family("Timestamps") {
       case unit @ ("HOUR" | "MINUTE") => onClock(fixedUnits(unit))
       case unit if fixedUnits.contains(unit) =>
         val whole = quotient(e.timestamp, fixedUnits(unit), "floor", LongType)
-        call("multiply", TimestampType, OnError.Wrap)(whole, long(fixedUnits(unit)))
+        call("multiply", TimestampType, Dialect.truncationOverflow)(whole, long(fixedUnits(unit)))
       case unit =>
         Dates.truncations.get(unit).fold(nullOf(TimestampType)) { truncate =>
           call("start_of_day", TimestampType)(truncate(localDate(e.timestamp, zone)), zone)

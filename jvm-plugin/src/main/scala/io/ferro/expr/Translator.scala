@@ -3,7 +3,7 @@ package io.ferro.expr
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions.{And, Expression, Literal, Or, UserDefinedExpression}
-import org.apache.spark.sql.catalyst.expressions.objects.Invoke
+import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
 
 import io.ferro.wire.{Message, Unsupported}
 
@@ -37,7 +37,7 @@ object Translator {
     RegexFunctions,
     JsonFunctions,
     Urls,
-    CodecFunctions)
+    CodecFunctions) ++ Dialect.families
 
   private val rules: Map[Class[_], Rule] =
     families.flatMap(_.rules).map(rule => rule.expression -> rule).toMap
@@ -54,13 +54,19 @@ object Translator {
   }
 
   private[expr] def node(e: Expression): Node = rules.get(e.getClass) match {
-    case Some(rule) => rule.translate(e)
+    case Some(rule) =>
+      Dialect.check(e)
+      rule.translate(e)
     case None if !e.deterministic =>
       throw Unsupported(s"expression ${e.prettyName} is not deterministic")
     case None if e.isInstanceOf[UserDefinedExpression] =>
       throw Unsupported(s"${e.asInstanceOf[UserDefinedExpression].name} is a user's function")
     case None => throw Unsupported(s"expression ${nameOf(e)} is not supported")
   }
+
+  /** The translation of a static call, if a family knows its method. */
+  private[expr] def invoked(e: StaticInvoke): Option[Node] =
+    families.collect { case family: TextFamily => family.invoked(e) }.flatten.headOption
 
   /** Spark rewrites some functions to a call on an object, whose class still says which. */
   private[expr] def nameOf(e: Expression) = e match {
@@ -94,13 +100,13 @@ object Translator {
   /** Markdown, with a third-level heading for each family. */
   def supportTable: String = {
     def code(name: String) = s"`${name.replace("|", "\\|")}`"
-    val sections = families.map { family =>
-      val shown = family.rules.filter(_.sql.nonEmpty)
+    val sections = families.map(_.title).distinct.map { title =>
+      val shown = families.filter(_.title == title).flatMap(_.rules).filter(_.sql.nonEmpty)
       val rows = shown.map(_.limits).distinct.map { limits =>
         val names = shown.filter(_.limits == limits).flatMap(_.sql).distinct
         s"| ${names.map(code).mkString(", ")} | $limits |\n"
       }
-      s"### ${family.title}\n\n| SQL | Limits |\n|---|---|\n${rows.mkString}"
+      s"### $title\n\n| SQL | Limits |\n|---|---|\n${rows.mkString}"
     }
     val sizes = s"An expression may be $MaxDepth levels deep once translated, have $MaxSize " +
       s"parts, and hold $MaxRegisters values at once (a function holds all its arguments). A " +

@@ -9,7 +9,6 @@ import io.ferro.expr.regex.Regex
 import io.ferro.wire.Unsupported
 
 object Urls extends TextFamily("URLs") {
-  private val Limits = "The part and the key must be constants."
 
   /** As in `kernels/expr/codec/url.cuh`. */
   private val Parts =
@@ -21,15 +20,12 @@ object Urls extends TextFamily("URLs") {
   }
 
   replaced[UrlDecode]("url_decode")
-  replaced[TryUrlDecode]("try_url_decode")
   method(UrlCodec.getClass, "decode") { e =>
-    val onError = OnError.raiseOrNull(known[Boolean](e.arguments(1), "url_decode's strictness"))
+    // Spark 3.5 passes the charset here, and always raises.
+    val onError = OnError.raiseOrNull(e.arguments(1) != Literal.FalseLiteral)
     val zeros = bytes(CodePointTables.zeros)
     text("url_decode", e.dataType, onError)(javaString(e.arguments.head), zeros)
   }
-
-  replaced[ParseUrl]("parse_url", Limits)
-  replaced[TryParseUrl]("try_parse_url", Limits)
 
   private[expr] def parse(arguments: Seq[Expression], failOnError: Boolean): Node = {
     val name = known[UTF8String](arguments(1), "the part of a URL").toString

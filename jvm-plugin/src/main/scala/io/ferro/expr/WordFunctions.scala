@@ -1,14 +1,10 @@
 package io.ferro.expr
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
-import org.apache.spark.sql.catalyst.expressions.url.ParseUrlEvaluator
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.ByteArray
 
 import io.ferro.expr.Node._
-import io.ferro.expr.TextFunctions.string
-import io.ferro.wire.Unsupported
 
 /** The rarer functions of strings. */
 object WordFunctions extends TextFamily("More strings") {
@@ -50,36 +46,6 @@ object WordFunctions extends TextFamily("More strings") {
     text("luhn", BooleanType)(e.arguments.head, bytes(CodePointTables.zeros))
   }
 
-  replaced[Quote]("quote")
-  method(Utils, "quote") { e =>
-    val (mark, escaped) = (string("'"), string("\\'"))
-    val inside = text("replace", e.dataType)(javaString(e.arguments.head), mark, escaped)
-    text("concat", e.dataType)(mark, inside, mark)
-  }
-
   method(classOf[ByteArray], "lpad")(direct("pad_bytes_left"))
   method(classOf[ByteArray], "rpad")(direct("pad_bytes_right"))
-
-  replaced[IsValidUTF8]("is_valid_utf8")
-  replaced[MakeValidUTF8]("make_valid_utf8")
-  rule[Invoke]() { e =>
-    val isText = e.targetObject.dataType.isInstanceOf[StringType]
-    (e.targetObject, e.functionName) match {
-      case (_, "isValid") if isText => direct("is_valid_utf8")(e)
-      case (_, "makeValid") if isText => direct("make_valid_utf8")(e)
-      case (Literal(parser: ParseUrlEvaluator, _), "evaluate") =>
-        Urls.parse(e.arguments, parser.failOnError)
-      case _ => throw Unsupported(s"expression ${Translator.nameOf(e)} is not supported")
-    }
-  }
-
-  replaced[ValidateUTF8]("validate_utf8")
-  replaced[TryValidateUTF8]("try_validate_utf8")
-  method(Utils, "validateUTF8String")(validate(raise))
-  method(Utils, "tryValidateUTF8String")(validate(nullOf))
-
-  private def validate(otherwise: DataType => Node)(e: StaticInvoke): Node =
-    let(e.arguments.head) { value =>
-      caseWhen(not(text("is_valid_utf8", BooleanType)(value)) -> otherwise(e.dataType))(value)
-    }
 }

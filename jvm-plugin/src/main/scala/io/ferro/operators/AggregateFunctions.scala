@@ -3,6 +3,7 @@ package io.ferro.operators
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.Literal.TrueLiteral
 import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.execution.ferro.Shim
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
@@ -47,7 +48,7 @@ object AggregateFunctions {
         val counted = children.filter(_.nullable) match {
           case Seq() => aggregate.filter.map(_ => TrueLiteral)
           case Seq(one) => Some(one)
-          case many => Some(onlyIf(Some(many.map[Expression](IsNotNull).reduce(And)), TrueLiteral))
+          case many => Some(onlyIf(Some(many.map(IsNotNull).reduce[Expression](And)), TrueLiteral))
         }
         Seq(r.count(counted.map(taken)))
 
@@ -155,10 +156,11 @@ object AggregateFunctions {
       case sketch: HyperLogLogPlusPlus => Sketches.reduce(aggregate, sketch, merged, r)
       case list: CollectList => Seq(collections.list(list))
       case set: CollectSet => Seq(collections.set(set))
-      case list: ListAgg => Seq(collections.joined(list))
       case percentile: PercentileBase => Seq(collections.percentile(percentile))
       case mode: Mode => Seq(collections.mode(mode))
-      case other => throw Unsupported(s"aggregate function ${other.prettyName} is not supported")
+      case other =>
+        val results = Features.collected(collections).lift(other).map(Seq(_))
+        results.getOrElse(throw Unsupported(s"aggregate function ${other.prettyName} is not supported"))
     }
   }
 
@@ -175,8 +177,8 @@ object AggregateFunctions {
     }
 
   private[operators] def dependsOnOrder(function: AggregateFunction): Boolean = function match {
-    case _: First | _: Last | _: MaxMinBy | _: CollectList | _: ListAgg => true
-    case _ => false
+    case _: First | _: Last | _: MaxMinBy | _: CollectList => true
+    case _ => Features.dependsOnOrder(function)
   }
 
   private[operators] def givesResult(aggregate: AggregateExpression): Boolean =
@@ -275,7 +277,7 @@ object AggregateFunctions {
 
   private def overflow(sum: Sum) =
     if (sum.dataType != LongType || tracksEmptiness(sum)) "null"
-    else if (sum.evalContext.evalMode == EvalMode.ANSI) "raise"
+    else if (Shim.evalMode(sum) == EvalMode.ANSI) "raise"
     else "wrap"
 
   /** Native sums widen integers and decimals themselves. */

@@ -3,6 +3,7 @@ package io.ferro.operators
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.catalyst.util.ArrayData
+import org.apache.spark.sql.execution.ferro.Shim
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.RejectedFrequency
@@ -19,7 +20,7 @@ import io.ferro.wire.Message.{fromInt, record}
  *   the buffers to merge, if the input is not rows
  */
 private final class Collections(
-    aggregate: AggregateExpression,
+    val aggregate: AggregateExpression,
     merged: Option[Expression],
     r: Reductions) {
 
@@ -32,35 +33,15 @@ private final class Collections(
     collect(function.child, distinct = true)
   }
 
-  /** The buffer has the values or, if they are sorted by others, structs of a value and those. */
-  def joined(function: ListAgg): Expression = {
-    val order = function.orderExpressions
-    if (function.dataType == BinaryType) throw Unsupported("listagg of binary is not supported")
-    if (order.exists(_.direction != order.head.direction))
-      throw Unsupported("listagg in an order that both rises and falls is not supported")
-    val element =
-      if (!function.needSaveOrderValue) function.child
-      else onlyIf(Some(IsNotNull(function.child)), unnamed(function.child +: order.map(_.child)))
-    val elements = collect(element, distinct = false)
-    if (!givesResult(aggregate)) elements
-    else {
-      val values =
-        if (function.needSaveOrderValue) sortedValues(elements, element.dataType, order)
-        else if (order.isEmpty) elements
-        else SortArray(elements, Literal(order.head.direction == Ascending))
-      val delimiter = Literal.create(Option(function.delimiter.eval()).getOrElse(""), StringType)
-      onlyIf(Some(GreaterThan(Size(elements), Literal(0))), ArrayJoin(values, delimiter, None))
-    }
-  }
-
   def mode(function: Mode): Expression = {
     val element = function.child.dataType
     // Spark counts the two zeros apart.
     if (Types.isNested(element) || hasFloats(element))
       throw Unsupported(s"the mode of ${element.catalogString} is not supported")
-    if (function.reverseOpt.isEmpty)
+    val descending = Shim.prefersGreatest(function).getOrElse {
       throw Unsupported("a mode without an order breaks ties by Spark's own hash table")
-    val result = record("mode", "descending" -> function.reverseOpt.contains(false))
+    }
+    val result = record("mode", "descending" -> descending)
     tally(function.child, None, result, Seq(element)).head
   }
 
@@ -79,7 +60,7 @@ private final class Collections(
     }
     val result = record(
       "percentiles",
-      "fractions" -> fractions.map[Message](Message.Real),
+      "fractions" -> Message.Items(fractions.map(Message.Real)),
       "discrete" -> discrete,
       "descending" -> function.reverse)
     val (value, frequency) = weighted(function.child, function.frequencyExpression)
@@ -87,7 +68,7 @@ private final class Collections(
     val columns = tally(value, frequency, result, types)
     if (!givesResult(aggregate)) columns.head
     else {
-      val results = fractions.zip(columns.grouped(3)).map { case (fraction, found) =>
+      val results = fractions.zip(columns.grouped(3).toSeq).map { case (fraction, found) =>
         if (interpolates) interpolated(fraction, found(0), found(1), found(2))
         else Cast(found(1), DoubleType)
       }
@@ -96,7 +77,7 @@ private final class Collections(
     }
   }
 
-  private def collect(child: Expression, distinct: Boolean): Expression = {
+  def collect(child: Expression, distinct: Boolean): Expression = {
     val asArray = givesResult(aggregate)
     val list = reduction("collect", child, "distinct" -> distinct, "as_array" -> asArray)
     val result = if (asArray) ArrayType(child.dataType, containsNull = false) else BinaryType
@@ -148,27 +129,6 @@ private final class Collections(
 }
 
 private object Collections {
-  private def unnamed(fields: Seq[Expression]) =
-    CreateNamedStruct(fields.indices.flatMap(at => Seq(Literal(s"_$at"), fields(at))))
-
-  /** The first fields of an array's structs, sorted stably by the others, all in one direction. */
-  private def sortedValues(structs: Expression, of: DataType, order: Seq[SortOrder]): Expression = {
-    val ascending = order.head.direction == Ascending
-    val struct = NamedLambdaVariable("struct", of, nullable = false)
-    val index = NamedLambdaVariable("index", IntegerType, nullable = false)
-    val keys = order.zipWithIndex.flatMap { case (key, at) =>
-      val field = GetStructField(struct, at + 1)
-      val nullsAreLeast = ascending == (key.nullOrdering == NullsFirst)
-      Seq(if (nullsAreLeast) IsNotNull(field) else IsNull(field), field)
-    }
-    val tieBreak = if (ascending) index else BitwiseNot(index)
-    val ranked = unnamed(keys :+ tieBreak :+ GetStructField(struct, 0))
-    val all = ArrayTransform(structs, LambdaFunction(ranked, Seq(struct, index)))
-    val fields = ranked.dataType.fields
-    val sorted = SortArray(all, Literal(ascending))
-    GetArrayStructFields(sorted, fields.last, fields.length - 1, fields.length, containsNull = true)
-  }
-
   def hasFloats(dataType: DataType): Boolean =
     Types.parts(dataType).exists(part => part == FloatType || part == DoubleType)
 }

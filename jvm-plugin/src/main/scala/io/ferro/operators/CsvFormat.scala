@@ -64,7 +64,7 @@ private final class CsvFormat(csv: SparkCsv) {
     def refuse(what: String) = throw Unsupported(s"CSV with $what is not supported")
     if (multiLine) refuse("multiLine")
     if (charset != "UTF-8") refuse(s"the encoding $charset")
-    if (singleVariantColumn.isDefined) refuse("singleVariantColumn")
+    if (parameters.contains("singleVariantColumn")) refuse("singleVariantColumn")
     if (charToEscapeQuoteEscaping.isDefined) refuse("charToEscapeQuoteEscaping")
     if (csv.fields.length >= maxColumns) refuse("as many columns as maxColumns")
     if (Seq(nullValue, emptyValueInRead, nanValue, positiveInf, negativeInf).contains(null)) {

@@ -5,7 +5,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
-import org.apache.spark.sql.execution.ferro.{CsvSlot, SparkCsv}
+import org.apache.spark.sql.execution.ferro.{CsvSlot, Shim, SparkCsv}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.types.StringType
 
@@ -63,9 +63,9 @@ private object CsvScan
   private def checkFiles(scan: FileSourceScanExec): Unit = {
     val conf = scan.session.sessionState.newHadoopConfWithOptions(scan.relation.options)
     if (conf.get(MaxLineLengthKey) != null) throw Unsupported(s"$MaxLineLengthKey is set")
-    val paths = scan.selectedPartitions.toPartitionArray.iterator.map(_.toPath)
+    val paths = Shim.files(scan.selectedPartitions).iterator.map(_.toPath)
     val kinds = paths.filter(_.getName.contains('.')).distinctBy(_.getName.split('.').lastOption)
-    kinds.find(SparkCsv.isCompressed(conf, _)).foreach { path =>
+    kinds.find(Shim.isCompressed(conf, _)).foreach { path =>
       throw Unsupported(s"${path.getName} is compressed")
     }
   }

@@ -53,7 +53,7 @@ object Operator {
   lazy val all: Seq[Operator[_ <: SparkPlan]] = Seq(
     Seq(CsvScan, ParquetScan),
     Sources.all,
-    Seq(CachedScan, MapInGpu),
+    Features.operators,
     Projections.all,
     Seq(Generate),
     Joins.all,

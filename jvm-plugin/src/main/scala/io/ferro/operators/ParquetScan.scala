@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.util.{METADATA_COL_ATTR_KEY, ResolveDefault
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.parquet._
+import org.apache.spark.sql.execution.ferro.{Shim, SparkInternals}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.{DataType, NullType, StructType, TimestampType}
 import org.apache.spark.util.SerializableConfiguration
@@ -48,6 +49,7 @@ private object ParquetScan
       "partition_types" -> partitionTypes,
       "case_sensitive" -> scan.conf.caseSensitiveAnalysis,
       "corrected_calendar" -> rebaseModes.forall(_.toString == "CORRECTED"),
+      "widens" -> Shim.widensParquetTypes,
       "structs_outlive_fields" -> nullStructs.contains("false"),
       "filters" -> (if (fusion.isTrial) Seq.empty[Message] else ScanPredicates.of(scan))
     )
@@ -90,7 +92,7 @@ private object ParquetScan
     val partitionSchema = scan.relation.partitionSchema
     val parameters = tasks.map(files => Message.fromSeq(files.map(split(_, partitionSchema))))
     val reader = OnDriver {
-      val rdd = scan.session.withActive(scan.inputRDD)
+      val rdd = SparkInternals.inputRDD(scan)
       new SparkReader(rdd, tasks, Table.types(scan.output))
     }
     val hadoopConf = Option.when(tasks.exists(_.exists(file => !isLocal(file.pathUri.getScheme)))) {

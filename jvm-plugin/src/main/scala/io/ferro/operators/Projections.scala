@@ -2,6 +2,7 @@ package io.ferro.operators
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SparkPlan}
+import org.apache.spark.sql.execution.ferro.Shim
 
 import io.ferro.expr.CommonSubexpressions
 import io.ferro.plan.{Fusion, Postponed, Table}
@@ -41,10 +42,13 @@ private object Projections {
       }
       val neverNull = AttributeSet(nullTests.flatMap(_.references))
       var tested = AttributeSet.empty
-      val first = others.flatMap { conjunct =>
+      val checks =
+        if (!Shim.filtersShareSubexpressions(node.conf)) others.map(_ => None)
+        else CommonSubexpressions.checkEach(others, node.conf)
+      val first = others.zip(checks).flatMap { case (conjunct, check) =>
         val untested = conjunct.references.intersect(neverNull) -- tested
         tested ++= untested
-        untested.toSeq.map(IsNotNull) :+ conjunct
+        (untested.toSeq.map(IsNotNull) ++ check) :+ conjunct
       }
       val last = nullTests.filter {
         case IsNotNull(column: Attribute) => !tested.contains(column)

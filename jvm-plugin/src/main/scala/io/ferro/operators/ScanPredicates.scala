@@ -19,7 +19,7 @@ private final class ScanPredicates(columns: Seq[Attribute]) {
     case And(left, right) =>
       Some(Seq(left, right).flatMap(translate)).filter(_.nonEmpty).map(variant("and", _))
     case Or(left, right) =>
-      translate(left).zip(translate(right)).map { case (l, r) => variant("or", Seq(l, r)) }
+      for (l <- translate(left); r <- translate(right)) yield variant("or", Seq(l, r))
     case IsNull(Column(column)) => Some(variant("is_null", column))
     case IsNotNull(Column(column)) => Some(variant("is_not_null", column))
     case Equality(Column(column), Value(value)) => oneOf(column, Seq(value))

@@ -1,8 +1,10 @@
 package io.ferro.operators
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution, ScanFileListing}
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
+import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution}
 import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
+import org.apache.spark.sql.execution.ferro.Shim
 import org.apache.spark.sql.execution.metric.SQLMetrics
 import org.apache.spark.sql.internal.SQLConf
 
@@ -23,24 +25,25 @@ private object ScanTasks {
 
   def of(scan: FileSourceScanExec, largeTasks: Boolean): Vector[Vector[PartitionedFile]] = {
     val listing = pruned(scan)
-    val files = listing.toPartitionArray.toVector.filter(_.length > 0)
-    if (largeTasks && !UserSettings.exists(scan.conf.contains))
+    val files = Shim.files(listing).toVector.filter(_.length > 0)
+    if (scan.outputPartitioning == SinglePartition) Vector(files.sortBy(-_.length))
+    else if (largeTasks && !UserSettings.exists(scan.conf.contains))
       evenly(files, scan.session.sparkContext.defaultParallelism)
     else likeSpark(files, listing, scan)
   }
 
   /** The files that pass the partition filters, those with subqueries among them. */
-  private def pruned(scan: FileSourceScanExec): ScanFileListing = {
+  private def pruned(scan: FileSourceScanExec): Shim.FileListing = {
     val dynamic = scan.partitionFilters.filter(_.exists(_.isInstanceOf[PlanExpression[_]]))
     val listing = dynamic.reduceOption(And).fold(scan.selectedPartitions) { condition =>
       val partitionColumns = scan.output.takeRight(scan.relation.partitionSchema.length)
       val bound = BindReferences.bindReference(condition, partitionColumns)
-      scan.selectedPartitions.filterAndPruneFiles(Predicate.createInterpreted(bound), Nil)
+      Shim.prune(scan.selectedPartitions, Predicate.createInterpreted(bound))
     }
-    val metrics = scan.driverMetrics
-    metrics("numFiles").set(listing.totalNumberOfFiles)
-    metrics("filesSize").set(listing.totalFileSize)
-    metrics.get("numPartitions").foreach(_.set(listing.partitionCount.toLong))
+    val (metrics, files) = (scan.driverMetrics, Shim.files(listing))
+    metrics("numFiles").set(files.length.toLong)
+    metrics("filesSize").set(files.map(_.length).sum)
+    metrics.get("numPartitions").foreach(_.set(Shim.partitionCount(listing).toLong))
     val spark = scan.session.sparkContext
     val execution = spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
     SQLMetrics.postDriverMetricUpdates(spark, execution, metrics.values.toSeq)
@@ -59,12 +62,12 @@ private object ScanTasks {
         task -> file.copy(start = from - start, length = until - from)
       }
     }
-    pieces.groupMap(_._1)(_._2).toVector.sortBy(_._1).map(_._2)
+    pieces.groupMap(_._1)(_._2).toVector.sortBy(_._1).map(_._2.toVector)
   }
 
   private def likeSpark(
       files: Vector[PartitionedFile],
-      listing: ScanFileListing,
+      listing: Shim.FileListing,
       scan: FileSourceScanExec) = {
     val most = FilePartition.maxSplitBytes(scan.session, listing)
     val splits = files.flatMap { file =>

@@ -41,7 +41,7 @@ private object Sketches {
 
   private def estimator(precision: Int): Message = {
     val table = precision - Precisions.start
-    def reals(values: Array[Double]): Message = values.toSeq.map[Message](Message.Real)
+    def reals(values: Array[Double]): Message = Message.Items(values.toSeq.map(Message.Real))
     struct(
       "threshold" -> Message.Real(THRESHOLDS(table)),
       "raw_estimates" -> reals(RAW_ESTIMATE_DATA(table)),

@@ -1,6 +1,6 @@
 package io.ferro.operators
 
-import org.apache.spark.sql.execution.{OneRowRelationExec, RangeExec, SparkPlan}
+import org.apache.spark.sql.execution._
 import org.apache.spark.sql.types.LongType
 
 import io.ferro.plan.{Fusion, Table}
@@ -29,6 +29,9 @@ private object Sources {
 
   private object OneRow extends Operator[OneRowRelationExec]("A `SELECT` with no `FROM`.") {
     override def height: Int = 3
+
+    /** In Spark 3.5 it is one of the scans of an RDD. */
+    override def claims(node: OneRowRelationExec): Boolean = node.nodeName.contains("OneRow")
 
     override def lower(node: OneRowRelationExec, fusion: Fusion): Table =
       numbers(fusion, Seq(slice(0, 1, 1))).keep(0)

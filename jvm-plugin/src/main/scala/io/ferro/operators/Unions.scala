@@ -1,7 +1,7 @@
 package io.ferro.operators
 
-import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning
 import org.apache.spark.sql.execution.{CoalesceExec, SparkPlan, UnionExec}
+import org.apache.spark.sql.execution.ferro.Shim
 
 import io.ferro.plan.{Fusion, Table}
 import io.ferro.runtime.RegroupedRDD
@@ -15,7 +15,7 @@ private object Unions {
       val inputs = node.children.map(child => fusion.separately(_.input(child))).toVector
       val partitions = inputs.indices.flatMap(i => inputs(i).partitions.indices.map((i, _)))
       val groups = node.outputPartitioning match {
-        case _: UnknownPartitioning => partitions.map(Seq(_))
+        case other if !Shim.isShared(other) => partitions.map(Seq(_))
         // Inputs that are partitioned alike stay so, and Spark has left out a shuffle for it.
         case shared =>
           val byIndex = partitions.groupBy(_._2)

@@ -36,7 +36,8 @@ private object Fallbacks {
     case _: ExecutedCommandExec | _: DataWritingCommandExec | _: V2CommandExec |
         _: CommandResultExec =>
       true
-    case _: LocalTableScanExec | _: EmptyRelationExec | _: RDDScanExec => true
+    case _: LocalTableScanExec | _: RDDScanExec => true
+    case _ if node.nodeName == "EmptyRelation" => true
     case _: AdaptiveSparkPlanExec | _: QueryStageExec | _: AQEShuffleReadExec |
         _: ReusedExchangeExec | _: ColumnarToRowTransition | _: RowToColumnarTransition |
         _: WholeStageCodegenExec | _: InputAdapter =>

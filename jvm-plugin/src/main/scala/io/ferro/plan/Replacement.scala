@@ -15,11 +15,13 @@ import org.apache.spark.sql.execution.ferro.{
   GpuBroadcastExchange,
   GpuShuffleExchange,
   GpuSubqueryBroadcast,
-  GpuWriteFiles
+  GpuWriteFiles,
+  Shim
 }
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 
 import io.ferro.Settings
+import io.ferro.expr.Dialect
 import io.ferro.operators.{InputOrder, Operator}
 import io.ferro.wire.Unsupported
 
@@ -67,6 +69,7 @@ private final class Replacement(session: SparkSession) {
         val operator = attempt(node) {
           if (fileMatters) throw Unsupported("an operator above it asks for the input file")
           val found = Operator.of(node).getOrElse(throw Unsupported(whyMissing(node)))
+          Dialect.checkOperator(node)
           found.lower(node, trial)
           found
         }
@@ -122,8 +125,8 @@ private final class Replacement(session: SparkSession) {
   private def withGpuPruning(plan: SparkPlan): SparkPlan = {
     def convert(subquery: BaseSubqueryExec): BaseSubqueryExec = subquery match {
       case ReusedSubqueryExec(first) => ReusedSubqueryExec(convert(first))
-      case SubqueryBroadcastExec(name, indices, keys, child) =>
-        GpuSubqueryBroadcast(name, indices, keys, pruningExchange(child))
+      case spark @ SubqueryBroadcastExec(name, _, keys, child) =>
+        GpuSubqueryBroadcast(name, Shim.keyIndices(spark), keys, pruningExchange(child))
       case other => other
     }
     plan.transformExpressionsWithPruning(_.containsPattern(IN_SUBQUERY_EXEC)) {

@@ -31,7 +31,7 @@ object SparkCalls {
   /** A `SparkCall` for each run of parts that the same rows reach. */
   private[plan] def messages(parts: Seq[SparkPart], metrics: Option[SparkCallMetrics])(
       number: Slot => Int): Seq[Message] =
-    Vector.unfold(parts) { rest =>
+    Iterator.unfold(parts) { rest =>
       rest.headOption.map { first =>
         val (run, later) = rest.span(_.guard == first.guard)
         val expressions = run.map(_.expression)
@@ -48,5 +48,5 @@ object SparkCalls {
           "types" -> expressions.map(e => Types.translate(e.dataType)))
         (call, later)
       }
-    }
+    }.toVector
 }

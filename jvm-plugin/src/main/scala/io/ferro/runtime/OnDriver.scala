@@ -55,7 +55,7 @@ object OnDriver {
   }
 
   private def local(id: Long): Option[AnyRef] =
-    Option(held.get(id)).flatMap(reference => Option(reference.get)).map(_.value)
+    Option(held.get(id)).flatMap[OnDriver[_ <: AnyRef]](held => Option(held.get)).map(_.value)
 
   private def serializer = SparkEnv.get.closureSerializer.newInstance()
 }

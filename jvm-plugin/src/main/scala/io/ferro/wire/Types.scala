@@ -3,6 +3,7 @@ package io.ferro.wire
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, InterpretedUnsafeProjection}
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter
+import org.apache.spark.sql.execution.ferro.Shim
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -44,7 +45,7 @@ object Types {
     case DoubleType => "float64"
     case d: DecimalType if d.scale >= 0 =>
       record("decimal", "precision" -> d.precision, "scale" -> d.scale)
-    case s: StringType if s.collationId == StringType.collationId => "string"
+    case s: StringType if Shim.hasDefaultCollation(s) => "string"
     case BinaryType => "binary"
     case DateType => "date"
     case TimestampType => "timestamp"

@@ -96,9 +96,9 @@ private[regex] final class Parser(source: String) {
     }
     take(Opening).getOrElse(refuse("an atomic group or an unknown flag")).matched match {
       case "(" => Some(capture(None))
-      case s"(?<$name>" => Some(capture(Some(name)))
-      case s"(?$side=" => Some(Look(side == "<", negated = false, body()))
-      case s"(?$side!" => Some(Look(side == "<", negated = true, body()))
+      case named if named.last == '>' => Some(capture(Some(named.drop(3).init)))
+      case look @ ("(?=" | "(?<=" | "(?!" | "(?<!") =>
+        Some(Look(look.contains('<'), negated = look.last == '!', body()))
       case opening =>
         val (on, off) = opening.drop(2).init.span(_ != '-')
         flags = flags ++ on -- off

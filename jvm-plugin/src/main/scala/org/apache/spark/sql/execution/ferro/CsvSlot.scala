@@ -2,14 +2,12 @@ package org.apache.spark.sql.execution.ferro
 
 import java.nio.charset.StandardCharsets.UTF_8
 
-import scala.util.Try
 import scala.util.control.NonFatal
 
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{GenericInternalRow, JoinedRow}
-import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types._
@@ -85,7 +83,7 @@ final class CsvSlot(
       try Some(work(line))
       catch {
         case NonFatal(cause) =>
-          error = Some(Try(FileDataSourceV2.attachFilePath(line.path, cause)).toEither.merge)
+          error = Some(Shim.errorInFile(line.path, cause))
           None
       }
 

@@ -26,7 +26,7 @@ object ExecutorResources {
         case _ => conf.get(config.EXECUTOR_CORES)
       }
 
-  def concurrentTasks(conf: SparkConf): Int = cores(conf) / conf.get(config.CPUS_PER_TASK)
+  def concurrentTasks(conf: SparkConf): Int = (cores(conf) / cpusPerTask(conf)).toInt
 
   /**
    * Fixes `memory.host` for a cluster's executors and adds it to their memory overhead, together
@@ -37,11 +37,7 @@ object ExecutorResources {
       (HostBytesPerCore * conf.get(config.EXECUTOR_CORES)).max(LeastHostBytes)
     }
     val pool = Settings.DeviceMemory(conf).filter(_ => Settings.Device(conf) == "host")
-    val sparksOwn = ResourceProfile.calculateOverHeadMemory(
-      conf.get(config.EXECUTOR_MEMORY_OVERHEAD),
-      conf.get(config.EXECUTOR_MIN_MEMORY_OVERHEAD),
-      conf.get(config.EXECUTOR_MEMORY),
-      overheadFactor(conf))
+    val sparksOwn = Shim.memoryOverhead(conf, overheadFactor(conf))
     conf.set(Settings.HostMemory.key, s"${host}b")
     conf.set(
       config.EXECUTOR_MEMORY_OVERHEAD,
@@ -49,6 +45,9 @@ object ExecutorResources {
     // Spark read the old value before it started its plugins.
     ResourceProfile.reInitDefaultProfile(conf)
   }
+
+  /** Spark 4.3 allows a fraction. */
+  private def cpusPerTask(conf: SparkConf) = BigDecimal(conf.get(config.CPUS_PER_TASK).toString)
 
   /** Kubernetes has an older setting, which its submission raises for Python and R. */
   private def overheadFactor(conf: SparkConf) =

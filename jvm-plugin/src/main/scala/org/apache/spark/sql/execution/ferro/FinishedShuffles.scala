@@ -2,12 +2,7 @@ package org.apache.spark.sql.execution.ferro
 
 import scala.collection.mutable
 
-import org.apache.spark.{
-  MapOutputTrackerMaster,
-  ShuffleStatusNotFoundException,
-  SparkContext,
-  SparkEnv
-}
+import org.apache.spark.{MapOutputTrackerMaster, SparkContext, SparkEnv}
 import org.apache.spark.scheduler.{SparkListener, SparkListenerEvent}
 import org.apache.spark.sql.execution.SQLExecution
 import org.apache.spark.sql.execution.metric.SQLMetric
@@ -56,7 +51,7 @@ private final class FinishedShuffles extends SparkListener {
     val tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
     for (shuffle <- shuffles)
       try tracker.unregisterAllMapAndMergeOutput(shuffle.id)
-      catch { case _: ShuffleStatusNotFoundException => /* It never ran, or is gone already. */ }
+      catch { case _: Shim.UnknownShuffle => /* It never ran, or is gone already. */ }
     tracked --= shuffles
     val last = evictions.last.takeRight(Remembered) ++ shuffles.map(_.id)
     evictions = Evictions(last, evictions.total + shuffles.length)

@@ -18,7 +18,6 @@ import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.{SQLExecution, SparkPlan}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
-import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.util.SparkFatalException
 
 import io.ferro.plan.{Fusion, GpuExec}
@@ -76,7 +75,7 @@ final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
     val shuffle = MapSide.single(fusion.input(child)).shuffle(fusion, Some(measured))
     val broadcast = ResidentRelation.compute(shuffle, measured)
     // By default the limit protects the driver, which these rows do not reach.
-    if (conf.contains(SQLConf.MAX_BROADCAST_TABLE_SIZE.key)) checkSize(measured.bytes.value)
+    if (conf.contains("spark.sql.maxBroadcastTableSize")) checkSize(measured.bytes.value)
     broadcast
   }
 
@@ -91,7 +90,7 @@ final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
   }
 
   private def checkSize(bytes: Long): Unit = {
-    val most = conf.maxBroadcastTableSizeInBytes
+    val most = Shim.maxBroadcastBytes(conf)
     if (bytes >= most)
       throw QueryExecutionErrors.cannotBroadcastTableOverMaxTableBytesError(most, bytes)
   }
@@ -102,7 +101,7 @@ final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
     try relationFuture.get(conf.broadcastTimeout, TimeUnit.SECONDS).asInstanceOf[Broadcast[T]]
     catch {
       case timeout: TimeoutException =>
-        cancelBroadcastJob(Some("The broadcast timed out."))
+        Shim.cancel(this, "The broadcast timed out.")
         throw QueryExecutionErrors.executeBroadcastTimeoutError(
           conf.broadcastTimeout,
           Some(timeout))

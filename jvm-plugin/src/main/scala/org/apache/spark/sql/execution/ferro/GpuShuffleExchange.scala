@@ -47,7 +47,7 @@ final case class GpuShuffleExchange(
 
   override def numMappers: Int = shuffle.dependency.rdd.getNumPartitions
   override def numPartitions: Int = shuffle.dependency.partitioner.numPartitions
-  override def shuffleId: Int = shuffle.dependency.shuffleId
+  def shuffleId: Int = shuffle.dependency.shuffleId
 
   override def runtimeStatistics: Statistics = measured.statistics
 

@@ -25,7 +25,7 @@ final case class GpuSubqueryBroadcast(
     with UnaryExecNode
     with GpuExec {
 
-  @transient private lazy val onSpark = SubqueryBroadcastExec(name, indices, buildKeys, child)
+  @transient private lazy val onSpark = Shim.subqueryBroadcast(name, indices, buildKeys, child)
 
   override def output: Seq[Attribute] = onSpark.output
 

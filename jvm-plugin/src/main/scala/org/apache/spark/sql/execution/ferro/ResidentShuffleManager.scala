@@ -8,7 +8,7 @@ import scala.util.Using
 import org.apache.spark.{SparkConf, SparkEnv}
 import org.apache.spark.internal.config
 import org.apache.spark.network.buffer.{ManagedBuffer, NioManagedBuffer}
-import org.apache.spark.shuffle.{IndexShuffleBlockResolver, ShuffleManager}
+import org.apache.spark.shuffle.IndexShuffleBlockResolver
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.storage.{BlockId, ShuffleBlockBatchId, ShuffleBlockId}
 import org.apache.spark.util.ByteBufferOutputStream
@@ -78,8 +78,8 @@ object ResidentShuffleManager {
 
   /** The application's shuffle manager, if it is this one. */
   private[ferro] def get: Option[ResidentShuffleManager] =
-    Option(SparkEnv.get).map(_.shuffleManager).collect { case resident: ResidentShuffleManager =>
-      resident
+    Option(SparkEnv.get).filter(env => isInstalled(env.conf)).map(Shim.shuffleManager).collect {
+      case resident: ResidentShuffleManager => resident
     }
 
   /** Plugins can ask this before Spark has created its shuffle manager. */
@@ -89,10 +89,12 @@ object ResidentShuffleManager {
   /** Makes this the application's shuffle manager, if `spark.ferro.shuffle` comes to that. */
   def install(conf: SparkConf): Unit = {
     val ours = classOf[ResidentShuffleManager].getName
-    val manager = ShuffleManager.getShuffleManagerClassName(conf)
+    val manager = conf.get(config.SHUFFLE_MANAGER)
+    val isSparks = manager == classOf[SortShuffleManager].getName ||
+      Seq("sort", "tungsten-sort").exists(_.equalsIgnoreCase(manager))
+    val canInstall = Shim.pluginsStartFirst || manager == ours
     val conflict = Seq(
-      config.SHUFFLE_MANAGER.key -> !Seq(ours, classOf[SortShuffleManager].getName).contains(
-        manager),
+      config.SHUFFLE_MANAGER.key -> (manager != ours && !isSparks),
       config.SHUFFLE_IO_PLUGIN_CLASS.key -> conf.contains(config.SHUFFLE_IO_PLUGIN_CLASS),
       config.SHUFFLE_SERVICE_ENABLED.key -> conf.get(config.SHUFFLE_SERVICE_ENABLED)
     ).collectFirst { case (key, true) => key }
@@ -100,16 +102,22 @@ object ResidentShuffleManager {
       conf.get(config.DYN_ALLOCATION_ENABLED) || conf.get(config.DECOMMISSION_ENABLED)
 
     val resident = Settings.Shuffle(conf) match {
-      case "auto" => conflict.isEmpty && !executorsLeave
+      case "auto" => canInstall && conflict.isEmpty && !executorsLeave
       case choice => choice == "resident"
     }
     if (resident) {
       conflict.foreach { key =>
         throw new IllegalArgumentException(s"${Settings.Shuffle.key}=resident cannot go with $key")
       }
+      if (!canInstall) {
+        throw new IllegalArgumentException(
+          s"On this version of Spark, ${Settings.Shuffle.key}=resident needs " +
+            s"${config.SHUFFLE_MANAGER.key}=$ours, and Ferro's jar in " +
+            "spark.driver.extraClassPath and spark.executor.extraClassPath")
+      }
       conf.set(config.SHUFFLE_MANAGER, ours)
       // Or a reader would look on disk for the blocks of another executor on its host.
       conf.set(config.SHUFFLE_HOST_LOCAL_DISK_READING_ENABLED, false)
-    }
+    } else if (!Shim.pluginsStartFirst && manager == ours) conf.remove(config.SHUFFLE_MANAGER)
   }
 }

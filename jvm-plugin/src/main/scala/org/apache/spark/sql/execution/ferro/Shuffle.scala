@@ -76,12 +76,12 @@ private final class MapRDD(plan: NativeRDD, resident: Boolean, bytes: Option[SQL
 
 /** Leaves a map task's output on the device, and tells Spark only its sizes. */
 private final class ResidentWriter(bytes: Option[SQLMetric], evictions: Evictions)
-    extends ShuffleWriteProcessor {
-  override def write(
-      records: Iterator[_],
+    extends MapOutputWriter {
+
+  override protected def writeRecords(
+      records: => Iterator[_],
       dependency: ShuffleDependency[_, _, _],
       mapId: Long,
-      mapIndex: Int,
       context: TaskContext): MapStatus = {
     val manager = ResidentShuffleManager.get.get
     manager.free(evictions)

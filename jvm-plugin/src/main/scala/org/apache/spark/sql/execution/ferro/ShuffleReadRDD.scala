@@ -83,7 +83,7 @@ private final class ShuffleReadRDD(
     if (!resident) {
       task.getLocalProperties
         .setProperty(SortShuffleManager.FETCH_SHUFFLE_BLOCKS_IN_BATCH_ENABLED_KEY, s"$fetchInBatch")
-      val manager = env.shuffleManager
+      val manager = Shim.shuffleManager(env)
       (Array(), batches(manager.getReader(handle, firstMap, endMap, start, end, task, metrics)))
     } else {
       val (here, elsewhere) = env.mapOutputTracker

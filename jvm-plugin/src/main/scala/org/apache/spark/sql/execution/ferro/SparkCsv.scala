@@ -1,8 +1,5 @@
 package org.apache.spark.sql.execution.ferro
 
-import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.fs.Path
-import org.apache.spark.io.HadoopCodecStreams
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.csv.{CSVHeaderChecker, CSVOptions, UnivocityParser}
 import org.apache.spark.sql.catalyst.util.FailureSafeParser
@@ -17,7 +14,7 @@ final class SparkCsv private (val options: CSVOptions, stored: StructType, val o
   val fields: StructType = withoutCorruptRecord(stored)
   val wantedFields: StructType = withoutCorruptRecord(output)
 
-  private val mayPrune = options.isColumnPruningEnabled(output)
+  private val mayPrune = Shim.prunesColumns(options, output)
 
   /** Whether Spark looks only at the wanted fields, and so does not count a line's. */
   def isPruned: Boolean = mayPrune && (wantedFields.isEmpty || wantedFields.length < fields.length)
@@ -63,7 +60,4 @@ object SparkCsv {
   /** A line that fails one of these is no error, even if malformed. The method is protected. */
   def pushedFilters(scan: FileSourceScanExec): Seq[Filter] =
     scan.getClass.getMethod("pushedDownFilters").invoke(scan).asInstanceOf[Seq[Filter]]
-
-  def isCompressed(conf: Configuration, path: Path): Boolean =
-    HadoopCodecStreams.getDecompressionCodec(conf, path).isDefined
 }

@@ -1,7 +1,10 @@
 package org.apache.spark.sql.execution.ferro
 
 import org.apache.spark.{SparkConf, SparkContext, SparkEnv, TaskContext}
+import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.FetchFailedException
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.execution.FileSourceScanExec
 
 /**
  * What the rest of Ferro needs of Spark's private interfaces. Only this package, which also holds
@@ -14,6 +17,8 @@ object SparkInternals {
 
   /** This executor's folders under `spark.local.dir`, which Spark removes at its end. */
   def localDirs: Seq[String] = SparkEnv.get.blockManager.diskBlockManager.localDirsString.toSeq
+
+  def inputRDD(scan: FileSourceScanExec): RDD[InternalRow] = scan.session.withActive(scan.inputRDD)
 
   def throwIfKilled(context: TaskContext): Unit = context.killTaskIfInterrupted()
 

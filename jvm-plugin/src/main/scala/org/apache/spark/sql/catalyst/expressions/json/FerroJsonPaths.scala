@@ -1,11 +1,12 @@
-package org.apache.spark.sql.catalyst.expressions.json
-
-import org.apache.spark.sql.catalyst.expressions.json.PathInstruction._
+package org.apache.spark.sql.catalyst.expressions
+package json
 
 import io.ferro.expr.JsonPath
 
-/** Spark's own parser of JSON paths, which only this package can see. */
+/** Spark's own parser of JSON paths, which only one of these two packages can see. */
 object FerroJsonPaths {
+  import PathInstruction._
+
   def parse(text: String): List[JsonPath.Part] =
     JsonPathParser.parse(text).fold(List(JsonPath.Nowhere))(parts)
 

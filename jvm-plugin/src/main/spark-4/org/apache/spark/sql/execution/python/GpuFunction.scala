@@ -13,6 +13,7 @@ import scala.jdk.OptionConverters._
 import org.apache.spark.{JobArtifactSet, SparkEnv, SparkException, TaskContext}
 import org.apache.spark.api.python._
 import org.apache.spark.sql.catalyst.expressions.PythonUDF
+import org.apache.spark.sql.execution.ferro.Shim
 import org.apache.spark.sql.types.DataType
 
 import io.ferro.jni.Kept
@@ -65,12 +66,12 @@ private final class OpenRunner(function: PythonFunction, artifacts: Option[Strin
       start: Long,
       env: SparkEnv,
       worker: PythonWorker,
-      pid: Option[Int],
+      handle: Option[Shim.WorkerHandle],
       isReleased: AtomicBoolean,
       context: TaskContext): Iterator[Array[Byte]] = {
     channel = worker.channel
-    process = pid.flatMap(id => ProcessHandle.of(id.toLong).toScala)
-    super.newReaderIterator(stream, writer, start, env, worker, pid, isReleased, context)
+    process = handle.flatMap(Shim.pid).flatMap(ProcessHandle.of(_).toScala)
+    super.newReaderIterator(stream, writer, start, env, worker, handle, isReleased, context)
   }
 }
 

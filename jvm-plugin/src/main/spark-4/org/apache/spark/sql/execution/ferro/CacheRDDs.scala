@@ -15,7 +15,7 @@ import io.ferro.runtime.{KeptBatch, NativeRDD, PieceSource}
 
 /** The output of a plan as [[CachedColumns]], which are packed. */
 private final class ToCacheRDD(plan: NativeRDD, level: StorageLevel)
-    extends RDD[CachedBatch](plan) {
+    extends CountedRDD[CachedBatch](plan) {
 
   override protected def getPartitions: Array[Partition] = plan.partitions
 
@@ -24,18 +24,15 @@ private final class ToCacheRDD(plan: NativeRDD, level: StorageLevel)
       CachedColumns.packed(batch.asInstanceOf[PackedBatch].bytes)
     }
 
-  /** Spark counts the batches with `f`, and persists the result. */
-  override private[spark] def mapPartitionsInternal[U: ClassTag](
-      f: Iterator[CachedBatch] => Iterator[U],
-      preservesPartitioning: Boolean): RDD[U] =
-    if (level.useMemory && !level.useOffHeap) new DeviceCacheRDD(plan, f)
-    else super.mapPartitionsInternal(f, preservesPartitioning)
+  override protected def counted[U: ClassTag](
+      count: (Int, Iterator[CachedBatch]) => Iterator[U]): Option[RDD[U]] =
+    Option.when(level.useMemory && !level.useOffHeap)(new DeviceCacheRDD(plan, count))
 }
 
 /** The output of a plan as [[CachedColumns]] that stay on the device. */
 private final class DeviceCacheRDD[U: ClassTag](
     plan: NativeRDD,
-    count: Iterator[CachedBatch] => Iterator[U])
+    count: (Int, Iterator[CachedBatch]) => Iterator[U])
     extends RDD[U](plan) {
 
   /** Spark must hold the objects themselves, though most of PySpark's levels are serialized. */
@@ -57,7 +54,7 @@ private final class DeviceCacheRDD[U: ClassTag](
         (made.last, execution)
       }
     }
-    count(batches)
+    count(partition.index, batches)
   }
 }
 

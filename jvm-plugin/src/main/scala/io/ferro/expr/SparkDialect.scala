@@ -1,0 +1,46 @@
+package io.ferro.expr
+
+import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
+import org.apache.spark.sql.catalyst.trees.TreeNode
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.types.{DoubleType, FloatType, StringType}
+
+import io.ferro.wire.{Types, Unsupported}
+
+/** Where versions of Spark answer differently. Each version's folder has its `Dialect`. */
+abstract class SparkDialect {
+
+  /** Further rules, which take the place of a shared rule for the same class. */
+  private[expr] def families: Seq[Family]
+
+  /** Why an expression or an operator would not give this version's answer. */
+  protected def refusal: PartialFunction[TreeNode[_], String]
+
+  /** For a cast, without ANSI, of a timestamp to an integer that is too narrow. */
+  private[expr] def secondsOverflow: OnError
+
+  /** For `date_trunc` to a second or less, of the earliest timestamps. */
+  private[expr] def truncationOverflow: OnError = OnError.Wrap
+
+  /** `value` within the length, if any, of a cast's type. */
+  private[expr] def constrain(value: Node, to: StringType, onError: OnError): Node
+
+  /** Refuses unless a map's key -0.0 becomes 0.0. */
+  private[expr] def requireNormalizedMapKeys(): Unit
+
+  /** Refuses unless the last part of a limited split into characters has all the rest. */
+  private[expr] def requireWholeSplits(): Unit
+
+  final def check(node: TreeNode[_]): Unit =
+    refusal.lift(node).foreach(reason => throw Unsupported(reason))
+
+  /** Checks its aggregate functions too, which no rule translates. */
+  final def checkOperator(operator: SparkPlan): Unit = {
+    check(operator)
+    operator.expressions.flatMap(_.collect { case f: AggregateFunction => f }).foreach(check)
+  }
+
+  protected final def hasFloats(e: Expression): Boolean =
+    Types.parts(e.dataType).exists(part => part == FloatType || part == DoubleType)
+}

@@ -1,0 +1,22 @@
+// With these, the shared code uses newer libraries' names with no import.
+
+package io {
+  package object ferro extends io.ferro.shim.Scala213
+}
+
+package io.ferro {
+  package object batch extends shim.Scala213
+  package object expr extends shim.Scala213 with shim.Spark4Names
+  package object operators extends shim.Scala213 with shim.Spark4Names
+  package object optimizer extends shim.Scala213 with shim.Spark4Names
+  package object plan extends shim.Scala213
+  package object runtime extends shim.Scala213
+}
+
+package io.ferro.expr {
+  package object regex extends io.ferro.shim.Scala213
+}
+
+package org.apache.spark.sql.execution {
+  package object ferro extends io.ferro.shim.Scala213
+}

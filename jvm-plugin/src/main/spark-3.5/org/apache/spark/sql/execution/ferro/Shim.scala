@@ -1,0 +1,90 @@
+package org.apache.spark.sql.execution.ferro
+
+import org.apache.hadoop.conf.Configuration
+import org.apache.hadoop.fs.Path
+import org.apache.hadoop.io.compress.CompressionCodecFactory
+import org.apache.spark.{Partition, ShuffleDependency, SparkConf, SparkEnv, SparkException, TaskContext}
+import org.apache.spark.internal.config
+import org.apache.spark.rdd.RDD
+import org.apache.spark.resource.ResourceProfile
+import org.apache.spark.scheduler.MapStatus
+import org.apache.spark.shuffle.{ShuffleManager, ShuffleWriteProcessor}
+import org.apache.spark.sql.catalyst.csv.CSVOptions
+import org.apache.spark.sql.catalyst.expressions.{BasePredicate, BinaryArithmetic, EvalMode, Expression}
+import org.apache.spark.sql.catalyst.expressions.aggregate.{Mode, Sum}
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.execution.{PartitionedFileUtil, SparkPlan, SubqueryBroadcastExec}
+import org.apache.spark.sql.execution.datasources.{PartitionDirectory, PartitionedFile}
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types.{StringType, StructType}
+
+/** Spark 3.5's form of the calls that differ between versions. `Spark4Shim` explains them. */
+object Shim {
+  val pluginsStartFirst: Boolean = false
+  val widensParquetTypes: Boolean = false
+
+  /** The method is protected, though each class has a public field for it. */
+  def evalMode(e: BinaryArithmetic): EvalMode.Value =
+    e.getClass.getMethod("evalMode").invoke(e).asInstanceOf[EvalMode.Value]
+
+  def evalMode(sum: Sum): EvalMode.Value = sum.evalMode
+  def prefersGreatest(mode: Mode): Option[Boolean] = None
+  def hasDefaultCollation(text: StringType): Boolean = true
+  def filtersShareSubexpressions(conf: SQLConf): Boolean = false
+  def isShared(ofUnion: Partitioning): Boolean = false
+
+  type FileListing = Array[PartitionDirectory]
+
+  def files(listing: FileListing): Array[PartitionedFile] =
+    for (folder <- listing; file <- folder.files)
+      yield PartitionedFileUtil.getPartitionedFile(file, file.getPath, folder.values)
+
+  def partitionCount(listing: FileListing): Int = listing.length
+
+  def prune(listing: FileListing, keep: BasePredicate): FileListing =
+    listing.filter(folder => keep.eval(folder.values))
+
+  def isCompressed(conf: Configuration, path: Path): Boolean =
+    new CompressionCodecFactory(conf).getCodec(path) != null
+
+  def prunesColumns(options: CSVOptions, output: StructType): Boolean = options.isColumnPruningEnabled
+  def errorInFile(path: String, cause: Throwable): Throwable = cause
+
+  def keyIndices(subquery: SubqueryBroadcastExec): Seq[Int] = Seq(subquery.index)
+
+  def subqueryBroadcast(name: String, indices: Seq[Int], keys: Seq[Expression], child: SparkPlan): SparkPlan =
+    SubqueryBroadcastExec(name, indices.head, keys, child)
+
+  def maxBroadcastBytes(conf: SQLConf): Long = BroadcastExchangeExec.MAX_BROADCAST_TABLE_BYTES
+
+  def cancel(exchange: BroadcastExchangeLike, reason: String): Unit = {
+    exchange.session.sparkContext.cancelJobsWithTag(exchange.jobTag)
+    exchange.relationFuture.cancel(true)
+  }
+
+  def memoryOverhead(conf: SparkConf, factor: Double): Long = ResourceProfile.calculateOverHeadMemory(
+    conf.get(config.EXECUTOR_MEMORY_OVERHEAD),
+    conf.get(config.EXECUTOR_MEMORY),
+    factor)
+
+  private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.shuffleManager
+
+  type UnknownShuffle = SparkException
+}
+
+private abstract class MapOutputWriter extends ShuffleWriteProcessor {
+  protected def writeRecords(
+      records: => Iterator[_],
+      dependency: ShuffleDependency[_, _, _],
+      mapId: Long,
+      context: TaskContext): MapStatus
+
+  final override def write(
+      rdd: RDD[_],
+      dependency: ShuffleDependency[_, _, _],
+      mapId: Long,
+      context: TaskContext,
+      partition: Partition): MapStatus =
+    writeRecords(rdd.iterator(partition, context), dependency, mapId, context)
+}

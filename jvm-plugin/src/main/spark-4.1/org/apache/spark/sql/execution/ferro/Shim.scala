@@ -1,0 +1,27 @@
+package org.apache.spark.sql.execution.ferro
+
+import scala.reflect.ClassTag
+
+import org.apache.spark.SparkEnv
+import org.apache.spark.rdd.RDD
+import org.apache.spark.shuffle.ShuffleManager
+
+object Shim extends Spark4Shim {
+
+  private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.shuffleManager
+
+  /** What Spark knows of a Python worker's process. */
+  type WorkerHandle = Int
+
+  def pid(worker: WorkerHandle): Option[Long] = Some(worker.toLong)
+}
+
+/** Spark counts a cache's batches by mapping its RDD, and persists the result. */
+private abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](parent) {
+  protected def counted[U: ClassTag](count: (Int, Iterator[T]) => Iterator[U]): Option[RDD[U]]
+
+  override private[spark] def mapPartitionsInternal[U: ClassTag](
+      f: Iterator[T] => Iterator[U],
+      preservesPartitioning: Boolean): RDD[U] =
+    counted((_, items) => f(items)).getOrElse(super.mapPartitionsInternal(f, preservesPartitioning))
+}

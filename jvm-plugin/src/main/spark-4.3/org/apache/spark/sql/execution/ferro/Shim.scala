@@ -1,0 +1,39 @@
+package org.apache.spark.sql.execution.ferro
+
+import scala.reflect.ClassTag
+
+import org.apache.spark.SparkEnv
+import org.apache.spark.api.python.{LocalPythonWorkerHandle, PythonWorkerHandle}
+import org.apache.spark.rdd.RDD
+import org.apache.spark.shuffle.ShuffleManager
+import org.apache.spark.sql.catalyst.plans.physical.{KeyedPartitioning, Partitioning}
+import org.apache.spark.sql.internal.SQLConf
+
+object Shim extends Spark4Shim {
+  override def filtersShareSubexpressions(conf: SQLConf): Boolean =
+    conf.subexpressionEliminationFilterExecEnabled
+
+  override def isShared(ofUnion: Partitioning): Boolean =
+    super.isShared(ofUnion) && !ofUnion.isInstanceOf[KeyedPartitioning]
+
+  private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.blockingShuffleManager
+
+  /** What Spark knows of a Python worker's process. */
+  private[execution] type WorkerHandle = PythonWorkerHandle
+
+  private[execution] def pid(worker: WorkerHandle): Option[Long] =
+    Some(worker).collect { case local: LocalPythonWorkerHandle => local.pid }
+}
+
+/** Spark counts a cache's batches by mapping its RDD, and persists the result. */
+private abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](parent) {
+  protected def counted[U: ClassTag](count: (Int, Iterator[T]) => Iterator[U]): Option[RDD[U]]
+
+  override private[spark] def mapPartitionsWithIndexInternal[U: ClassTag](
+      f: (Int, Iterator[T]) => Iterator[U],
+      preservesPartitioning: Boolean,
+      isOrderSensitive: Boolean,
+      preservesPartitionSizes: Boolean): RDD[U] = counted(f).getOrElse {
+    super.mapPartitionsWithIndexInternal(f, preservesPartitioning, isOrderSensitive, preservesPartitionSizes)
+  }
+}

@@ -1,0 +1,33 @@
+package io.ferro.expr
+
+import org.apache.spark.sql.catalyst.trees.TreeNode
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types.{FixedLength, MaxLength, NoConstraint, StringType}
+
+import io.ferro.wire.Unsupported
+
+abstract class Spark4Dialect extends SparkDialect {
+  override private[expr] def families: Seq[Family] = Spark4Functions.families
+
+  override protected def refusal: PartialFunction[TreeNode[_], String] = PartialFunction.empty
+
+  override private[expr] def secondsOverflow: OnError = OnError.Null
+
+  override private[expr] def constrain(value: Node, to: StringType, onError: OnError): Node =
+    to.constraint match {
+      case NoConstraint => value
+      case MaxLength(length) => TextCasts.fit(value, length, pads = false, onError)
+      case FixedLength(length) => TextCasts.fit(value, length, pads = true, onError)
+    }
+
+  override private[expr] def requireNormalizedMapKeys(): Unit = {
+    val setting = SQLConf.DISABLE_MAP_KEY_NORMALIZATION
+    if (SQLConf.get.getConf(setting)) throw Unsupported(s"${setting.key} is not supported")
+  }
+
+  override private[expr] def requireWholeSplits(): Unit = {
+    val legacy = SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT
+    if (SQLConf.get.getConf(legacy))
+      throw Unsupported(s"an empty delimiter is not supported with ${legacy.key}")
+  }
+}
