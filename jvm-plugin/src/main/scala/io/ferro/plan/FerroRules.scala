@@ -5,7 +5,7 @@ import org.apache.spark.sql.catalyst.plans.physical.BroadcastPartitioning
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, QueryStageExec}
-import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
+import org.apache.spark.sql.execution.exchange.{Exchange, ReusedExchangeExec}
 
 import io.ferro.Settings
 
@@ -25,6 +25,14 @@ final class FerroRules(session: SparkSession) extends ColumnarRule {
     case ColumnarToRowExec(child) if FerroRules.isOnGpu(child) =>
       if (isBroadcast(child)) child else GpuColumnarToRow(child)
     case transition: GpuTransition => transition
+    // Spark 3.5 gives rows to a node that can give both rows and batches.
+    case exchange: Exchange with GpuExec =>
+      exchange.mapChildren {
+        case ColumnarToRowExec(batches) => batches
+        case GpuColumnarToRow(batches) => batches
+        case RowToColumnarExec(rows) => GpuRowToColumnar(rows)
+        case child => if (child.supportsColumnar) child else GpuRowToColumnar(child)
+      }
     case gpu: GpuExec =>
       gpu.mapChildren {
         case RowToColumnarExec(rows) => GpuRowToColumnar(rows)
