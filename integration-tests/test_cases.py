@@ -17,11 +17,10 @@ CASES = {
 
 
 SMOKE = {
-    "agg_statistics",
-    "ansi_integer_edges",
+    "ansi_and_or_short_circuit",
     "join_outer_conditions",
     "unicode_case_substring",
-    "window_range_frames",
+    "window_interval_frames",
     "version_differences",
     "version_differences_legacy",
 }

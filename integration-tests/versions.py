@@ -27,16 +27,18 @@ def skip_if_spark_cannot():
     except Py4JJavaError as error:
         if IS_MAIN:
             raise
-        pytest.skip(f"plain Spark {session.SPARK} fails: {error.java_exception.getMessage()}")
+        pytest.skip(
+            f"plain Spark {session.SPARK} fails: {error.java_exception.getMessage()[:200].strip()}"
+        )
 
 
 def assert_agree(query, expected, got, fallback):
     """Whatever plain Spark answers or raises here, Ferro must too."""
-    if isinstance(expected, Failure) and re.search(
-        r"(Analysis|\.Parse)Exception", expected.exception
-    ):
-        pytest.skip(f"plain Spark {session.SPARK} rejects it: {expected.condition}")
+    if isinstance(expected, Failure) and expected.exception == "java.lang.NullPointerException":
+        pytest.skip(f"plain Spark {session.SPARK} crashes")
     assert_same(expected, got, query.ordered)
+    if isinstance(expected, Failure) and "AnalysisException" in expected.exception:
+        pytest.skip(f"plain Spark {session.SPARK} rejects it: {expected.condition}")
     if fallback is None:
         assert isinstance(got, Failure) or not got.plan().on_spark()
     else:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy
+from pyspark import __version__
 from pyspark.sql.types import StructType
 
 from ferro.gpu import Function
@@ -76,7 +77,9 @@ class Job:
             nulls = None if column.valid is None else ~numpy.asarray(column.valid)
             return pyarrow.array(numpy.asarray(column.values), mask=nulls).view(field.type)
 
-        schema = to_arrow_schema(self._schema)
+        # Spark 4.3 must be told the zone, and 4.1 cannot be.
+        zone: dict[str, Any] = {} if __version__.startswith("4.1.") else {"timezone": "UTC"}
+        schema = to_arrow_schema(self._schema, **zone)
         for batch in batches:
             given = dict(zip(self.given, map(from_arrow, self.given, batch.columns), strict=True))
             if batch.num_rows and (columns := self.apply(given, None)):

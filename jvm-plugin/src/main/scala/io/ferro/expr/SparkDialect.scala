@@ -1,6 +1,6 @@
 package io.ferro.expr
 
-import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.catalyst.expressions.{Expression, Literal}
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.execution.SparkPlan
@@ -23,6 +23,15 @@ abstract class SparkDialect {
   /** For `date_trunc` to a second or less, of the earliest timestamps. */
   private[expr] def truncationOverflow: OnError = OnError.Wrap
 
+  /** Whether `-x` keeps only 34 digits of a decimal, as Scala 2.13's `BigDecimal` does. */
+  private[expr] def roundsNegation: Boolean = true
+
+  /** What the parser of timestamps is given for a cast's text. */
+  private[expr] def timestampText(text: Node): Node = text
+
+  /** Whether a percentile is a weighted sum of its neighbours, or else a step from the lower. */
+  def weighsPercentiles: Boolean = true
+
   /** `value` within the length, if any, of a cast's type. */
   private[expr] def constrain(value: Node, to: StringType, onError: OnError): Node
 
@@ -39,6 +48,12 @@ abstract class SparkDialect {
   final def checkOperator(operator: SparkPlan): Unit = {
     check(operator)
     operator.expressions.flatMap(_.collect { case f: AggregateFunction => f }).foreach(check)
+  }
+
+  /** A constant that no sum of positions overflows with. */
+  protected final def isSmall(e: Expression): Boolean = e match {
+    case Literal(value: Int, _) => value.toLong.abs < (1 << 30)
+    case _ => false
   }
 
   protected final def hasFloats(e: Expression): Boolean =

@@ -24,6 +24,7 @@ object TextCasts {
         Types.translate(to) // Refuses a collation.
         val formatted = format(value, e, plainDecimals = e.evalMode != EvalMode.LEGACY)
         Dialect.constrain(formatted, to, OnError.raiseOrNull(e.evalMode != EvalMode.TRY))
+      case TimestampType => parse(Dialect.timestampText(value), e)
       case _ => parse(value, e)
     }
   }

@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.util.ArrayData
 import org.apache.spark.sql.execution.ferro.Shim
 import org.apache.spark.sql.types._
 
-import io.ferro.expr.RejectedFrequency
+import io.ferro.expr.{Dialect, RejectedFrequency}
 import io.ferro.operators.AggregateFunctions.{givesResult, onlyIf}
 import io.ferro.operators.Collections._
 import io.ferro.wire.{Message, Types, Unsupported}
@@ -121,9 +121,11 @@ private final class Collections(
       higher: Expression) = {
     def real(value: Expression) = Cast(value, DoubleType)
     val position = Multiply(real(Subtract(total, Literal(1L))), Literal(fraction))
-    val between = Add(
-      Multiply(Subtract(real(Ceil(position)), position), real(lower)),
-      Multiply(Subtract(position, real(Floor(position))), real(higher)))
+    val (past, left) =
+      (Subtract(position, real(Floor(position))), Subtract(real(Ceil(position)), position))
+    val between =
+      if (Dialect.weighsPercentiles) Add(Multiply(left, real(lower)), Multiply(past, real(higher)))
+      else Add(real(lower), Multiply(past, Subtract(real(higher), real(lower))))
     If(EqualTo(lower, higher), real(lower), between)
   }
 }

@@ -4,21 +4,34 @@ import java.util.Locale
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.BloomFilterAggregate
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke
 import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.catalyst.util.FailFastMode
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
 import org.apache.spark.sql.execution.ferro.SparkCsv
-import org.apache.spark.sql.types.StringType
+import org.apache.spark.sql.types.{BinaryType, DecimalType, StringType, TimestampType}
+import org.apache.spark.unsafe.types.ByteArray
 
 import io.ferro.expr.Node._
 import io.ferro.wire.Unsupported
 
 /** How Spark 3.5 differs from 4.1. */
 object Dialect extends SparkDialect {
-  override private[expr] def families: Seq[Family] = Seq(JavaStrings)
+  private val ComputedPosition = "a computed position in binary"
+  private val NullIndex = "an index that may be null, under ANSI, in an array without nulls"
+
+  override private[expr] def families: Seq[Family] = Seq(JavaStrings, Appending)
 
   override private[expr] def secondsOverflow: OnError = OnError.Wrap
+
+  override private[expr] def roundsNegation: Boolean = false
+
+  /** It trims first, and so takes ' T7' for a time of day. */
+  override private[expr] def timestampText(value: Node): Node = {
+    val blanks = ((0 to ' ') :+ 0x7f).map(_.toChar).mkString
+    text("trim_left", StringType)(value, TextFunctions.string(blanks))
+  }
 
   override private[expr] def constrain(value: Node, to: StringType, onError: OnError): Node = value
 
@@ -36,9 +49,25 @@ object Dialect extends SparkDialect {
     // It tells -0.0 from 0.0.
     case e: ArraySetLike if hasFloats(e.asInstanceOf[Expression]) => "a set of floats"
     case e: ArraysOverlap if hasFloats(e.left) => "a set of floats"
+    // It goes by way of a double, or differs for extreme exponents.
+    case Cast(from, _: DecimalType, _, _) if Seq(TimestampType, StringType).contains(from.dataType) =>
+      s"a cast from ${from.dataType.sql} to DECIMAL"
+    // Its sums of positions overflow.
+    case e: Substring if e.dataType == BinaryType && !isSmall(e.pos) => ComputedPosition
+    case e: Overlay if e.dataType == BinaryType && !Seq(e.pos, e.len).forall(isSmall) =>
+      ComputedPosition
+    case e: StaticInvoke if e.staticObject == classOf[ByteArray] && !isLength(e.arguments(1)) =>
+      "padding binary to a computed length"
+    // It takes a null argument for a value.
+    case e: GetArrayItem if ignoresNulls(e) => NullIndex
+    case e: ElementAt if ignoresNulls(e) => NullIndex
     // It words an error by whether the file has given a row yet.
     case scan: FileSourceScanExec if failsOnBadCsv(scan) => "CSV with FAILFAST or a checked header"
   }
+
+  private def isLength(e: Expression) = isSmall(e) && e.eval().asInstanceOf[Int] >= 0
+
+  private def ignoresNulls(e: Expression) = !e.nullable && e.children.exists(_.nullable)
 
   private def failsOnBadCsv(scan: FileSourceScanExec) =
     scan.relation.fileFormat.isInstanceOf[CSVFileFormat] && {
@@ -49,6 +78,12 @@ object Dialect extends SparkDialect {
   private def reason(what: String) = s"$what is not supported on Spark 3.5"
 
   private def refuse(what: String) = throw Unsupported(reason(what))
+
+  private object Appending extends Family("Arrays") {
+    rule[ArrayAppend]("array_append") { e =>
+      unlessNull(e.left)(a => Nested.concat(a, Nested.arrayOf(e.right.dataType, Seq(e.right))))
+    }
+  }
 
   /** What Spark 3.5 does on a `java.lang.String`, and Spark 4 by its own rules or by ICU's. */
   private object JavaStrings extends TextFamily("Strings") {

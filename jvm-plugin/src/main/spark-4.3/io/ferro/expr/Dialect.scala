@@ -17,6 +17,8 @@ object Dialect extends Spark4Dialect {
 
   override private[expr] def truncationOverflow: OnError = OnError.Raise
 
+  override def weighsPercentiles: Boolean = false
+
   override protected val refusal: PartialFunction[TreeNode[_], String] =
     difference.andThen(what => s"$what is not supported on Spark 4.3")
 
@@ -35,11 +37,6 @@ object Dialect extends Spark4Dialect {
     case join: BaseJoinExec if splitsFailingCondition(join) => "a split join condition that may fail"
     case scan: FileSourceScanExec if scan.conf.getConf(SQLConf.ARCHIVE_FORMAT_READER_ENABLED) =>
       SQLConf.ARCHIVE_FORMAT_READER_ENABLED.key
-  }
-
-  private def isSmall(e: Expression) = e match {
-    case Literal(value: Int, _) => value.toLong.abs < (1 << 30)
-    case _ => false
   }
 
   private def mayHoldZero(e: Expression) = e match {

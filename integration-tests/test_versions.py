@@ -1,0 +1,82 @@
+"""What takes another way on each version of Spark. `make test-versions` runs it on the others."""
+
+import pytest
+
+import ferro
+from checks import NO_BROADCAST, assert_same, settings
+from testkit import outcome, session
+from testkit.process import SparkError, spark_process
+
+pytestmark = pytest.mark.smoke
+
+SCALA = {"3.5": "2.12.18", "4.1": "2.13.17", "4.3": "2.13.18"}
+IS_SPARK_3 = session.SPARK == "3.5"
+JOIN = "SELECT name, max(label), sum(price) FROM facts f JOIN dims d ON skewed = d.k GROUP BY 1"
+
+
+@pytest.mark.parametrize("other", sorted(SCALA.keys() - {session.SPARK}))
+def test_the_wrong_jar_names_the_right_one(spark, other):
+    expected = f"ferro-spark{session.SPARK}.jar is for .* Use ferro-spark{other}.jar"
+    with pytest.raises(Exception, match=expected):
+        session.jvm(spark).io.ferro.Versions.check(f"{other}.1", SCALA[other])
+
+
+@pytest.mark.parametrize("join", [{}, NO_BROADCAST], ids=["broadcast", "shuffled"])
+def test_exchanges(check, aqe, join):
+    check.in_ferro(f"{JOIN} ORDER BY 1", {**aqe, **join}, ordered=True)
+
+
+def test_a_partitioned_table_is_written_and_pruned(check, aqe, tmp_path):
+    rows = "SELECT id, id % 7 AS part FROM range(100)"
+    with session.configured(check.spark, outcome.STRICT):
+        check.spark.sql(rows).write.partitionBy("part").parquet(str(tmp_path / "t"))
+    plan = check.in_ferro(
+        f"SELECT id FROM parquet.`{tmp_path}/t` JOIN (SELECT id AS k FROM range(5)) ON part = k "
+        "WHERE k * k = 4",
+        {**aqe, "spark.sql.optimizer.dynamicPartitionPruning.useStats": "false"},
+    )
+    assert plan.find("GpuSubqueryBroadcast")
+
+
+@pytest.mark.parametrize("wider", ["i BIGINT", "f DOUBLE", "d DECIMAL(12, 4)"])
+def test_only_spark_4_widens_a_files_types(check, tmp_path, wider):
+    check.spark.sql("SELECT 1 AS i, 1.5F AS f, 1.25 AS d").write.parquet(str(tmp_path / "t"))
+    check.spark.read.schema(wider).parquet(str(tmp_path / "t")).createOrReplaceTempView("widened")
+    expected = outcome.run(check.spark, "SELECT * FROM widened", outcome.SPARK)
+    assert isinstance(expected, outcome.Failure) == IS_SPARK_3
+    assert_same(expected, outcome.run(check.spark, "SELECT * FROM widened", outcome.FERRO))
+
+
+def test_only_spark_4_caches_on_the_device(check):
+    with session.configured(check.spark, outcome.FERRO):
+        check.spark.sql("CACHE TABLE kept AS SELECT id % 5 AS k, id FROM range(100000)")
+    try:
+        plan = check.mixed("SELECT k, sum(id) FROM kept GROUP BY 1")
+        assert bool(plan.find("Gpu(InMemoryTable)?Scan")) != IS_SPARK_3
+        blocks = check.spark.sparkContext._jsc.sc().getRDDStorageInfo()
+        (heap_bytes,) = [rdd.memSize() for rdd in blocks if rdd.name().endswith(" kept")]
+        assert (heap_bytes < 10_000) != IS_SPARK_3
+    finally:
+        check.spark.sql("UNCACHE TABLE kept")
+
+
+@pytest.mark.skipif(not IS_SPARK_3, reason="test_map_in_gpu.py has what Spark 4 does")
+def test_map_in_gpu_needs_spark_4(spark):
+    with pytest.raises(ferro.FerroError, match="needs Spark 4"):
+        ferro.map_in_gpu(spark.range(1), dict, "id long")
+
+
+def join_and_name_the_manager(spark):
+    sql = "SELECT a.id % 3, count(*) FROM range(99) a JOIN range(50) b USING (id) GROUP BY 1"
+    assert_same(outcome.run(spark, sql, outcome.SPARK), outcome.run(spark, sql, outcome.STRICT))
+    return spark.sparkContext.getConf().get("spark.shuffle.manager")
+
+
+@pytest.mark.skipif(not IS_SPARK_3, reason="on Spark 4 the plugin chooses the shuffle manager")
+def test_spark_3_shuffles_through_files_unless_the_manager_is_named():
+    unnamed = settings(**{"spark.shuffle.manager": "sort"})
+    with spark_process() as process:
+        with pytest.raises(SparkError, match=r"needs spark\.shuffle\.manager=.*extraClassPath"):
+            process.start({**unnamed, "spark.ferro.shuffle": "resident"})
+        process.start({**unnamed, "spark.ferro.shuffle": "auto"})
+        assert process.call(join_and_name_the_manager) == "sort"
