@@ -49,7 +49,8 @@ object Settings {
     true,
     "What Spark takes over where Ferro lacks an expression: just that `expression`, or its whole " +
       "`operator`. `auto` is `expression`, and also leaves to Spark what is too little work to " +
-      "pay for its transfers.")(Some(_).filter(Set("auto", "expression", "operator")))
+      "pay for its transfers."
+  )(Some(_).filter(Set("auto", "expression", "operator")))
 
   val Device: Setting[String] = choice("device", "auto", "cuda", "host")(
     "`auto` takes the GPU, or else the host with one warning. `cuda` fails without a GPU. " +
@@ -79,7 +80,8 @@ object Settings {
     "auto",
     perQuery = true,
     "How many Python workers run `map_in_gpu` at once on an executor. `auto` is 2 on a GPU, and " +
-      "one for each task on the host.")({
+      "one for each task on the host."
+  )({
     case "auto" => Some(None)
     case text => text.toIntOption.filter(_ > 0).map(Some(_))
   })

@@ -75,7 +75,10 @@ object Casts extends Family("Casts") {
       val micros = convert(e.child, DoubleType)
       convert(call("divide", DoubleType)(double(MICROS_PER_SECOND.toDouble), micros), to)
     case to =>
-      convert(quotient(e.child, MICROS_PER_SECOND, "floor", LongType), to, onError(e, Dialect.secondsOverflow))
+      convert(
+        quotient(e.child, MICROS_PER_SECOND, "floor", LongType),
+        to,
+        onError(e, Dialect.secondsOverflow))
   }
 
   private def numberToTimestamp(e: Cast): Node = e.child.dataType match {

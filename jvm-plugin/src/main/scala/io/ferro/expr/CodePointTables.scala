@@ -9,6 +9,7 @@ import scala.collection.mutable.ArrayBuilder
  * that Spark itself calls, so they follow its Unicode version. Each is built on first use.
  */
 private[expr] object CodePointTables {
+
   /** The zero of each script whose digits `BigDecimal` reads. It reads UTF-16 units. */
   lazy val zeros: Array[Byte] =
     pack((0 to Char.MaxValue.toInt).filter(Character.digit(_, 10) == 0).toArray)

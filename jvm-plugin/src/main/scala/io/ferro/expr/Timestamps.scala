@@ -61,7 +61,8 @@ object Timestamps extends Family("Timestamps") {
   rule[MakeTimestamp](
     "make_timestamp, make_timestamp_ltz, make_timestamp_ntz, try_make_timestamp, " +
       "try_make_timestamp_ltz, try_make_timestamp_ntz",
-    "The zone is a valid constant") { e =>
+    "The zone is a valid constant"
+  ) { e =>
     val named = e.timezone.map(namedZone(e, _).getOrElse(nullOf(BinaryType)))
     if (named.isDefined && e.dataType != TimestampType) unsupportedTypes(e)
     val arguments = children(e).take(6) :+ named.getOrElse(ZoneTable.of(e, e.dataType))

@@ -2,7 +2,13 @@ package io.ferro.expr
 
 import scala.collection.mutable
 
-import org.apache.spark.sql.catalyst.expressions.{And, Expression, Literal, Or, UserDefinedExpression}
+import org.apache.spark.sql.catalyst.expressions.{
+  And,
+  Expression,
+  Literal,
+  Or,
+  UserDefinedExpression
+}
 import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
 
 import io.ferro.wire.{Message, Unsupported}
@@ -37,7 +43,8 @@ object Translator {
     RegexFunctions,
     JsonFunctions,
     Urls,
-    CodecFunctions) ++ Dialect.families
+    CodecFunctions
+  ) ++ Dialect.families
 
   private val rules: Map[Class[_], Rule] =
     families.flatMap(_.rules).map(rule => rule.expression -> rule).toMap

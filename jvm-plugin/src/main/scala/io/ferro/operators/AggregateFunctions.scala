@@ -160,7 +160,8 @@ object AggregateFunctions {
       case mode: Mode => Seq(collections.mode(mode))
       case other =>
         val results = Features.collected(collections).lift(other).map(Seq(_))
-        results.getOrElse(throw Unsupported(s"aggregate function ${other.prettyName} is not supported"))
+        results.getOrElse(
+          throw Unsupported(s"aggregate function ${other.prettyName} is not supported"))
     }
   }
 

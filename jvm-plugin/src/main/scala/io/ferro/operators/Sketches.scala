@@ -35,7 +35,8 @@ private object Sketches {
       "inputs" -> inputs.map(input => fromInt(r.positionOf(input))),
       "merges" -> merged.isDefined,
       "precision" -> precision,
-      "estimator" -> Option.when(givesResult(aggregate))(estimator(precision)))
+      "estimator" -> Option.when(givesResult(aggregate))(estimator(precision))
+    )
     r.add(sketch, Vector.fill(if (givesResult(aggregate)) 1 else words)(LongType), nullable = false)
   }
 

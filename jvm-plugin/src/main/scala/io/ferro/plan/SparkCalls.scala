@@ -45,7 +45,8 @@ object SparkCalls {
           "slot" -> number(new SparkCallSlot(renumbered, reads.map(_.dataType).toArray, metrics)),
           "guard" -> first.guard.map(Translator.translate),
           "reads" -> reads.map(column => fromInt(column.ordinal)),
-          "types" -> expressions.map(e => Types.translate(e.dataType)))
+          "types" -> expressions.map(e => Types.translate(e.dataType))
+        )
         (call, later)
       }
     }.toVector

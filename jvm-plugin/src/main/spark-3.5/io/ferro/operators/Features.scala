@@ -16,6 +16,7 @@ object Features {
 
   def dependsOnOrder(function: AggregateFunction): Boolean = false
 
-  private[operators] def collected(in: Collections): PartialFunction[AggregateFunction, Expression] =
+  private[operators] def collected(in: Collections)
+      : PartialFunction[AggregateFunction, Expression] =
     PartialFunction.empty
 }

@@ -13,7 +13,8 @@ trait Scala213 {
   implicit final class IteratorFactories(companion: Iterator.type) {
     def unfold[T, S](first: S)(step: S => Option[(T, S)]): Iterator[T] =
       Iterator.single(first).flatMap { start =>
-        Iterator.iterate(step(start))(last => step(last.get._2)).takeWhile(_.isDefined).map(_.get._1)
+        Iterator.iterate(step(start))(last => step(last.get._2)).takeWhile(_.isDefined).map(
+          _.get._1)
       }
   }
 

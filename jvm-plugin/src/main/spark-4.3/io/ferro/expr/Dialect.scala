@@ -34,7 +34,8 @@ object Dialect extends Spark4Dialect {
     case e: CollectSet if hasFloats(e) => "a set of floats"
     case e: CollectSet if !e.ignoreNulls => "collect_set with RESPECT NULLS"
     case e: CollectList if !e.ignoreNulls => "collect_list with RESPECT NULLS"
-    case join: BaseJoinExec if splitsFailingCondition(join) => "a split join condition that may fail"
+    case join: BaseJoinExec if splitsFailingCondition(join) =>
+      "a split join condition that may fail"
     case scan: FileSourceScanExec if scan.conf.getConf(SQLConf.ARCHIVE_FORMAT_READER_ENABLED) =>
       SQLConf.ARCHIVE_FORMAT_READER_ENABLED.key
   }
@@ -63,7 +64,8 @@ object Dialect extends Spark4Dialect {
       else
         let(MathFunctions.math(rounding, e.child)) { x =>
           val limit = Long.MaxValue.toDouble
-          val isOutside = or(compare("less", x, double(-limit)), compare("greater_or_equal", x, double(limit)))
+          val isOutside =
+            or(compare("less", x, double(-limit)), compare("greater_or_equal", x, double(limit)))
           val overflows = and(isOutside, not(equal(x, double(Double.NaN))))
           caseWhen(overflows -> raise(LongType))(convert(x, LongType, OnError.Wrap))
         }

@@ -100,10 +100,12 @@ private object Spark4Functions {
   }
 
   private object Encodings extends TextFamily("Digests and encodings") {
+
     /** As in `kernels/expr/codec/charsets.cuh`. */
     private val Charsets = Seq("UTF-8", "US-ASCII", "ISO-8859-1", "UTF-16", "UTF-16BE", "UTF-16LE")
-    private val CharsetLimits = s"The charset must be a constant: ${Charsets.mkString(", ")}. Not " +
-      "with `spark.sql.legacy.codingErrorAction`."
+    private val CharsetLimits =
+      s"The charset must be a constant: ${Charsets.mkString(", ")}. Not " +
+        "with `spark.sql.legacy.codingErrorAction`."
 
     replaced[Encode]("encode", CharsetLimits)
     method(classOf[Encode], "encode") { e =>

@@ -20,7 +20,8 @@ object Features {
 
   def dependsOnOrder(function: AggregateFunction): Boolean = function.isInstanceOf[ListAgg]
 
-  private[operators] def collected(in: Collections): PartialFunction[AggregateFunction, Expression] = {
+  private[operators] def collected(in: Collections)
+      : PartialFunction[AggregateFunction, Expression] = {
     case function: ListAgg => ListAggs.joined(function, in)
   }
 }

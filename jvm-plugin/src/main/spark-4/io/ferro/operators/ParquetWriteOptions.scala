@@ -29,7 +29,8 @@ object ParquetWriteOptions {
     MAX_PADDING_BYTES,
     COLUMN_INDEX_TRUNCATE_LENGTH,
     STATISTICS_TRUNCATE_LENGTH,
-    PAGE_WRITE_CHECKSUM_ENABLED)
+    PAGE_WRITE_CHECKSUM_ENABLED
+  )
 
   /** Those that concern only readers, the committer, or the memory of Spark's writer. */
   private val Irrelevant = Seq(
@@ -39,7 +40,8 @@ object ParquetWriteOptions {
     "parquet.page.verify-checksum.",
     "parquet.summary.",
     "parquet.enable.summary-metadata",
-    "parquet.memory.")
+    "parquet.memory."
+  )
 
   /** Values that ask for what Ferro does anyway. */
   private val Defaults = Map(

@@ -14,7 +14,8 @@ final class CacheRules(session: SparkSession) extends ColumnarRule {
 
   /** A cache's stage has run by now, and all that is left of it is the scan. */
   override def preColumnarTransitions: Rule[SparkPlan] = plan =>
-    if (isEnabled) plan.transformUp { case stage: TableCacheQueryStageExec => stage.plan } else plan
+    if (isEnabled) plan.transformUp { case stage: TableCacheQueryStageExec => stage.plan }
+    else plan
 
   /** A cached plan must give batches. If it ends on Spark, its rows are packed as they are. */
   override def postColumnarTransitions: Rule[SparkPlan] = {

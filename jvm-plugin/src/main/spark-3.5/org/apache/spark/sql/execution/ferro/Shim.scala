@@ -3,14 +3,26 @@ package org.apache.spark.sql.execution.ferro
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.Path
 import org.apache.hadoop.io.compress.CompressionCodecFactory
-import org.apache.spark.{Partition, ShuffleDependency, SparkConf, SparkEnv, SparkException, TaskContext}
+import org.apache.spark.{
+  Partition,
+  ShuffleDependency,
+  SparkConf,
+  SparkEnv,
+  SparkException,
+  TaskContext
+}
 import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
 import org.apache.spark.resource.ResourceProfile
 import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.shuffle.{ShuffleManager, ShuffleWriteProcessor}
 import org.apache.spark.sql.catalyst.csv.CSVOptions
-import org.apache.spark.sql.catalyst.expressions.{BasePredicate, BinaryArithmetic, EvalMode, Expression}
+import org.apache.spark.sql.catalyst.expressions.{
+  BasePredicate,
+  BinaryArithmetic,
+  EvalMode,
+  Expression
+}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{Mode, Sum}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{PartitionedFileUtil, SparkPlan, SubqueryBroadcastExec}
@@ -48,12 +60,17 @@ object Shim {
   def isCompressed(conf: Configuration, path: Path): Boolean =
     new CompressionCodecFactory(conf).getCodec(path) != null
 
-  def prunesColumns(options: CSVOptions, output: StructType): Boolean = options.isColumnPruningEnabled
+  def prunesColumns(options: CSVOptions, output: StructType): Boolean =
+    options.isColumnPruningEnabled
   def errorInFile(path: String, cause: Throwable): Throwable = cause
 
   def keyIndices(subquery: SubqueryBroadcastExec): Seq[Int] = Seq(subquery.index)
 
-  def subqueryBroadcast(name: String, indices: Seq[Int], keys: Seq[Expression], child: SparkPlan): SparkPlan =
+  def subqueryBroadcast(
+      name: String,
+      indices: Seq[Int],
+      keys: Seq[Expression],
+      child: SparkPlan): SparkPlan =
     SubqueryBroadcastExec(name, indices.head, keys, child)
 
   def maxBroadcastBytes(conf: SQLConf): Long = BroadcastExchangeExec.MAX_BROADCAST_TABLE_BYTES
@@ -63,10 +80,11 @@ object Shim {
     exchange.relationFuture.cancel(true)
   }
 
-  def memoryOverhead(conf: SparkConf, factor: Double): Long = ResourceProfile.calculateOverHeadMemory(
-    conf.get(config.EXECUTOR_MEMORY_OVERHEAD),
-    conf.get(config.EXECUTOR_MEMORY),
-    factor)
+  def memoryOverhead(conf: SparkConf, factor: Double): Long =
+    ResourceProfile.calculateOverHeadMemory(
+      conf.get(config.EXECUTOR_MEMORY_OVERHEAD),
+      conf.get(config.EXECUTOR_MEMORY),
+      factor)
 
   private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.shuffleManager
 

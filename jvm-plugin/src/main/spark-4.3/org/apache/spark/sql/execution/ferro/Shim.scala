@@ -34,6 +34,10 @@ private abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](pa
       preservesPartitioning: Boolean,
       isOrderSensitive: Boolean,
       preservesPartitionSizes: Boolean): RDD[U] = counted(f).getOrElse {
-    super.mapPartitionsWithIndexInternal(f, preservesPartitioning, isOrderSensitive, preservesPartitionSizes)
+    super.mapPartitionsWithIndexInternal(
+      f,
+      preservesPartitioning,
+      isOrderSensitive,
+      preservesPartitionSizes)
   }
 }

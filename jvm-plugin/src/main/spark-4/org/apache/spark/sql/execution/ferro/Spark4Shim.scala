@@ -11,7 +11,12 @@ import org.apache.spark.resource.ResourceProfile
 import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.shuffle.ShuffleWriteProcessor
 import org.apache.spark.sql.catalyst.csv.CSVOptions
-import org.apache.spark.sql.catalyst.expressions.{BasePredicate, BinaryArithmetic, EvalMode, Expression}
+import org.apache.spark.sql.catalyst.expressions.{
+  BasePredicate,
+  BinaryArithmetic,
+  EvalMode,
+  Expression
+}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{Mode, Sum}
 import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, UnknownPartitioning}
 import org.apache.spark.sql.execution.{ScanFileListing, SparkPlan, SubqueryBroadcastExec}
@@ -64,7 +69,11 @@ abstract class Spark4Shim {
 
   def keyIndices(subquery: SubqueryBroadcastExec): Seq[Int] = subquery.indices
 
-  def subqueryBroadcast(name: String, indices: Seq[Int], keys: Seq[Expression], child: SparkPlan): SparkPlan =
+  def subqueryBroadcast(
+      name: String,
+      indices: Seq[Int],
+      keys: Seq[Expression],
+      child: SparkPlan): SparkPlan =
     SubqueryBroadcastExec(name, indices, keys, child)
 
   def maxBroadcastBytes(conf: SQLConf): Long = conf.maxBroadcastTableSizeInBytes
@@ -73,11 +82,12 @@ abstract class Spark4Shim {
     exchange.cancelBroadcastJob(Some(reason))
 
   /** An executor's, in MiB. */
-  def memoryOverhead(conf: SparkConf, factor: Double): Long = ResourceProfile.calculateOverHeadMemory(
-    conf.get(config.EXECUTOR_MEMORY_OVERHEAD),
-    conf.get(config.EXECUTOR_MIN_MEMORY_OVERHEAD),
-    conf.get(config.EXECUTOR_MEMORY),
-    factor)
+  def memoryOverhead(conf: SparkConf, factor: Double): Long =
+    ResourceProfile.calculateOverHeadMemory(
+      conf.get(config.EXECUTOR_MEMORY_OVERHEAD),
+      conf.get(config.EXECUTOR_MIN_MEMORY_OVERHEAD),
+      conf.get(config.EXECUTOR_MEMORY),
+      factor)
 
   private[ferro] type UnknownShuffle = ShuffleStatusNotFoundException
 }

@@ -40,7 +40,8 @@ final class GpuFunction(udf: PythonUDF, val resultTypes: Array[DataType]) extend
       function.pythonExec,
       function.pythonVer,
       function.broadcastVars,
-      function.accumulator)
+      function.accumulator
+    )
     val runner = new OpenRunner(entry, artifacts)
     val replies = runner.compute(Iterator.single(function.command.toArray), partition, context)
     new GpuWorker(runner.channel, runner.process, replies, resultTypes)
