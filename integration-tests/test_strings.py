@@ -11,6 +11,7 @@ from random import Random
 import pytest
 from py4j.protocol import Py4JJavaError
 
+import versions
 from differential.values import quoted
 from strings import documents, patterns, urls
 from testkit import outcome, session
@@ -32,6 +33,7 @@ def agree(spark, tmp_path):
         rows = ", ".join(f"({number}, X'{text.hex()}')" for number, text in enumerate(texts))
         table = f"SELECT /*+ COALESCE(1) */ id, string(b) AS s FROM VALUES {rows} AS t(id, b)"
         session.create_table(own, "texts", table, tmp_path)
+        expressions = versions.in_kernels(own, expressions, "texts")
         # As bytes, since Python would hide a difference in invalid UTF-8.
         columns = (f"binary(string({e})) AS c{number}" for number, e in enumerate(expressions))
         sql = f"SELECT id, {', '.join(columns)} FROM texts"

@@ -8,7 +8,7 @@ from py4j.protocol import Py4JJavaError
 
 from checks import assert_same
 from testkit import session
-from testkit.outcome import Failure
+from testkit.outcome import STRICT, Failure
 
 IS_MAIN = session.SPARK == "4.1"
 
@@ -30,6 +30,24 @@ def skip_if_spark_cannot():
         pytest.skip(
             f"plain Spark {session.SPARK} fails: {error.java_exception.getMessage()[:200].strip()}"
         )
+
+
+def in_kernels(spark, expressions, table):
+    """Those that this Spark knows, and that Ferro does not leave to it for a documented reason."""
+
+    def stays(expression):
+        try:
+            spark.sql(f"SELECT {expression} FROM {table}")._jdf.queryExecution().executedPlan()
+        except Py4JJavaError as error:
+            reason = error.java_exception.getMessage()
+            return not re.search(f"UNRESOLVED_ROUTINE|{_FALLBACKS[session.SPARK]}", reason)
+        return True
+
+    if IS_MAIN:
+        return expressions
+    with session.configured(spark, STRICT):
+        kept = list(filter(stays, expressions))
+    return kept or pytest.skip(f"on Spark {session.SPARK}, Ferro computes none of them")
 
 
 def assert_agree(query, expected, got, fallback):

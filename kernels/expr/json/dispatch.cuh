@@ -21,10 +21,10 @@ FERRO_INLINE bool ends_well(JavaString document, int32_t at, Token token, Bytes 
 }
 
 // The value that `source` starts with. A string loses its quotes.
-FERRO_NOINLINE Result rewrite(Bytes source, TextHeap& heap) {
+FERRO_NOINLINE Result rewrite(Bytes source, const Path& path, TextHeap& heap) {
   bool is_bad = false;
   const Bytes result = text::build(heap, [&](Writer& out) {
-    Reader in{JavaString(source)};
+    Reader in{JavaString(source), path.longest_name};
     const Token token = in.next();
     put_value(out, in, token,
               token == Token::String ? Escapes::None : Escapes::ControlsAndSurrogates);
@@ -36,7 +36,7 @@ FERRO_NOINLINE Result rewrite(Bytes source, TextHeap& heap) {
 // Most values are given as a view. For any other, `source` is set to where it starts.
 FERRO_NOINLINE bool find_one(JavaString document, const Path& path, Bytes name_parts, Bytes& view,
                              Bytes& source) {
-  Reader in(document);
+  Reader in(document, path.longest_name);
   Output unused(nullptr);
   return follow(path, in, in.next(), unused, [&](Token token) {
     const Bytes text = in.text();
@@ -54,7 +54,7 @@ FERRO_NOINLINE bool find_one(JavaString document, const Path& path, Bytes name_p
 
 FERRO_NOINLINE Result find_all(JavaString document, const Path& path, TextHeap& heap) {
   for (uint8_t* start = nullptr;;) {
-    Reader in(document);
+    Reader in(document, path.longest_name);
     Output out(start);
     const bool found = follow(path, in, in.next(), out, [&](Token token) {
       if (path.flattens != 0) return put_flat(out, in, token, path.escapes);
@@ -73,7 +73,7 @@ FERRO_INLINE Result get(JavaString document, const Path& path, Bytes name_parts,
   if (path.escapes != Escapes::None) return find_all(document, path, heap);
   Bytes view{}, source{};
   if (!find_one(document, path, name_parts, view, source)) return Result::null();
-  return source.size == 0 ? view : rewrite(source, heap);
+  return source.size == 0 ? view : rewrite(source, path, heap);
 }
 
 FERRO_NOINLINE Result array_length(JavaString document) {

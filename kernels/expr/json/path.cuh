@@ -29,6 +29,8 @@ struct Path {
   Escapes escapes;
   // Whether arrays at the path's end give their elements instead.
   int32_t flattens;
+  // The limit of this Spark's Jackson.
+  int32_t longest_name;
   Step steps[kMostSteps];
 
   FERRO_INLINE Bytes name(const Step& step) const {

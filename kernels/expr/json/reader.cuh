@@ -72,7 +72,8 @@ FERRO_INLINE bool is_container(Token token) { return token <= Token::Array; }
 
 class Reader {
  public:
-  FERRO_INLINE explicit Reader(JavaString document) : document_(document) {}
+  FERRO_INLINE explicit Reader(JavaString document, int32_t longest_name = kLongestName)
+      : document_(document), longest_name_(longest_name) {}
 
   // The last token. That of a name or a string leaves out the quotes.
   FERRO_INLINE Bytes text() const { return document_.slice(begin_, end_); }
@@ -104,7 +105,7 @@ class Reader {
     }
     if (!in_object) return value(c);
     state_ = State::AfterName;
-    return (c == '"' || c == '\'') && take_string(c, kLongestName) ? Token::Name : fail();
+    return (c == '"' || c == '\'') && take_string(c, longest_name_) ? Token::Name : fail();
   }
 
   // Goes to the end of the value that starts with the last token.
@@ -222,6 +223,7 @@ class Reader {
   }
 
   const JavaString document_;
+  const int32_t longest_name_;
   int32_t at_ = 0, begin_ = 0, end_ = 0;
   int depth_ = 0;
   State state_ = State::First;

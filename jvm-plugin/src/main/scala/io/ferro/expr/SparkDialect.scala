@@ -32,6 +32,9 @@ abstract class SparkDialect {
   /** Whether a percentile is a weighted sum of its neighbours, or else a step from the lower. */
   def weighsPercentiles: Boolean = true
 
+  /** Jackson takes a document with a longer name for malformed. */
+  private[expr] def longestJsonName: Int = 50000
+
   /** `value` within the length, if any, of a cast's type. */
   private[expr] def constrain(value: Node, to: StringType, onError: OnError): Node
 

@@ -27,6 +27,8 @@ object Dialect extends SparkDialect {
 
   override private[expr] def roundsNegation: Boolean = false
 
+  override private[expr] def longestJsonName: Int = Int.MaxValue
+
   /** It trims first, and so takes ' T7' for a time of day. */
   override private[expr] def timestampText(value: Node): Node = {
     val blanks = ((0 to ' ') :+ 0x7f).map(_.toChar).mkString
