@@ -16,7 +16,7 @@
 
 CUDA ?= 1
 RELEASE ?= 0
-SPARK ?= 4.1
+SPARK := 4.1
 
 SPARK_VERSION := 4.1.4
 OTHER_SPARKS := 3.5 4.3
@@ -75,7 +75,9 @@ test-integration: jar $(SQL_INPUTS)
 	$(BIN)/pytest
 
 test-versions:
-	for spark in $(OTHER_SPARKS); do $(MAKE) test-version SPARK=$$spark || exit; done
+	for spark in $(OTHER_SPARKS); do \
+	  $(MAKE) test-version SPARK=$$spark CARGO_TARGETS='$(CARGO_TARGETS)' || exit; \
+	done
 
 # One of OTHER_SPARKS. Any other tests can go in VERSION_TESTS.
 VERSION_TESTS ?= -m smoke

@@ -82,7 +82,8 @@ object Arithmetic extends Family("Arithmetic") {
 
   /** Spark negates through Scala's `BigDecimal`, which keeps 34 digits. */
   private def roundsWhenNegated(dataType: DataType): Boolean = dataType match {
-    case d: DecimalType => Dialect.roundsNegation && d.precision > MathContext.DECIMAL128.getPrecision
+    case d: DecimalType =>
+      Dialect.roundsNegation && d.precision > MathContext.DECIMAL128.getPrecision
     case _ => false
   }
 

@@ -52,7 +52,8 @@ object Dialect extends SparkDialect {
     case e: ArraySetLike if hasFloats(e.asInstanceOf[Expression]) => "a set of floats"
     case e: ArraysOverlap if hasFloats(e.left) => "a set of floats"
     // It goes by way of a double, or differs for extreme exponents.
-    case Cast(from, _: DecimalType, _, _) if Seq(TimestampType, StringType).contains(from.dataType) =>
+    case Cast(from, _: DecimalType, _, _)
+        if Seq(TimestampType, StringType).contains(from.dataType) =>
       s"a cast from ${from.dataType.sql} to DECIMAL"
     // Its sums of positions overflow.
     case e: Substring if e.dataType == BinaryType && !isSmall(e.pos) => ComputedPosition
