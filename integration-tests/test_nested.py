@@ -130,7 +130,8 @@ def test_the_widest_and_the_deepest(check):
     deepest = "array(struct(" * 8 + "CAST(id AS SMALLINT) % 4S" + "))" * 8
     check.in_ferro(
         f"""SELECT w, w.col149, d FROM (
-              SELECT /*+ REBALANCE */ struct({", ".join(fields)}) AS w, {deepest} AS d FROM range(9))
+              SELECT /*+ REBALANCE */ struct({", ".join(fields)}) AS w, {deepest} AS d
+              FROM range(9))
             ORDER BY d, w DESC""",
         ordered=True,
     )
