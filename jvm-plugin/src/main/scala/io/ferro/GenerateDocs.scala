@@ -28,7 +28,8 @@ object GenerateDocs {
       "streaming queries. [Fallback](fallback.md) says how to see which is which.",
     "## Types",
     "Boolean, the integers, float, double, decimal to 38 digits, string with the default\n" +
-      "collation, binary, date, timestamp, timestamp_ntz, both kinds of ANSI interval, and void.",
+      "collation, binary, date, timestamp, timestamp_ntz, both kinds of ANSI interval, and void.\n" +
+      "[Structs, arrays and maps](nested.md) of these.",
     "## Operators",
     table(
       Seq("Spark operator", "Notes"),
