@@ -98,3 +98,20 @@ def test_spark_reads_columns_with_and_without_generated_code(check, whole_stage)
 def test_a_limit_on_spark_abandons_ferro_safely(check):
     sql = f"SELECT count(*) FROM (SELECT * FROM facts WHERE {on_spark('id')} > 5 LIMIT 3)"
     assert check.mixed(sql).find("Gpu.*Scan.*")
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["facts WHERE id % 3 = 0", "(SELECT DISTINCT id, label FROM facts)"],
+    ids=["scan", "shuffle"],
+)
+def test_a_script_reads_ferros_rows_on_a_thread_of_its_own(check, aqe, rest):
+    plan = check.mixed(f"SELECT TRANSFORM(id, label) USING 'cat' AS (a, b) FROM {rest}", aqe)
+    assert plan.on_spark() == ["SparkScriptTransformation"]
+
+
+def test_a_script_may_end_early_or_meet_an_error(check):
+    check.mixed("SELECT TRANSFORM(id) USING 'cat' AS (a) FROM range(0, 99999, 1, 1) LIMIT 1")
+    sql = "SELECT TRANSFORM(1 DIV id) USING 'cat' AS (a) FROM range(0, 9, 1, 1)"
+    expected, got = (outcome.run(check.spark, sql, on) for on in (outcome.SPARK, outcome.FERRO))
+    assert expected.condition == "DIVIDE_BY_ZERO" and got == expected

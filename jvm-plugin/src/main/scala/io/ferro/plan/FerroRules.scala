@@ -38,6 +38,11 @@ final class FerroRules(session: SparkSession) extends ColumnarRule {
         case RowToColumnarExec(rows) => GpuRowToColumnar(rows)
         case batches => batches
       }
+    case script: BaseScriptTransformationExec =>
+      script.mapChildren {
+        case relay: GpuRelay => relay
+        case rows => if (rows.exists(FerroRules.isOnGpu)) GpuRelay(rows) else rows
+      }
     case join if join.children.length > 1 =>
       join.mapChildren { child =>
         if (child.supportsColumnar && FerroRules.isOnGpu(child) && isBroadcast(child))

@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, Part
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.runtime.{BatchesToRowsRDD, Relation, RowsToBatchesRDD}
+import io.ferro.runtime.{BatchesToRowsRDD, Relation, RelayedRDD, RowsToBatchesRDD}
 
 /** A node that changes only the form of its child's rows. */
 sealed trait GpuTransition extends UnaryExecNode with GpuExec {
@@ -47,6 +47,14 @@ final case class GpuRowToColumnar(child: SparkPlan)
 
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
     new RowsToBatchesRDD(child.execute(), Table.types(output))
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
+}
+
+/** Lets Spark read rows on one thread and go on with another, as it does for a script. */
+final case class GpuRelay(child: SparkPlan) extends GpuTransition {
+
+  override protected def doExecute(): RDD[InternalRow] = new RelayedRDD(child.execute())
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
 }

@@ -22,6 +22,9 @@ object SparkInternals {
 
   def throwIfKilled(context: TaskContext): Unit = context.killTaskIfInterrupted()
 
+  /** Makes the calling thread one of a task's. */
+  def joinTask(context: TaskContext): Unit = TaskContext.setTaskContext(context)
+
   def hasResidentShuffle: Boolean = ResidentShuffleManager.get.isDefined
 
   def raiseLostMapOutput(shuffleId: Int, mapId: Long): Nothing = {
