@@ -31,18 +31,6 @@ def with_sample_tables(spark, folder):
     return Checker(spark)
 
 
-def block_manager(spark):
-    return spark._jsc.sc().env().blockManager()
-
-
-def blocks(spark):
-    """The status of each block that the newest cached RDD has, in local mode."""
-    java, cached = session.jvm(spark).org.apache.spark, spark._jsc.getPersistentRDDs()
-    newest, manager = max(cached.keySet()), block_manager(spark)
-    ids = [java.storage.RDDBlockId(newest, at) for at in range(cached[newest].getNumPartitions())]
-    return {id: manager.getStatus(id).get() for id in ids if manager.getStatus(id).isDefined()}
-
-
 def wait_until(condition):
     """For what happens on other threads. The limit only ends a test that would hang."""
     deadline = time.monotonic() + 120

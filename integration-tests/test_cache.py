@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from pyspark import StorageLevel
 
-from checks import NO_BROADCAST, assert_same, block_manager, blocks, wait_until
+from checks import NO_BROADCAST, assert_same, wait_until
 from testkit import outcome, session
 
 SCAN = "Gpu(InMemoryTable)?Scan"
@@ -36,6 +36,14 @@ def from_cache(spark, expected, sql, settings=outcome.STRICT, ordered=False):
     if settings.get("spark.ferro.strict") == "true":
         assert plan.find(SCAN) and not plan.on_spark()
     return plan
+
+
+def blocks(spark):
+    """The status of each block that the newest cached RDD has, in local mode."""
+    java, cached = session.jvm(spark).org.apache.spark, spark._jsc.getPersistentRDDs()
+    newest, manager = max(cached.keySet()), java.SparkEnv.get().blockManager()
+    ids = [java.storage.RDDBlockId(newest, at) for at in range(cached[newest].getNumPartitions())]
+    return {id: manager.getStatus(id).get() for id in ids if manager.getStatus(id).isDefined()}
 
 
 def metric(spark, operator, name):
@@ -116,7 +124,7 @@ def test_a_lost_block_is_computed_again(check):
     expected = plain(spark, GROUPED)
     with cached(spark, GROUPED):
         from_cache(spark, expected, GROUPED)
-        manager = block_manager(spark)
+        manager = session.jvm(spark).org.apache.spark.SparkEnv.get().blockManager()
         manager.removeBlock(next(iter(blocks(spark))), True)
         assert len(blocks(spark)) == 2
         from_cache(spark, expected, GROUPED)
@@ -191,7 +199,7 @@ def check_cache_on_a_cluster(spark, lose_an_executor):
         from_cache(spark, expected, one_task)
         java = session.jvm(spark).org.apache.spark
         first = java.storage.RDDBlockId(max(spark._jsc.getPersistentRDDs().keySet()), 0)
-        assert block_manager(spark).master().getLocations(first).size() == 2
+        assert java.SparkEnv.get().blockManager().master().getLocations(first).size() == 2
     with cached(spark, table):
         from_cache(spark, expected, one_task)
         from_cache(spark, expected, one_task, outcome.SPARK)

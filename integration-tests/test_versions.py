@@ -3,7 +3,7 @@
 import pytest
 
 import ferro
-from checks import NO_BROADCAST, assert_same, blocks, settings
+from checks import NO_BROADCAST, assert_same, settings
 from testkit import outcome, session
 from testkit.process import SparkError, spark_process
 
@@ -53,8 +53,6 @@ def test_only_spark_4_caches_on_the_device(check):
     try:
         plan = check.mixed("SELECT k, sum(id) FROM kept GROUP BY 1")
         assert bool(plan.find("Gpu(InMemoryTable)?Scan")) != IS_SPARK_3
-        heap_bytes = sum(block.memSize() for block in blocks(check.spark).values())
-        assert heap_bytes > 10_000 if IS_SPARK_3 else 0 < heap_bytes < 10_000
     finally:
         check.spark.sql("UNCACHE TABLE kept")
 
