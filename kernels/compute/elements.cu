@@ -49,30 +49,9 @@ FERRO_LAUNCHER(count_elements, CountElementsArgs) {
   });
 }
 
-FERRO_INLINE void store_element(const ColumnOut& out, int64_t at, const Item& item) {
-  switch (out.storage) {
-    case Storage::Int8:
-      return store<int8_t>(out, at, item.integer);
-    case Storage::Int16:
-      return store<int16_t>(out, at, item.integer);
-    case Storage::Int32:
-      return store<int32_t>(out, at, item.integer);
-    case Storage::Int64:
-      return store<int64_t>(out, at, item.integer);
-    case Storage::Int128:
-      return store(out, at, item.integer);
-    case Storage::Float32:
-      return store<float>(out, at, item.real);
-    case Storage::Float64:
-      return store(out, at, item.real);
-    case Storage::Bytes:
-      return store(out, at, item.bytes);
-  }
-}
-
 FERRO_INLINE void read_record(const ReadElementsArgs& args, const uint8_t* record, int64_t at) {
   const Bytes row{record + kRecordSizeBytes, 0};
-  store_element(args.values, at, nested::read_field(row, 2, 0, args.values.storage));
+  nested::store_item(args.values, at, nested::read_field(row, 2, 0, args.values.storage));
   args.counts[at] = nested::read_field(row, 2, 1, Storage::Int64).integer;
 }
 
@@ -94,7 +73,7 @@ FERRO_LAUNCHER(read_elements, ReadElementsArgs) {
     const int64_t index = at - args.starts[row];
     args.ids[at] = args.buffer_ids[row];
     if (args.kind == BufferKind::List) {
-      store_element(args.values, at, nested::Array(array_in(buffer), storage)[index]);
+      nested::store_item(args.values, at, nested::Array(array_in(buffer), storage)[index]);
     } else if (!walks) {
       read_record(args, buffer.data + index * record_bytes({}, storage), at);
     }

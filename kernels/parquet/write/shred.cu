@@ -10,28 +10,6 @@ FERRO_INLINE Bytes array_of(const EntryList& parent, int64_t entry, Descent desc
   return descent == Descent::Keys ? nested::map_keys(value) : nested::map_values(value);
 }
 
-FERRO_INLINE void store_item(const ColumnOut& to, int64_t at, const nested::Item& item) {
-  to.valid[at] = item.valid;
-  switch (to.storage) {
-    case Storage::Int8:
-      return store(to, at, static_cast<int8_t>(item.integer));
-    case Storage::Int16:
-      return store(to, at, static_cast<int16_t>(item.integer));
-    case Storage::Int32:
-      return store(to, at, static_cast<int32_t>(item.integer));
-    case Storage::Int64:
-      return store(to, at, static_cast<int64_t>(item.integer));
-    case Storage::Int128:
-      return store(to, at, item.integer);
-    case Storage::Float32:
-      return store(to, at, static_cast<float>(item.real));
-    case Storage::Float64:
-      return store(to, at, item.real);
-    case Storage::Bytes:
-      return store(to, at, item.bytes);
-  }
-}
-
 // The parent of a child's entry. Every parent has at least one.
 FERRO_INLINE int64_t parent_of(const DescendArgs& args, int64_t entry) {
   int64_t low = 0;
@@ -63,7 +41,8 @@ FERRO_INLINE void descend_to(const DescendArgs& args, int64_t entry) {
     definition += exists;
   }
   if (exists && !item.valid && !args.optional) *args.stray_null = 1;
-  store_item(args.values, entry, item);
+  args.values.valid[entry] = item.valid;
+  nested::store_item(args.values, entry, item);
   args.definitions[entry] = definition + (item.valid && args.optional);
   if (is_field) return;
   const uint8_t inherited =
