@@ -3,22 +3,33 @@
 
 #include "common/portable.cuh"
 
-#ifdef __CUDACC__
-#include <cooperative_groups.h>
-#include <cooperative_groups/scan.h>
-#endif
-
 namespace FERRO_NAMESPACE {
 
 // Adds `size` to `*used`, which is the same for all threads, and returns what it found. The lanes
 // that arrive together share one atomic, and so their strings also lie side by side.
+//
+// There must be no branch between the first line and the last shuffle. Other lanes of the warp may
+// be in here for another caller, and where paths join the GPU can mix the two groups up.
+// `cooperative_groups::inclusive_scan` has branches, and with it allocations overlap.
 FERRO_NOINLINE int64_t reserve(int64_t* used, int64_t size) {
 #ifdef __CUDACC__
-  const auto lanes = cooperative_groups::coalesced_threads();
-  const int64_t end = cooperative_groups::inclusive_scan(lanes, size);
-  const unsigned last = lanes.num_threads() - 1;
-  const int64_t start = lanes.thread_rank() == last ? atomic_add(used, end) : 0;
-  return lanes.shfl(start, last) + end - size;
+  const uint32_t lanes = __activemask();
+  const auto last_of = [](uint32_t some) { return kWarpWidth - 1 - __clz(some); };
+  // `end` sums the sizes after the lane `before`, which gets twice as far away with each step.
+  int before = last_of(lanes & ((1u << lane()) - 1));
+  int64_t end = size;
+#pragma unroll
+  for (int reach = 1; reach < kWarpWidth; reach *= 2) {
+    const int from = before < 0 ? lane() : before;
+    const int64_t theirs = __shfl_sync(lanes, end, from);
+    end += before < 0 ? 0 : theirs;
+    before = __shfl_sync(lanes, before, from);
+  }
+  int64_t start = 0;
+  asm volatile("{ .reg .pred p; setp.eq.s32 p, %1, %2; @p atom.global.add.u64 %0, [%3], %4; }"
+               : "+l"(start)
+               : "r"(lane()), "r"(last_of(lanes)), "l"(__cvta_generic_to_global(used)), "l"(end));
+  return __shfl_sync(lanes, start, last_of(lanes)) + end - size;
 #else
   return atomic_add(used, size);
 #endif
