@@ -85,6 +85,12 @@ FERRO_INLINE T read(const uint8_t* at) {
       asm volatile("ld.u64 %0, [%1];" : "=l"(word) : "l"(at) : "memory");
       return bit_cast<T>(word);
     }
+  } else if constexpr (sizeof(T) == 4) {
+    if (reinterpret_cast<size_t>(at) % 4 == 0) {
+      uint32_t word;
+      asm volatile("ld.u32 %0, [%1];" : "=r"(word) : "l"(at) : "memory");
+      return bit_cast<T>(word);
+    }
   }
 #endif
   return load_unaligned<T>(at);
@@ -96,6 +102,11 @@ FERRO_INLINE void write(uint8_t* at, T value) {
   if constexpr (sizeof(T) == 8) {
     if (reinterpret_cast<size_t>(at) % 8 == 0) {
       asm volatile("st.u64 [%0], %1;" : : "l"(at), "l"(bit_cast<uint64_t>(value)) : "memory");
+      return;
+    }
+  } else if constexpr (sizeof(T) == 4) {
+    if (reinterpret_cast<size_t>(at) % 4 == 0) {
+      asm volatile("st.u32 [%0], %1;" : : "l"(at), "r"(bit_cast<uint32_t>(value)) : "memory");
       return;
     }
   }

@@ -39,6 +39,7 @@ template <Interpreter kKind>
 FERRO_INLINE void run_heavy(Tile& tile, const EvaluateArgs& args) {
   tile.compute([&](int row) {
     TextHeap heap{args.text, args.text_capacity, args.report ? &args.report->text_used : nullptr};
+    heap.in_words = args.interpreter == Interpreter::Full;
     const Result result = call_heavy<kKind>(tile.instruction().opcode, tile.call(row), heap);
     if (!heap.full) return result;
     tile.abandon(row);

@@ -41,12 +41,15 @@ struct TextHeap {
   uint8_t* start;
   int64_t capacity;
   int64_t* used;
+  // Whether sizes are rounded up to whole words. Nested values are much faster on their boundaries.
+  bool in_words = false;
   // Set once this row has been refused. The engine then abandons the row.
   bool full = false;
 
-  // Unaligned memory, or null if the heap is full: the caller then returns any empty value.
+  // Memory, or null if the heap is full: the caller then returns any empty value.
   FERRO_INLINE uint8_t* allocate(int64_t size) {
     if (size == 0) return start;
+    if (in_words) size = (size + 7) & ~int64_t{7};
     const int64_t at = reserve(used, size);
     if (at + size <= capacity) return start + at;
     full = true;

@@ -76,6 +76,12 @@ FERRO_NOINLINE void sort_indices(const ElementOrder& order, Indices& indices) {
     indices.set(at, index);
   };
   const int64_t count = order.array.count();
+  // What was collected from sorted rows is often in order already.
+  int64_t in_order = 0;
+  for (; in_order < count && (in_order == 0 || precedes(in_order - 1, in_order)); ++in_order) {
+    indices.set(in_order, in_order);
+  }
+  if (in_order == count) return;
   for (int64_t at = count - 1; at >= 0; --at) sink(at, at, count);
   for (int64_t end = count - 1; end > 0; --end) {
     const int32_t last = indices[end];

@@ -17,6 +17,8 @@ use crate::program::Program;
 const TEXT_BYTES_PER_ROW: usize = 32;
 /// A few long rows are not taken to promise more than this for each of many.
 const MOST_TEXT_BYTES_PER_ROW: usize = 256;
+/// So many rows are taken to be typical.
+const SAMPLE_ROWS: usize = 4096;
 const LEAST_TEXT_BYTES: usize = 4096;
 
 /// Expressions that are ready to run on one stream.
@@ -128,7 +130,10 @@ impl Evaluator {
 
     fn expected_text(&self, rows: usize) -> usize {
         let (last_rows, used) = self.last_text.get();
-        let guess = (used.div_ceil(last_rows) * rows).min(used.max(rows * MOST_TEXT_BYTES_PER_ROW));
+        let mut guess = used.div_ceil(last_rows) * rows;
+        if last_rows < SAMPLE_ROWS {
+            guess = guess.min(used.max(rows * MOST_TEXT_BYTES_PER_ROW));
+        }
         guess + guess / 4 + LEAST_TEXT_BYTES
     }
 
@@ -154,7 +159,7 @@ impl Evaluator {
                 text: text.ptr_mut(),
                 text_capacity: capacity as i64,
             };
-            // SAFETY: `views` has a column of `rows` values for each slot, of the type that the
+            // SAFETY: `views` has a column of at least `rows` values for each slot, of the type that the
             // program was compiled for, and there is a report if the program writes one.
             unsafe { self.stream.launch(args)? };
             let Some(report) = report else { return Ok((text, None)) };
@@ -166,6 +171,12 @@ impl Evaluator {
             }
             // A row stops at its first refusal, so `used` may still be too little.
             capacity = used.saturating_add(used / 2).max(2 * capacity);
+            // Finding the size on a sample spares a large batch most of its attempts.
+            if rows > 8 * SAMPLE_ROWS && self.last_text.get().0 < SAMPLE_ROWS {
+                drop(text);
+                self.run(program, views, SAMPLE_ROWS)?;
+                capacity = capacity.max(self.expected_text(rows));
+            }
         }
     }
 }
