@@ -13,6 +13,8 @@ const INT_DECIMAL_DIGITS: u8 = 9;
 
 pub struct Leaf {
     pub view: LeafView,
+    /// On average, and at least 1.
+    pub entries_in_a_row: usize,
     /// What the view points into.
     _memory: (Entries, Option<Buffer>, Option<Buffer>),
 }
@@ -40,7 +42,9 @@ impl Leaf {
             repetition_width: bit_width(repeated.map_or(0, |it| it.max_repetition).into()),
             definition_width: bit_width(entries.max_definition.into()),
         };
-        Ok(Self { view, _memory: (entries, slots, numbers) })
+        let rows = repeated.map_or(count, |it| it.starts.len() / size_of::<i32>() - 1);
+        let entries_in_a_row = count.checked_div(rows).unwrap_or(1);
+        Ok(Self { view, entries_in_a_row, _memory: (entries, slots, numbers) })
     }
 }
 

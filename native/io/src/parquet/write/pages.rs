@@ -14,6 +14,8 @@ use crate::parquet::kernels::{
 
 /// A page and its bounds must fit a Java array, even if compression makes it larger.
 const MAX_PAGE_BYTES: i64 = 1536 << 20;
+/// One warp encodes a page, so arrays get pages of fewer rows, with about so many entries.
+const PAGE_ENTRIES: usize = 20_000;
 
 // SAFETY: its fields are all `i64`.
 unsafe impl Zeroable for PageSurvey {}
@@ -56,7 +58,11 @@ pub fn encode(
         dictionary_limit: format.dictionary_bytes.min(MAX_PAGE_BYTES as usize) as i64,
     };
     let chunks = whole_chunks(groups, leaves.len());
-    let mut spans: Vec<_> = chunks.flat_map(|chunk| cut(chunk, format.page_rows.get())).collect();
+    let pages = |chunk: PageSpan| {
+        let rows = PAGE_ENTRIES.div_ceil(leaves[chunk.leaf as usize].entries_in_a_row);
+        cut(chunk, rows.min(format.page_rows.get()))
+    };
+    let mut spans: Vec<_> = chunks.flat_map(pages).collect();
     encoder.find_distinct(&spans)?;
     let mut surveys = encoder.survey(&spans)?;
 
