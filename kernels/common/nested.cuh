@@ -54,24 +54,10 @@ FERRO_INLINE Item item_at(const ColumnView& column, int64_t row) {
 
 // Stores the value alone, and leaves the column's validity to the caller.
 FERRO_INLINE void store_item(const ColumnOut& out, int64_t at, const Item& item) {
-  switch (out.storage) {
-    case Storage::Int8:
-      return store<int8_t>(out, at, item.integer);
-    case Storage::Int16:
-      return store<int16_t>(out, at, item.integer);
-    case Storage::Int32:
-      return store<int32_t>(out, at, item.integer);
-    case Storage::Int64:
-      return store<int64_t>(out, at, item.integer);
-    case Storage::Int128:
-      return store(out, at, item.integer);
-    case Storage::Float32:
-      return store<float>(out, at, item.real);
-    case Storage::Float64:
-      return store(out, at, item.real);
-    case Storage::Bytes:
-      return store(out, at, item.bytes);
-  }
+  if (out.storage == Storage::Bytes) return store(out, at, item.bytes);
+  if (out.storage == Storage::Float32) return store<float>(out, at, item.real);
+  if (out.storage == Storage::Float64) return store(out, at, item.real);
+  store_integer(out, at, item.integer);
 }
 
 // Most values do lie on a word's boundary, where the GPU needs one access instead of eight. That

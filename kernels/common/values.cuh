@@ -36,6 +36,22 @@ FERRO_INLINE void store(const ColumnOut& column, int64_t row, T value) {
   static_cast<T*>(column.values)[row] = value;
 }
 
+// Stores an integer that is known to fit.
+FERRO_INLINE void store_integer(const ColumnOut& out, int64_t row, int128_t value) {
+  switch (out.storage) {
+    case Storage::Int8:
+      return store<int8_t>(out, row, value);
+    case Storage::Int16:
+      return store<int16_t>(out, row, value);
+    case Storage::Int32:
+      return store<int32_t>(out, row, value);
+    case Storage::Int64:
+      return store<int64_t>(out, row, value);
+    default:
+      return store(out, row, value);
+  }
+}
+
 // A value of a column of integers of up to 64 bits.
 FERRO_INLINE int64_t integer_at(const ColumnView& column, int64_t row) {
   if (column.storage == Storage::Int32) return value_at<int32_t>(column, row);

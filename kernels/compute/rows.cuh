@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/murmur3.cuh"
+#include "common/search.cuh"
 #include "common/values.cuh"
 #include "compute/sort.h"
 
@@ -73,21 +74,6 @@ FERRO_NOINLINE int compare_rows(TableView a, int64_t i, TableView b, int64_t j,
     if (order != 0) return order;
   }
   return 0;
-}
-
-// The first position from `begin` until `end` where `is_before` is false. It must be true for a
-// prefix and false for the rest.
-template <class IsBefore>
-FERRO_INLINE int32_t partition_point(int32_t begin, int32_t end, IsBefore is_before) {
-  while (begin < end) {
-    const int32_t middle = begin + (end - begin) / 2;
-    if (is_before(middle)) {
-      begin = middle + 1;
-    } else {
-      end = middle;
-    }
-  }
-  return begin;
 }
 
 }  // namespace FERRO_NAMESPACE

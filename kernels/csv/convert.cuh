@@ -10,46 +10,14 @@
 namespace FERRO_NAMESPACE::csv {
 
 using text::Blanks;
+using text::is_ascii;
+using text::is_valid_utf8;
 using text::Scanner;
 
 // A line's verdict is the greatest of its fields'.
 enum class Verdict : uint8_t { Sound, Malformed, Odd };
 
 FERRO_INLINE Verdict sound_if(bool sound) { return sound ? Verdict::Sound : Verdict::Malformed; }
-
-FERRO_INLINE bool is_ascii(Bytes text) {
-  for (int64_t at = 0; at < text.size; ++at) {
-    if (text.data[at] >= 0x80) return false;
-  }
-  return true;
-}
-
-// Spark repairs text that is not.
-FERRO_NOINLINE bool is_utf8(Bytes text) {
-  for (int64_t at = 0; at < text.size;) {
-    const int64_t start = at;
-    if (text::next_code_point(text, at) != text::kReplacementCharacter) continue;
-    const bool was_written = at - start == 3 && text.data[start] == 0xef;
-    if (!was_written) return false;
-  }
-  return true;
-}
-
-// Stores an integer that is known to fit.
-FERRO_INLINE void store_exact(const ColumnOut& out, int64_t row, int128_t value) {
-  switch (out.storage) {
-    case Storage::Int8:
-      return store<int8_t>(out, row, value);
-    case Storage::Int16:
-      return store<int16_t>(out, row, value);
-    case Storage::Int32:
-      return store<int32_t>(out, row, value);
-    case Storage::Int64:
-      return store<int64_t>(out, row, value);
-    default:
-      return store(out, row, value);
-  }
-}
 
 FERRO_INLINE Verdict read_boolean(Bytes text, int128_t& value) {
   Scanner in(text, Blanks::None);
@@ -194,7 +162,7 @@ FERRO_INLINE Verdict convert(Bytes text, const WantedField& field, const Dialect
     default:
       verdict = read_time(text, field, dialect, value);
   }
-  store_exact(field.out, row, value);
+  store_integer(field.out, row, value);
   // Java reads the digits of every script, and knows their cases.
   return verdict == Verdict::Malformed && !is_ascii(text) ? Verdict::Odd : verdict;
 }

@@ -28,7 +28,7 @@ FERRO_INLINE Verdict store_field(const Token& token, const Line& line, const Wan
   store(field.out, row, Bytes{text.data, token.has_escapes ? -text.size : text.size});
   // Spark encodes a binary value in the JVM's own character set.
   const bool is_plain =
-      field.kind == FieldType::Text ? line.is_ascii || is_utf8(text) : is_ascii(text);
+      field.kind == FieldType::Text ? line.is_ascii || is_valid_utf8(text) : is_ascii(text);
   return is_plain ? Verdict::Sound : Verdict::Odd;
 }
 
@@ -81,7 +81,7 @@ FERRO_INLINE Fate parse_line(const ParseLines& args, int64_t row) {
     return dialect.on_malformed == OnMalformed::Drop ? Fate::Dropped : Fate::Odd;
   }
   if (args.corrupt_record.values != nullptr) {
-    if (is_malformed && (has_escapes || !is_utf8(line.text))) return Fate::Odd;
+    if (is_malformed && (has_escapes || !is_valid_utf8(line.text))) return Fate::Odd;
     store(args.corrupt_record, row, line.text);
     args.corrupt_record.valid[row] = is_malformed;
   }

@@ -13,10 +13,8 @@
 namespace FERRO_NAMESPACE {
 
 // `interpreter_for` in `native/expr/src/program.rs` knows what only the full one has.
-template <Interpreter kKind>
-FERRO_INLINE Result call_heavy(Opcode opcode, const Call& call, TextHeap& heap) {
-  constexpr bool kFull = kKind == Interpreter::Full;
-  if (kFull && opcode == Opcode::Nested) return call_nested(call, heap);
+FERRO_INLINE Result call_heavy(bool is_full, Opcode opcode, const Call& call, TextHeap& heap) {
+  if (is_full && opcode == Opcode::Nested) return call_nested(call, heap);
   if (opcode != Opcode::TextWithNulls) {
     for (int i = 0; i < call.count; ++i) {
       if (call.is_null(i)) return Result::null();
@@ -24,11 +22,11 @@ FERRO_INLINE Result call_heavy(Opcode opcode, const Call& call, TextHeap& heap) 
   }
   if (opcode >= Opcode::Text) {
     const auto function = static_cast<TextOpcode>(call.parameter);
-    if (kFull && function >= kFirstExtendedText) return call_extended_text(function, call, heap);
+    if (is_full && function >= kFirstExtendedText) return call_extended_text(function, call, heap);
     return call_text(function, call, heap);
   }
-  if (kFull && opcode >= Opcode::InBinary) return call_radix(opcode, call, heap);
-  if (kFull && opcode >= Opcode::PrintTime) return call_time_pattern(opcode, call, heap);
+  if (is_full && opcode >= Opcode::InBinary) return call_radix(opcode, call, heap);
+  if (is_full && opcode >= Opcode::PrintTime) return call_time_pattern(opcode, call, heap);
   if (opcode >= Opcode::DatePart) return call_datetime(opcode, call);
   if (opcode == Opcode::Math) return call_math(call);
   if (opcode >= Opcode::FloatRemainder) return call_float_remainder(opcode, call);
@@ -37,10 +35,12 @@ FERRO_INLINE Result call_heavy(Opcode opcode, const Call& call, TextHeap& heap) 
 
 template <Interpreter kKind>
 FERRO_INLINE void run_heavy(Tile& tile, const EvaluateArgs& args) {
+  // The host has one interpreter, which lacks what the GPU's would, so that its tests notice.
+  const bool is_full = (kOnGpu ? kKind : args.interpreter) == Interpreter::Full;
   tile.compute([&](int row) {
     TextHeap heap{args.text, args.text_capacity, args.report ? &args.report->text_used : nullptr};
-    heap.in_words = args.interpreter == Interpreter::Full;
-    const Result result = call_heavy<kKind>(tile.instruction().opcode, tile.call(row), heap);
+    heap.in_words = is_full;
+    const Result result = call_heavy(is_full, tile.instruction().opcode, tile.call(row), heap);
     if (!heap.full) return result;
     tile.abandon(row);
     return Result::null();

@@ -1,4 +1,5 @@
 #include "common/nested.cuh"
+#include "common/search.cuh"
 #include "parquet/assemble.h"
 #include "parquet/input.cuh"
 
@@ -7,18 +8,10 @@ namespace {
 
 // How many elements begin before the `index`th array or map does.
 FERRO_INLINE int64_t elements_before(const Assembly& assembly, int64_t index) {
-  int64_t low = 0, high = assembly.element_count;
-  if (index == assembly.count) return high;
+  if (index == assembly.count) return assembly.element_count;
   const int64_t entry = assembly.starts == nullptr ? index : assembly.starts[index];
-  while (low < high) {
-    const int64_t middle = (low + high) / 2;
-    if (assembly.element_starts[middle] < entry) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return partition_point<int64_t>(0, assembly.element_count,
+                                  [&](int64_t i) { return assembly.element_starts[i] < entry; });
 }
 
 FERRO_INLINE int64_t put_array(uint8_t* to, const ColumnView elements, int64_t first, int64_t end) {

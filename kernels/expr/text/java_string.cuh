@@ -16,20 +16,6 @@ FERRO_INLINE int32_t join_surrogates(int32_t high, int32_t low) {
   return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
 }
 
-FERRO_NOINLINE bool is_valid_utf8(Bytes text) {
-  for (int64_t at = 0; at < text.size;) {
-    const uint8_t* const here = text.data + at;
-    if (reinterpret_cast<size_t>(here) % 8 == 0 && at + 8 <= text.size &&
-        (*reinterpret_cast<const uint64_t*>(here) & 0x8080808080808080) == 0) {
-      at += 8;
-    } else if (next_code_point(text, at, Repair::Spark) == kReplacementCharacter) {
-      // Whatever is bad and starts with this byte is shorter than the character itself.
-      if (*here != 0xef || text.data + at != here + 3) return false;
-    }
-  }
-  return true;
-}
-
 FERRO_NOINLINE Bytes repaired(Bytes text, Repair repair, TextHeap& heap) {
   if (is_valid_utf8(text)) return text;
   return build(heap, [&](Writer& out) {

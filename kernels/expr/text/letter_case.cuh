@@ -26,12 +26,6 @@ FERRO_INLINE void put_mapped(Writer& out, int32_t code_point, CaseMap map) {
   for (int i = 1; i < 4 && row[i] != 0; ++i) out.put_code_point(row[i]);
 }
 
-FERRO_INLINE bool is_ascii(Bytes text) {
-  uint8_t bits = 0;
-  for (int64_t i = 0; i < text.size; ++i) bits |= text.data[i];
-  return bits < 0x80;
-}
-
 template <class Map>
 FERRO_INLINE Bytes map_bytes(Bytes text, TextHeap& heap, Map map) {
   uint8_t* result = heap.allocate(text.size);

@@ -70,6 +70,26 @@ FERRO_INLINE int32_t next_code_point(Bytes text, int64_t& at, Repair repair = Re
   return decoded.code_point;
 }
 
+FERRO_INLINE bool is_ascii(Bytes text) {
+  uint8_t bits = 0;
+  for (int64_t i = 0; i < text.size; ++i) bits |= text.data[i];
+  return bits < 0x80;
+}
+
+FERRO_NOINLINE bool is_valid_utf8(Bytes text) {
+  for (int64_t at = 0; at < text.size;) {
+    const uint8_t* const here = text.data + at;
+    if (reinterpret_cast<size_t>(here) % 8 == 0 && at + 8 <= text.size &&
+        (*reinterpret_cast<const uint64_t*>(here) & 0x8080808080808080) == 0) {
+      at += 8;
+    } else if (next_code_point(text, at, Repair::Spark) == kReplacementCharacter) {
+      // Whatever is bad and starts with this byte is shorter than the character itself.
+      if (*here != 0xef || text.data + at != here + 3) return false;
+    }
+  }
+  return true;
+}
+
 FERRO_INLINE bool is_digit(int32_t c) { return c >= '0' && c <= '9'; }
 FERRO_INLINE int32_t ascii_lower(int32_t c) { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 FERRO_INLINE int32_t ascii_upper(int32_t c) { return c >= 'a' && c <= 'z' ? c - 32 : c; }

@@ -1,4 +1,5 @@
 #include "common/nested.cuh"
+#include "common/search.cuh"
 #include "parquet/write/shred.h"
 
 namespace FERRO_NAMESPACE {
@@ -12,16 +13,8 @@ FERRO_INLINE Bytes array_of(const EntryList& parent, int64_t entry, Descent desc
 
 // The parent of a child's entry. Every parent has at least one.
 FERRO_INLINE int64_t parent_of(const DescendArgs& args, int64_t entry) {
-  int64_t low = 0;
-  for (int64_t high = args.parent.count; high - low > 1;) {
-    const int64_t middle = (low + high) / 2;
-    if (args.offsets[middle] <= entry) {
-      low = middle;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return partition_point<int64_t>(0, args.parent.count - 1,
+                                  [&](int64_t i) { return args.offsets[i + 1] <= entry; });
 }
 
 FERRO_INLINE void descend_to(const DescendArgs& args, int64_t entry) {
