@@ -5,12 +5,19 @@
 
 namespace FERRO_NAMESPACE {
 
+#ifdef __CUDACC__
+// Nothing reads these. There are many, so that warps do not queue for them.
+constexpr uint32_t kDecoyCount = 4096;
+static __device__ int64_t decoys[kDecoyCount];
+#endif
+
 // Adds `size` to `*used`, which is the same for all threads, and returns what it found. The lanes
-// that arrive together share one atomic, and so their strings also lie side by side.
+// that arrive together add to it once, which is 30 times faster, and so their strings also lie side
+// by side.
 //
-// There must be no branch between the first line and the last shuffle. Other lanes of the warp may
-// be in here for another caller, and where paths join the GPU can mix the two groups up.
-// `cooperative_groups::inclusive_scan` has branches, and with it allocations overlap.
+// This must have no branch. Other lanes of the warp may be in here for another caller, and where
+// paths join, the GPU mixes the two groups. With `cooperative_groups::inclusive_scan` that corrupts
+// about one row in millions. So every lane runs the atomic, all but the last on a decoy.
 FERRO_NOINLINE int64_t reserve(int64_t* used, int64_t size) {
 #ifdef __CUDACC__
   const uint32_t lanes = __activemask();
@@ -25,11 +32,14 @@ FERRO_NOINLINE int64_t reserve(int64_t* used, int64_t size) {
     end += before < 0 ? 0 : theirs;
     before = __shfl_sync(lanes, before, from);
   }
-  int64_t start = 0;
-  asm volatile("{ .reg .pred p; setp.eq.s32 p, %1, %2; @p atom.global.add.u64 %0, [%3], %4; }"
-               : "+l"(start)
-               : "r"(lane()), "r"(last_of(lanes)), "l"(__cvta_generic_to_global(used)), "l"(end));
-  return __shfl_sync(lanes, start, last_of(lanes)) + end - size;
+  const int last = last_of(lanes);
+  int64_t* const decoy = decoys + (blockIdx.x * kBlockThreads + threadIdx.x) % kDecoyCount;
+  int64_t start;
+  // `atomicAdd` would branch on the kind of memory.
+  asm volatile("atom.global.add.u64 %0, [%1], %2;"
+               : "=l"(start)
+               : "l"(__cvta_generic_to_global(lane() == last ? used : decoy)), "l"(end));
+  return __shfl_sync(lanes, start, last) + end - size;
 #else
   return atomic_add(used, size);
 #endif
