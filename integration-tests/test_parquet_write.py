@@ -60,6 +60,11 @@ def test_small_row_groups_pages_and_dictionaries(check, writes):
     check.in_ferro(some)
 
 
+def test_long_arrays_are_cut_into_pages_between_rows(writes):
+    writes.agree("SELECT id, sequence(id, id + id % 5 * 8000) AS numbers FROM range(0, 12, 1, 1)")
+    assert_same(writes.read(writes.expected), writes.read(writes.got, outcome.STRICT))
+
+
 def test_statistics_of_awkward_values(writes):
     rows = """
         SELECT id % 4 AS part, real, CAST(real AS FLOAT) AS single, text,
