@@ -10,6 +10,7 @@ import struct
 import weakref
 
 import numpy
+import pyarrow
 import pytest
 from pyspark.errors import PythonException
 from pyspark.errors.exceptions.captured import convert_exception
@@ -164,6 +165,12 @@ def test_a_worker_that_raises_or_dies_fails_only_its_query(own):
         ),
         ({"a": 1, "b": [1]}, "one dimension"),
         ({"a": [None], "b": [1]}, "holds None"),
+        ({"a": pyarrow.array([1, None]), "b": [1, 2]}, "'a' has nulls that would be lost"),
+        ({"a": (numpy.ma.array([1], mask=[True]), [True]), "b": [1]}, "'a' has nulls"),
+        ({"a": [1, 1.5], "b": [1, 2]}, "'a' must be a list of int64, but it holds 1.5"),
+        ({"a": ["3"], "b": [1]}, "'a' must be a list of int64, but it holds '3'"),
+        ({"a": [2**63], "b": [1]}, "'a' must be a list of int64: "),
+        ({"a": ([1], [2]), "b": [1]}, "the validity of 'a' must be a list of bool"),
         ({"a": ([1], [True, True]), "b": [1]}, "validity for 2"),
         ({"a": [1], "b": numpy.ma.array([1], mask=[True])}, "'b' has validity.*NOT NULL"),
     ],
@@ -172,6 +179,14 @@ def test_a_bad_result_is_named(result, message):
     schema = StructType().add("a", "long").add("b", "long", nullable=False)
     with pytest.raises((TypeError, ValueError), match=message):
         Job(lambda _: result, schema, schema).apply({}, None)
+
+
+def test_a_list_is_converted_if_nothing_is_lost():
+    schema = StructType().add("n", "byte").add("x", "float")
+    result = {"n": [2.0, True, numpy.int64(-128)], "x": [0.1, 3, float("inf")]}
+    n, x = map(numpy.asarray, Job(lambda _: result, schema, schema).apply({}, None))
+    assert n.tolist() == [2, 1, -128]
+    assert x.tolist() == [numpy.float32(0.1), 3, float("inf")]
 
 
 def test_what_no_array_holds_is_refused(own):

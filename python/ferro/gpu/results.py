@@ -4,8 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy
+from numpy.typing import NDArray
 
 from ferro.gpu.column import Column
+
+_NULLS = "Return nulls as a pair of values and validity"
 
 
 def to_column(name: str, value: Any, dtype: numpy.dtype[Any], gpu: int | None) -> Column:
@@ -29,10 +32,10 @@ def to_column(name: str, value: Any, dtype: numpy.dtype[Any], gpu: int | None) -
 
 
 def _array(name: str, value: Any, dtype: numpy.dtype[Any], gpu: int | None) -> Column:
+    if numpy.ma.is_masked(value) or getattr(value, "null_count", None):
+        raise TypeError(f"{name} has nulls that would be lost. {_NULLS}")
     if isinstance(value, list):
-        if any(item is None for item in value):
-            raise TypeError(f"{name} holds None. Return nulls as a pair of values and validity")
-        value = numpy.array(value, dtype)
+        value = _from_list(name, value, dtype)
     elif hasattr(value, "detach"):  # PyTorch shares no tensor that has a gradient.
         value = value.detach()
     if gpu is not None and hasattr(value, "__cuda_array_interface__"):
@@ -47,6 +50,21 @@ def _array(name: str, value: Any, dtype: numpy.dtype[Any], gpu: int | None) -> C
     array = numpy.asarray(value)
     _check(name, array.shape, array.dtype, dtype)
     return Column.of(name, numpy.ascontiguousarray(array))
+
+
+def _from_list(name: str, items: list[Any], dtype: numpy.dtype[Any]) -> NDArray[Any]:
+    """Floats may be rounded, but NumPy would also cut 1.5 to an integer, or make 2 true."""
+    if any(item is None for item in items):
+        raise TypeError(f"{name} holds None. {_NULLS}")
+    try:
+        array = numpy.array(items, dtype)
+    except (OverflowError, TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a list of {dtype}: {error}") from None
+    if dtype.kind != "f":
+        for item, kept in zip(items, array.tolist(), strict=True):
+            if item != kept:
+                raise ValueError(f"{name} must be a list of {dtype}, but it holds {item!r}")
+    return array
 
 
 def _check(
