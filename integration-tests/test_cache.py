@@ -38,10 +38,19 @@ def from_cache(spark, expected, sql, settings=outcome.STRICT, ordered=False):
     return plan
 
 
+def block_manager(spark):
+    """Py4J cannot list the methods of Spark 4.3's `SparkEnv`, so this looks up just the one."""
+    jvm, env = session.jvm(spark), spark._jsc.env()
+    invoke, java = jvm.java.lang.invoke, jvm.org.apache.spark
+    signature = invoke.MethodType.methodType(java.storage.BlockManager._java_lang_class)
+    method = invoke.MethodHandles.publicLookup().bind(env, "blockManager", signature)
+    return method.invokeWithArguments(jvm.java.util.ArrayList())
+
+
 def blocks(spark):
     """The status of each block that the newest cached RDD has, in local mode."""
     java, cached = session.jvm(spark).org.apache.spark, spark._jsc.getPersistentRDDs()
-    newest, manager = max(cached.keySet()), java.SparkEnv.get().blockManager()
+    newest, manager = max(cached.keySet()), block_manager(spark)
     ids = [java.storage.RDDBlockId(newest, at) for at in range(cached[newest].getNumPartitions())]
     return {id: manager.getStatus(id).get() for id in ids if manager.getStatus(id).isDefined()}
 
@@ -124,8 +133,7 @@ def test_a_lost_block_is_computed_again(check):
     expected = plain(spark, GROUPED)
     with cached(spark, GROUPED):
         from_cache(spark, expected, GROUPED)
-        manager = session.jvm(spark).org.apache.spark.SparkEnv.get().blockManager()
-        manager.removeBlock(next(iter(blocks(spark))), True)
+        block_manager(spark).removeBlock(next(iter(blocks(spark))), True)
         assert len(blocks(spark)) == 2
         from_cache(spark, expected, GROUPED)
         assert len(blocks(spark)) == 3
@@ -199,7 +207,7 @@ def check_cache_on_a_cluster(spark, lose_an_executor):
         from_cache(spark, expected, one_task)
         java = session.jvm(spark).org.apache.spark
         first = java.storage.RDDBlockId(max(spark._jsc.getPersistentRDDs().keySet()), 0)
-        assert java.SparkEnv.get().blockManager().master().getLocations(first).size() == 2
+        assert block_manager(spark).master().getLocations(first).size() == 2
     with cached(spark, table):
         from_cache(spark, expected, one_task)
         from_cache(spark, expected, one_task, outcome.SPARK)
