@@ -104,6 +104,14 @@ def test_a_header_that_must_match(check, save):
     check.raises("FAILED_READ_FILE", "SELECT * FROM saved")
 
 
+def test_a_blank_value_fails_only_in_the_first_line(check, save):
+    save(b'1," "\n2,b\n', ignoreTrailingWhiteSpace=True)
+    check.raises("FAILED_READ_FILE", "SELECT * FROM saved")
+    check.raises("FAILED_READ_FILE", "SELECT id FROM saved")
+    save(b'2,b\n1," "\n', ignoreTrailingWhiteSpace=True)
+    assert read(check.spark) == ([[2, "b", None], [1, " ", None]], 1)
+
+
 def test_a_date_that_only_the_legacy_parser_reads(check, save):
     save(b"1,a,2020-1-1\n", dateFormat="yyyy-MM-dd")
     policy = {"spark.sql.legacy.timeParserPolicy": "EXCEPTION"}
@@ -125,6 +133,7 @@ def test_files_that_go_to_sparks_reader(check, save, tmp_path):
         ("a.csv", {"encoding": "ISO-8859-1"}),
         ("a.csv", {"sep": "||"}),
         ("a.csv", {"locale": "de"}),
+        ("a.csv", {"nullValue": " ", "ignoreTrailingWhiteSpace": True}),
     ],
 )
 def test_what_falls_back(check, save, name, options):

@@ -84,10 +84,18 @@ class Tokenizer {
     token = {{line_ + begin, at_ - begin}, true, has_escapes};
     // Without an escape character, univocity takes the second of two quotes for an escaped one.
     if (dialect_.escape == 0 && at_ == begin) return false;
+    if (dialect_.trims_trailing && !dialect_.trims_leading && is_blank(token.text)) return false;
     if (is_pruned && line_[at_ - 1] == dialect_.escape && misleads_pruning()) return false;
     ++at_;
     skip_spaces();
     return at_field_end();
+  }
+
+  // If univocity trims only from the right, such a value may fail in the first line it sees.
+  static FERRO_INLINE bool is_blank(Bytes value) {
+    int64_t spaces = 0;
+    while (spaces < value.size && is_space(value.data[spaces])) ++spaces;
+    return spaces > 0 && spaces == value.size;
   }
 
   // In a pruned field, univocity passes over every quote that follows an escape character. It ends

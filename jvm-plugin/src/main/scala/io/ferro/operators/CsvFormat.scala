@@ -70,6 +70,11 @@ private final class CsvFormat(csv: SparkCsv) {
     if (Seq(nullValue, emptyValueInRead, nanValue, positiveInf, negativeInf).contains(null)) {
       refuse("an option that is null")
     }
+    // Spark may fail if the first line of a split has such a value.
+    val hasBlankValue = Seq(nullValue, emptyValueInRead).exists(v => v.nonEmpty && v.trim.isEmpty)
+    if (hasBlankValue && ignoreTrailingWhiteSpaceInRead && !ignoreLeadingWhiteSpaceInRead) {
+      refuse("a nullValue or emptyValue of blanks, and only trailing white space ignored")
+    }
     if (delimiter.length != 1 || delimiter.exists(c => c >= 0x80 || "\r\n\u0000".contains(c))) {
       refuse(s"the separator '$delimiter'")
     }
