@@ -32,6 +32,7 @@ QUERIES := .tools/tpcds/queries
 SQL_INPUTS := .tools/sql-tests
 PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 MVN := mvn --batch-mode --quiet --file jvm-plugin/pom.xml
+FUZZERS = $(wildcard native/io/fuzz/*.cpp integration-tests/strings/*.cpp)
 KERNELS = $(shell find kernels -name '*.h' -o -name '*.cuh' -o -name '*.cu' -o -name '*.cpp')
 GENERATE_DOCS = java -cp '$(JAR):$(PACKAGES)/pyspark/jars/*' io.ferro.GenerateDocs
 
@@ -109,7 +110,8 @@ lint: $(VENV)
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	$(BIN)/clang-format --dry-run --Werror $(KERNELS)
+	$(BIN)/clang-format --dry-run --Werror $(KERNELS) $(FUZZERS)
+	$(CXX) -std=c++20 -fsyntax-only -Ikernels $(FUZZERS)
 	cargo fmt --all --check
 	$(MVN) spotless:check
 	$(CARGO) clippy $(CARGO_FLAGS) --all-targets -- -D warnings
@@ -118,7 +120,7 @@ format: $(VENV)
 	@scripts/require rust rustfmt jdk maven
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
-	$(BIN)/clang-format -i $(KERNELS)
+	$(BIN)/clang-format -i $(KERNELS) $(FUZZERS)
 	cargo fmt --all
 	$(MVN) spotless:apply
 

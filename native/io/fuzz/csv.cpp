@@ -163,7 +163,7 @@ int64_t parse_random_text() {
     for (int32_t row = 0; column.storage == Storage::Bytes && row < lines; ++row) {
       if (!is_kept[row] || !column.valid[row]) continue;
       const Bytes view = reinterpret_cast<const Bytes*>(column.values.data())[row];
-      require(view.size >= 0 && csv::is_utf8(view), "a string that was kept is not UTF-8");
+      require(view.size >= 0 && text::is_valid_utf8(view), "a string that was kept is not UTF-8");
     }
   }
   return kept;

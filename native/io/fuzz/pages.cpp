@@ -8,6 +8,11 @@
 #include <random>
 #include <vector>
 
+// This file's copies of the launchers, which the library has under the usual names.
+#define ferro_host_unpack_pages ferro_fuzz_unpack_pages
+#define ferro_host_decode_pages ferro_fuzz_decode_pages
+#define ferro_host_decode_levels ferro_fuzz_decode_levels
+
 #include "parquet/decode.cu"
 #include "parquet/levels.cu"
 #include "parquet/unpack.cu"

@@ -9,9 +9,6 @@ trap 'rm -r "$work"' EXIT
 
 g++ -std=c++20 -O1 -g -fPIC -fwrapv -fno-strict-aliasing -Ikernels \
   -fsanitize=address,shift-exponent,integer-divide-by-zero -fsanitize-undefined-trap-on-error \
-  -Dferro_host_unpack_pages=ferro_fuzz_unpack_pages \
-  -Dferro_host_decode_pages=ferro_fuzz_decode_pages \
-  -Dferro_host_decode_levels=ferro_fuzz_decode_levels \
   -c native/io/fuzz/pages.cpp -o "$work/pages.o"
 
 # Only the tests are linked again, so the ordinary build is left as it is.
