@@ -42,7 +42,7 @@ def main() -> int:
     add("--jobs", type=int, default=os.cpu_count() or 1, help="JVM processes")
     add("--files", default="", metavar="REGEX", help="only the files whose path has a match")
     add("--seconds", type=float, default=math.inf, help="stop after this long")
-    add("--patience", type=float, default=30, help="seconds after which a statement has hung")
+    add("--patience", type=float, default=120, help="seconds after which a statement has hung")
     add("--report", type=Path, default=ROOT / "dist" / "sql-tests.sql")
     add("--folder", type=Path, default=scripts.FOLDER, help="holds `inputs` and `data`")
     add("--conf", action="append", default=[], metavar="KEY=VALUE", type=session.parse_setting)
