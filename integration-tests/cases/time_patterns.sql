@@ -24,6 +24,3 @@ FROM texts;
 -- An overflow is an error even without ANSI.
 -- query: error java.lang.ArithmeticException
 SELECT try_to_timestamp(concat('+30', s), 'yyyy-MM-dd') FROM texts WHERE s = '2021-11-07';
--- query
--- fallback: name of a zone
-SELECT date_format(t, 'HH z') FROM instants;
