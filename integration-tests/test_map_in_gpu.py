@@ -10,6 +10,7 @@ import struct
 import weakref
 
 import numpy
+import pandas
 import pyarrow
 import pytest
 from pyspark.errors import PythonException
@@ -187,6 +188,21 @@ def test_a_list_is_converted_if_nothing_is_lost():
     n, x = map(numpy.asarray, Job(lambda _: result, schema, schema).apply({}, None))
     assert n.tolist() == [2, 1, -128]
     assert x.tolist() == [numpy.float32(0.1), 3, float("inf")]
+
+
+@pytest.mark.parametrize("make", [pandas.Series, pandas.array, pandas.Index])
+@pytest.mark.parametrize("nullable", ["Float64", "double[pyarrow]"])
+def test_the_na_of_pandas_is_refused_and_its_nan_kept(make, nullable):
+    schema = StructType().add("x", "double")
+
+    def returned(items, dtype):
+        job = Job(lambda _: {"x": make(items, dtype=dtype)}, schema, schema)
+        return repr(numpy.asarray(job.apply({}, None)[0]).tolist())
+
+    with pytest.raises(TypeError, match="'x' has nulls that would be lost"):
+        returned([1.0, None], nullable)
+    assert returned([1.0, 2.0], nullable) == "[1.0, 2.0]"
+    assert returned([1.0, float("nan")], "float64") == "[1.0, nan]"
 
 
 def test_what_no_array_holds_is_refused(own):

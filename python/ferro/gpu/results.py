@@ -32,7 +32,7 @@ def to_column(name: str, value: Any, dtype: numpy.dtype[Any], gpu: int | None) -
 
 
 def _array(name: str, value: Any, dtype: numpy.dtype[Any], gpu: int | None) -> Column:
-    if numpy.ma.is_masked(value) or getattr(value, "null_count", None):
+    if _has_nulls(value):
         raise TypeError(f"{name} has nulls that would be lost. {_NULLS}")
     if isinstance(value, list):
         value = _from_list(name, value, dtype)
@@ -50,6 +50,15 @@ def _array(name: str, value: Any, dtype: numpy.dtype[Any], gpu: int | None) -> C
     array = numpy.asarray(value)
     _check(name, array.shape, array.dtype, dtype)
     return Column.of(name, numpy.ascontiguousarray(array))
+
+
+def _has_nulls(value: Any) -> bool:
+    """NumPy would drop a mask, and turn the nulls of Arrow and the NA of pandas into NaN."""
+    if numpy.ma.is_masked(value) or getattr(value, "null_count", None):
+        return True
+    # In a type of pandas that has no NA, NaN is a value.
+    missing = getattr(getattr(value, "dtype", None), "na_value", numpy.nan)
+    return not isinstance(missing, float) and bool(value.isna().any())
 
 
 def _from_list(name: str, items: list[Any], dtype: numpy.dtype[Any]) -> NDArray[Any]:
