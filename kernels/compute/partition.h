@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/types.h"
-#include "compute/sort.h"
+#include "compute/sort/sort.h"
 
 // Spark's `pmod(murmur3(keys, seed), partitions)`.
 struct HashPartitionArgs {
@@ -43,3 +43,21 @@ struct RoundRobinArgs {
   int32_t* ids;
 };
 FERRO_LAUNCHER(round_robin, RoundRobinArgs);
+
+// Adds to each partition's `bytes` the sizes of its strings, each rounded up to whole words.
+struct MeasureTextArgs {
+  TableView strings;
+  int32_t rows;
+  const size_t* offsets;  // where each partition starts, and where the last ends
+  int32_t partitions;
+  int64_t* bytes;
+};
+FERRO_LAUNCHER(measure_text, MeasureTextArgs);
+
+// Adds each row's hash to `*sum`.
+struct ChecksumArgs {
+  TableView table;
+  int32_t rows;
+  uint64_t* sum;
+};
+FERRO_LAUNCHER(checksum, ChecksumArgs);

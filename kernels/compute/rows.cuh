@@ -4,7 +4,7 @@
 #include "common/murmur3.cuh"
 #include "common/search.cuh"
 #include "common/values.cuh"
-#include "compute/sort.h"
+#include "compute/sort/sort.h"
 
 namespace FERRO_NAMESPACE {
 

@@ -3,9 +3,9 @@
 
 #include "common/values.cuh"
 #include "csv/csv.h"
-#include "expr/text/parse_float.cuh"
-#include "expr/text/parse_time.cuh"
-#include "expr/time/parse.cuh"
+#include "parse/floats.cuh"
+#include "parse/patterned_times.cuh"
+#include "parse/times.cuh"
 
 namespace FERRO_NAMESPACE::csv {
 

@@ -47,10 +47,9 @@ struct Result {
   static FERRO_INLINE Result failure() { return Outcome::Failed; }
 };
 
-// One row's arguments to a heavy function.
+// One row's arguments to a primitive.
 struct Call {
   int32_t count;
-  int32_t parameter;
   const int32_t* operands;
   const Value* constants;
   // This row's part of the registers.

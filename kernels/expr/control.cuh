@@ -23,7 +23,8 @@ FERRO_INLINE void with_stored_type(Storage storage, Body body) {
       return body(float{});
     case Storage::Float64:
       return body(double{});
-    default:
+    case Storage::Int128:
+    case Storage::Bytes:
       return body(int128_t{});
   }
 }
@@ -117,60 +118,5 @@ struct BytesOrder {
     return compare_bytes(a.bytes, b.bytes);
   }
 };
-
-FERRO_INLINE void run_control(Tile& tile, const ColumnView* columns) {
-  const Instruction& instruction = tile.instruction();
-  const bool negated = instruction.negated;
-  // The first operand, for the instructions that have one.
-  const Operand a = tile.operand_count() > 0 ? tile.operand(0) : Operand{};
-  switch (instruction.opcode) {
-    case Opcode::Load:
-      return load_column(tile, columns[instruction.parameter]);
-    case Opcode::ColumnIsNull: {
-      const ColumnView column = columns[instruction.parameter];
-      const int64_t first = tile.first_row();
-      return tile.compute([&](int row) { return is_valid(column, first + row) == negated; });
-    }
-    case Opcode::Store:
-      return store_column(tile, columns[instruction.parameter]);
-    case Opcode::Move:
-      return tile.each([&](int row) { tile.set(row, a[row], a.is_valid(row)); });
-    case Opcode::Null:
-      return tile.compute([](int) { return Result::null(); });
-    case Opcode::Fail:
-      return tile.compute([](int) { return Result::failure(); });
-    case Opcode::IsNull:
-      return tile.compute([&](int row) { return a.is_valid(row) == negated; });
-    case Opcode::Jump:
-      return tile.jump_if([](int) { return true; });
-    case Opcode::JumpUnlessTrue:
-      return tile.jump_if([&](int row) { return !(a.is_valid(row) & (a[row].int32() != 0)); });
-    case Opcode::JumpIfValid:
-      return tile.jump_if([&](int row) { return a.is_valid(row); });
-    case Opcode::JumpIfNull:
-      return tile.jump_if([&](int row) {
-        if (a.is_valid(row)) return false;
-        tile.set(row, Result::null().value, false);
-        return true;
-      });
-    case Opcode::And:
-    case Opcode::Or:
-      return connect(tile, instruction.opcode == Opcode::Or);
-    case Opcode::Advance:
-      return advance_index(tile);
-    case Opcode::JumpBack:
-      return tile.jump_back(instruction.parameter);
-    case Opcode::ExtremeInteger:
-      return keep_extreme(tile, IntegerOrder{});
-    case Opcode::ExtremeFloat:
-      return keep_extreme(tile, FloatOrder{});
-    case Opcode::ExtremeBytes:
-      return keep_extreme(tile, BytesOrder{});
-    case Opcode::Murmur3:
-      return mix_hash<Murmur3>(tile);
-    default:
-      return mix_hash<XxHash64>(tile);
-  }
-}
 
 }  // namespace FERRO_NAMESPACE

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "expr/integers.cuh"
-#include "expr/zone.cuh"
+#include "expr/primitive.cuh"
+#include "parse/zone.cuh"
 
 namespace FERRO_NAMESPACE {
 
@@ -47,7 +48,8 @@ FERRO_NOINLINE int128_t add_interval(int64_t start, int32_t months, int32_t days
 }
 
 // The whole months between two wall-clock times, as `LocalDateTime.until` counts them.
-FERRO_INLINE int64_t months_until(Time start, Time end) {
+FERRO_PRIMITIVE(MonthsUntil, int128_t from, int128_t to) {
+  const Time start = Time::of(from), end = Time::of(to);
   int64_t last_day = end.day();
   if (last_day > start.day() && end.micros_of_day() < start.micros_of_day()) {
     --last_day;
@@ -63,7 +65,7 @@ FERRO_INLINE int64_t months_until(Time start, Time end) {
 
 // Hive's measure: every month has 31 days, and the time of day does not count if both dates are the
 // same day of a month, or both the last.
-FERRO_INLINE Result months_between(int64_t end, int64_t start, bool rounded, Zone zone) {
+FERRO_PRIMITIVE(MonthsBetween, int64_t end, int64_t start, bool rounded, Zone zone) {
   int64_t months = 0, days = 0, seconds = 0;
   bool month_ends = true, midnights_fit = true;
   for (int sign = 1; sign >= -1; sign -= 2) {
@@ -83,34 +85,30 @@ FERRO_INLINE Result months_between(int64_t end, int64_t start, bool rounded, Zon
   return rounded ? floor(exact * 1e8 + 0.5) / 1e8 : exact;
 }
 
-FERRO_INLINE int64_t date_part(DateOpcode part, int64_t days) {
-  // A week belongs to the year of its Thursday.
-  const bool of_week = part == DateOpcode::Week || part == DateOpcode::YearOfWeek;
-  if (of_week) days += 3 - weekday_of(days);
+// A week belongs to the year of its Thursday.
+FERRO_INLINE int64_t thursday_of(int64_t days) { return days + 3 - weekday_of(days); }
+
+FERRO_PRIMITIVE(Year, int64_t days) { return civil_from_days(days).year; }
+FERRO_PRIMITIVE(Quarter, int64_t days) { return (civil_from_days(days).month + 2) / 3; }
+FERRO_PRIMITIVE(Month, int64_t days) { return civil_from_days(days).month; }
+FERRO_PRIMITIVE(Day, int64_t days) { return civil_from_days(days).day; }
+FERRO_PRIMITIVE(DayOfYear, int64_t days) { return day_of_year(days); }
+FERRO_PRIMITIVE(Week, int64_t days) { return (day_of_year(thursday_of(days)) + 6) / 7; }
+FERRO_PRIMITIVE(YearOfWeek, int64_t days) { return civil_from_days(thursday_of(days)).year; }
+FERRO_PRIMITIVE(StartOfMonth, int64_t days) { return days - civil_from_days(days).day + 1; }
+
+FERRO_PRIMITIVE(StartOfYear, int64_t days) {
+  return days_from_civil({civil_from_days(days).year, 1, 1});
+}
+
+FERRO_PRIMITIVE(StartOfQuarter, int64_t days) {
   const CivilDate date = civil_from_days(days);
-  switch (part) {
-    case DateOpcode::Year:
-    case DateOpcode::YearOfWeek:
-      return date.year;
-    case DateOpcode::Quarter:
-      return (date.month + 2) / 3;
-    case DateOpcode::Month:
-      return date.month;
-    case DateOpcode::Day:
-      return date.day;
-    case DateOpcode::DayOfYear:
-      return day_of_year(days);
-    case DateOpcode::Week:
-      return (day_of_year(days) + 6) / 7;
-    case DateOpcode::StartOfYear:
-      return days_from_civil({date.year, 1, 1});
-    case DateOpcode::StartOfQuarter:
-      return days_from_civil({date.year, date.month - (date.month - 1) % 3, 1});
-    case DateOpcode::StartOfMonth:
-      return days - date.day + 1;
-    default:
-      return days - date.day + days_in_month(date.year, date.month);
-  }
+  return days_from_civil({date.year, date.month - (date.month - 1) % 3, 1});
+}
+
+FERRO_PRIMITIVE(EndOfMonth, int64_t days) {
+  const CivilDate date = civil_from_days(days);
+  return days - date.day + days_in_month(date.year, date.month);
 }
 
 FERRO_INLINE Result make_date(CivilDate date) {
@@ -122,10 +120,11 @@ FERRO_INLINE Result make_date(CivilDate date) {
 }
 
 // The 60th second is the next minute's first.
-FERRO_NOINLINE Result make_timestamp(const Call& call, Zone zone) {
-  const Result day = make_date({call[0].int32(), call[1].int32(), call[2].int32()});
-  const Time within_minute = Time::of(call[5].integer);
-  const uint32_t hour = call[3].int32(), minute = call[4].int32(), second = within_minute.seconds;
+FERRO_PRIMITIVE(MakeTimestamp, int32_t year, int32_t month, int32_t day_of_month, uint32_t hour,
+                uint32_t minute, int128_t micros, Zone zone) {
+  const Result day = make_date({year, month, day_of_month});
+  const Time within_minute = Time::of(micros);
+  const uint32_t second = within_minute.seconds;
   if (day.outcome != Outcome::Valid || hour > 23 || minute > 59 ||
       second > (within_minute.micros == 0 ? 60 : 59)) {
     return Result::failure();
@@ -136,13 +135,10 @@ FERRO_NOINLINE Result make_timestamp(const Call& call, Zone zone) {
 }
 
 // Spark fails as soon as a term or a partial sum overflows.
-FERRO_NOINLINE Result make_day_time(const Call& call) {
-  int128_t total = call[3].integer;
-  for (int i = 0; i < 3; ++i) {
-    const int128_t term = call[i].integer * kMicrosPerSecond *
-                          (i == 0   ? kSecondsPerDay
-                           : i == 1 ? 3600
-                                    : 60);
+FERRO_PRIMITIVE(MakeDayTime, int128_t days, int128_t hours, int128_t minutes, int128_t total) {
+  const int128_t parts[] = {days * kSecondsPerDay, hours * 3600, minutes * 60};
+  for (const int128_t seconds : parts) {
+    const int128_t term = seconds * kMicrosPerSecond;
     total += term;
     if (term != static_cast<int64_t>(term) || total != static_cast<int64_t>(total)) {
       return Result::failure();
@@ -151,54 +147,44 @@ FERRO_NOINLINE Result make_day_time(const Call& call) {
   return total;
 }
 
-FERRO_INLINE Result make_year_month(int64_t years, int64_t months) {
+FERRO_PRIMITIVE(MakeYearMonth, int64_t years, int64_t months) {
   return years * 12 == static_cast<int32_t>(years * 12) ? years * 12 + months : Result::failure();
 }
 
-FERRO_NOINLINE Result call_datetime(Opcode opcode, const Call& call) {
-  // Where there is a zone, it comes last.
-  const auto zone = [&] { return Zone(call[call.count - 1].bytes); };
-  switch (opcode) {
-    case Opcode::DatePart:
-      return date_part(static_cast<DateOpcode>(call.parameter), call[0].int64());
-    case Opcode::MakeDate:
-      return make_date({call[0].int32(), call[1].int32(), call[2].int32()});
-    case Opcode::AddMonths:
-      return add_months(call[0].int64(), call[1].int64());
-    case Opcode::ToLocal: {
-      const Time time = Time::of(call[0].integer);
-      return Time{zone().to_local(time.seconds), time.micros}.total();
-    }
-    case Opcode::ToUtc: {
-      const Time time = Time::of(call[0].integer);
-      return Time{zone().to_utc(time.seconds), time.micros}.total();
-    }
-    case Opcode::StartOfDay:
-      return Time{zone().start_of_day(call[0].int64()), 0}.total();
-    case Opcode::AddInterval:
-      return add_interval(call[0].int64(), call[1].int32(), call[2].int32(), call[3].int64(),
-                          zone());
-    case Opcode::AddDayTime: {
-      const int64_t micros = call[1].int64();
-      return add_interval(call[0].int64(), 0, micros / kMicrosPerDay, micros % kMicrosPerDay,
-                          zone());
-    }
-    case Opcode::TruncateTime: {
-      const int64_t unit = call[1].int64() / kMicrosPerSecond;
-      const auto truncate = [&](int64_t local) { return local - floor_mod(local, unit); };
-      return Time{change_local(zone(), Time::of(call[0].integer).seconds, truncate), 0}.total();
-    }
-    case Opcode::MakeTimestamp:
-      return make_timestamp(call, zone());
-    case Opcode::MakeDayTime:
-      return make_day_time(call);
-    case Opcode::MakeYearMonth:
-      return make_year_month(call[0].int64(), call[1].int64());
-    case Opcode::MonthsUntil:
-      return months_until(Time::of(call[0].integer), Time::of(call[1].integer));
-    default:
-      return months_between(call[0].int64(), call[1].int64(), call[2].int32(), zone());
-  }
+FERRO_PRIMITIVE(MakeDate, int32_t year, int32_t month, int32_t day) {
+  return make_date({year, month, day});
+}
+
+FERRO_PRIMITIVE(AddMonths, int64_t days, int64_t months) { return add_months(days, months); }
+
+FERRO_PRIMITIVE(ToLocal, int128_t instant, Zone zone) {
+  const Time time = Time::of(instant);
+  return Time{zone.to_local(time.seconds), time.micros}.total();
+}
+
+FERRO_PRIMITIVE(ToUtc, int128_t wall_clock, Zone zone) {
+  const Time time = Time::of(wall_clock);
+  return Time{zone.to_utc(time.seconds), time.micros}.total();
+}
+
+FERRO_PRIMITIVE(StartOfDay, int64_t days, Zone zone) {
+  return Time{zone.start_of_day(days), 0}.total();
+}
+
+FERRO_PRIMITIVE(AddInterval, int64_t start, int32_t months, int32_t days, int64_t micros,
+                Zone zone) {
+  return add_interval(start, months, days, micros, zone);
+}
+
+FERRO_PRIMITIVE(AddDayTime, int64_t start, int64_t micros, Zone zone) {
+  return add_interval(start, 0, micros / kMicrosPerDay, micros % kMicrosPerDay, zone);
+}
+
+FERRO_PRIMITIVE(TruncateTime, int128_t instant, int64_t unit, Zone zone) {
+  const auto truncate = [&](int64_t local) {
+    return local - floor_mod(local, unit / kMicrosPerSecond);
+  };
+  return Time{change_local(zone, Time::of(instant).seconds, truncate), 0}.total();
 }
 
 }  // namespace FERRO_NAMESPACE

@@ -4,6 +4,7 @@
 // That always leaves the digit that decides, so its results are those of exact arithmetic.
 #pragma once
 
+#include "expr/primitive.cuh"
 #include "expr/text/float_digits.cuh"
 #include "expr/uint256.cuh"
 
@@ -33,40 +34,36 @@ FERRO_INLINE Result scale_down(Uint256 size, bool negative, int exponent, Roundi
   return wide_quotient(size, unit, negative, rounding);
 }
 
-FERRO_INLINE Result wide_add(const Call& call) {
-  const int128_t a = call[0].integer, b = call[1].integer;
-  const Uint256 left = scaled_magnitude(a, call[2].int32());
-  const Uint256 right = scaled_magnitude(b, call[3].int32());
+FERRO_PRIMITIVE(WideAdd, int128_t a, int128_t b, int a_up, int b_up, int down) {
+  const Uint256 left = scaled_magnitude(a, a_up);
+  const Uint256 right = scaled_magnitude(b, b_up);
   const bool left_leads = left.compare(right) >= 0;
   const Uint256 size = (a < 0) == (b < 0) ? left + right : left_leads ? left - right : right - left;
-  return scale_down(size, (left_leads ? a : b) < 0, call[4].int32(), Rounding::HalfUp);
+  return scale_down(size, (left_leads ? a : b) < 0, down, Rounding::HalfUp);
 }
 
-FERRO_INLINE Result wide_multiply(int128_t a, int128_t b, int down) {
+FERRO_PRIMITIVE(WideMultiply, int128_t a, int128_t b, int down) {
   const Uint256 size = full_product(magnitude(a), magnitude(b));
   return scale_down(size, (a < 0) != (b < 0), down, Rounding::HalfUp);
 }
 
-FERRO_INLINE Result wide_divide(const Call& call) {
-  const int128_t a = call[0].integer, b = call[1].integer;
+FERRO_PRIMITIVE(WideQuotient, int128_t a, int128_t b, int a_up, int b_up, Rounding rounding) {
   // Only one side is scaled, so a dividend beyond 256 bits means a quotient beyond 128.
   Uint256 dividend{magnitude(a)};
-  if (b == 0 || !scale_up(dividend, call[2].int32())) return Result::failure();
-  return wide_quotient(dividend, scaled_magnitude(b, call[3].int32()), (a < 0) != (b < 0),
-                       static_cast<Rounding>(call.parameter));
+  if (b == 0 || !scale_up(dividend, a_up)) return Result::failure();
+  return wide_quotient(dividend, scaled_magnitude(b, b_up), (a < 0) != (b < 0), rounding);
 }
 
-FERRO_INLINE Result wide_remainder(const Call& call) {
-  const int128_t a = call[0].integer, b = call[1].integer;
+FERRO_PRIMITIVE(WideRemainder, int128_t a, int128_t b, int a_up, int b_up, bool is_pmod) {
   if (b == 0) return Result::failure();
-  Uint256 rest = scaled_magnitude(a, call[2].int32());
-  const Uint256 unit = scaled_magnitude(b, call[3].int32());
+  Uint256 rest = scaled_magnitude(a, a_up);
+  const Uint256 unit = scaled_magnitude(b, b_up);
   long_division(rest, unit);
-  const bool lifted = call.parameter != 0 && a < 0 && b > 0 && !rest.is_zero();
+  const bool lifted = is_pmod && a < 0 && b > 0 && !rest.is_zero();
   return lifted ? signed_result(unit - rest, false) : signed_result(rest, a < 0);
 }
 
-FERRO_INLINE int128_t keep_digits(int128_t value, int digits) {
+FERRO_PRIMITIVE(KeepDigits, int128_t value, int digits) {
   int128_t unit = 1;
   for (int length = digits; length < 38 && magnitude(value) >= power_of_ten(length); ++length) {
     unit *= 10;
@@ -92,7 +89,7 @@ FERRO_NOINLINE double decimal_to_float(int128_t value, int scale, Storage storag
 }
 
 // Spark takes a float for the decimal that Java prints for it as a double.
-FERRO_INLINE Result float_to_decimal(double value, int scale) {
+FERRO_PRIMITIVE(FloatToDecimal, double value, int scale) {
   if (!std::isfinite(value)) return Result::null();
   const DecimalDigits printed = java_digits(value);
   Uint256 size{printed.digits};
@@ -101,7 +98,7 @@ FERRO_INLINE Result float_to_decimal(double value, int scale) {
   return scale_up(size, up) ? signed_result(size, value < 0) : Result::failure();
 }
 
-FERRO_INLINE double round_float(double value, int scale, Storage storage, Rounding rounding) {
+FERRO_PRIMITIVE(RoundFloat, double value, int scale, Storage storage, Rounding rounding) {
   if (!std::isfinite(value)) return value;
   const DecimalDigits printed = java_digits(value);
   const int down = -(printed.exponent + scale);
@@ -111,27 +108,8 @@ FERRO_INLINE double round_float(double value, int scale, Storage storage, Roundi
   return decimal_to_float(kept.value.integer, scale, storage);
 }
 
-FERRO_NOINLINE Result call_decimal(Opcode opcode, const Call& call) {
-  switch (opcode) {
-    case Opcode::WideAdd:
-      return wide_add(call);
-    case Opcode::WideMultiply:
-      return wide_multiply(call[0].integer, call[1].integer, call[2].int32());
-    case Opcode::WideQuotient:
-      return wide_divide(call);
-    case Opcode::WideRemainder:
-      return wide_remainder(call);
-    case Opcode::KeepDigits:
-      return keep_digits(call[0].integer, call[1].int32());
-    case Opcode::DecimalToFloat:
-      return decimal_to_float(call[0].integer, call[1].int32(),
-                              static_cast<Storage>(call.parameter));
-    case Opcode::FloatToDecimal:
-      return float_to_decimal(call[0].real, call[1].int32());
-    default:
-      return round_float(call[0].real, call[1].int32(), static_cast<Storage>(call[2].int32()),
-                         static_cast<Rounding>(call.parameter));
-  }
+FERRO_PRIMITIVE(DecimalToFloat, int128_t value, int scale, Storage storage) {
+  return decimal_to_float(value, scale, storage);
 }
 
 }  // namespace FERRO_NAMESPACE

@@ -1,47 +1,67 @@
 // The interpreter. Compiling a kernel for each query would take longer than most queries run.
 
+#include "expr/codec/primitives.cuh"
 #include "expr/datetime.cuh"
 #include "expr/decimals.cuh"
-#include "expr/light.cuh"
+#include "expr/instructions.cuh"
+#include "expr/json/primitives.cuh"
 #include "expr/math.cuh"
-#include "expr/nested/dispatch.cuh"
+#include "expr/nested/primitives.cuh"
 #include "expr/radix.cuh"
-#include "expr/text/dispatch.cuh"
-#include "expr/text/extended.cuh"
-#include "expr/time/dispatch.cuh"
+#include "expr/regex/primitives.cuh"
+#include "expr/text/casts.cuh"
+#include "expr/text/primitives.cuh"
+#include "expr/time/primitives.cuh"
 
 namespace FERRO_NAMESPACE {
 
-// `interpreter_for` in `native/expr/src/program.rs` knows what only the full one has.
-FERRO_INLINE Result call_heavy(bool is_full, Opcode opcode, const Call& call, TextHeap& heap) {
-  if (is_full && opcode == Opcode::Nested) return call_nested(call, heap);
-  if (opcode != Opcode::TextWithNulls) {
-    for (int i = 0; i < call.count; ++i) {
-      if (call.is_null(i)) return Result::null();
-    }
+// What a `Watch` counts for an instruction, besides its text.
+constexpr int64_t kInstructionWork = 64;
+
+// The build makes `primitives.inc` of the table. For each function, it has an
+// `ENTRY(name, a letter for each operand's kind, interpreter, whether it sees nulls)`.
+enum class Primitive {
+#define ENTRY(name, ...) name,
+#include "primitives.inc"
+#undef ENTRY
+};
+
+#define ENTRY(name, kinds, ...)                                              \
+  static_assert(primitive::has_kinds(decltype(&name##Kernel::run){}, kinds), \
+                #name " takes other operands than its entry in the table");
+#include "primitives.inc"
+#undef ENTRY
+
+template <Interpreter kKind>
+FERRO_INLINE Result call_primitive(Primitive name, const Call& call, TextHeap& heap, Watch& watch) {
+  bool has_null = false;
+  for (int i = 0; i < call.count; ++i) has_null |= call.is_null(i);
+  switch (name) {
+#define ENTRY(name, kinds, interpreter, sees_nulls)                       \
+  case Primitive::name:                                                   \
+    if constexpr (Interpreter::interpreter <= kKind) {                    \
+      using Caller = primitive::Caller<name##Kernel>;                     \
+      if (sees_nulls || !has_null) {                                      \
+        return Caller::run(typename Caller::Places{}, call, heap, watch); \
+      }                                                                   \
+    }                                                                     \
+    break;
+#include "primitives.inc"
+#undef ENTRY
   }
-  if (opcode >= Opcode::Text) {
-    const auto function = static_cast<TextOpcode>(call.parameter);
-    if (is_full && function >= kFirstExtendedText) return call_extended_text(function, call, heap);
-    return call_text(function, call, heap);
-  }
-  if (is_full && opcode >= Opcode::InBinary) return call_radix(opcode, call, heap);
-  if (is_full && opcode >= Opcode::PrintTime) return call_time_pattern(opcode, call, heap);
-  if (opcode >= Opcode::DatePart) return call_datetime(opcode, call);
-  if (opcode == Opcode::Math) return call_math(call);
-  if (opcode >= Opcode::FloatRemainder) return call_float_remainder(opcode, call);
-  return call_decimal(opcode, call);
+  return Result::null();
 }
 
 template <Interpreter kKind>
-FERRO_INLINE void run_heavy(Tile& tile, const EvaluateArgs& args) {
-  // The host has one interpreter, which lacks what the GPU's would, so that its tests notice.
-  const bool is_full = (kOnGpu ? kKind : args.interpreter) == Interpreter::Full;
+FERRO_INLINE void run_primitive(Tile& tile, const EvaluateArgs& args, Watch& watch) {
+  const auto name = static_cast<Primitive>(tile.instruction().parameter);
   tile.compute([&](int row) {
     TextHeap heap{args.text, args.text_capacity, args.report ? &args.report->text_used : nullptr};
-    heap.in_words = is_full;
-    const Result result = call_heavy(is_full, tile.instruction().opcode, tile.call(row), heap);
-    if (!heap.full) return result;
+    heap.in_words = (kOnGpu ? kKind : args.interpreter) == Interpreter::Full;
+    const Result result = watch.stops(kInstructionWork)
+                              ? Result::null()
+                              : call_primitive<kKind>(name, tile.call(row), heap, watch);
+    if (!heap.full && !watch.has_stopped()) return result;
     tile.abandon(row);
     return Result::null();
   });
@@ -56,15 +76,14 @@ int interpret(const EvaluateArgs& args, void* stream) {
     Value values[kCells];
     uint8_t valid[kCells];
     Tile tile(args, index * kTileRows, values, valid);
+    Watch watch(args);
+    if (!kLight && watch.look()) return;
     while (tile.advance()) {
-      const Opcode opcode = tile.instruction().opcode;
-      if (opcode < Opcode::Not) {
-        run_control(tile, args.columns);
-      } else if (kLight || opcode < Opcode::WideAdd) {
-        run_light(tile);
-      } else if constexpr (!kLight) {
-        run_heavy<kKind>(tile, args);
-      }
+      const bool loops = !kLight && tile.instruction().opcode == Opcode::JumpBack;
+      if (loops && watch.stops(kInstructionWork * tile.instruction().parameter)) return;
+      run_instruction(tile, args.columns, [&] {
+        if constexpr (!kLight) run_primitive<kKind>(tile, args, watch);
+      });
     }
   });
 }

@@ -3,7 +3,7 @@
 // exact.
 #pragma once
 
-#include "expr/call.cuh"
+#include "expr/primitive.cuh"
 
 namespace FERRO_NAMESPACE {
 
@@ -19,7 +19,7 @@ FERRO_NOINLINE double exact_power(double base, double exponent) {
   return power;
 }
 
-FERRO_INLINE double java_pow(double base, double exponent) {
+FERRO_NOINLINE double java_pow(double base, double exponent) {
   // C gives 1 for these.
   if (exponent != exponent || (fabs(base) == 1 && std::isinf(exponent))) return NAN;
   const double exact = exact_power(base, fabs(exponent));
@@ -31,18 +31,18 @@ FERRO_INLINE double java_pow(double base, double exponent) {
 // overflows.
 constexpr double kHugeRoot = 1.3407807929942596e154;
 
-FERRO_INLINE double spark_asinh(double x) {
+FERRO_PRIMITIVE(Asinh, double x) {
   if (fabs(x) >= kHugeRoot) return copysign(log(fabs(x)) + log(2.0), x);
   return log(x + sqrt(x * x + 1));
 }
 
-FERRO_INLINE double spark_acosh(double x) {
+FERRO_PRIMITIVE(Acosh, double x) {
   if (x >= kHugeRoot) return log(x) + log(2.0);
   return x < 1 ? NAN : log(x + sqrt(x * x - 1));
 }
 
 // Buckets count from 1 at `first`, which may be the greater bound.
-FERRO_NOINLINE Result width_bucket(double value, double first, double last, int64_t count) {
+FERRO_PRIMITIVE(WidthBucket, double value, double first, double last, int64_t count) {
   if (count <= 0 || count == INT64_MAX || value != value || first == last || first - first != 0 ||
       last - last != 0) {
     return Result::null();
@@ -56,85 +56,61 @@ FERRO_NOINLINE Result width_bucket(double value, double first, double last, int6
   return before == before ? static_cast<int64_t>(before) + 1 : 1;
 }
 
-FERRO_NOINLINE Result call_math(const Call& call) {
-  const double x = call[0].real, y = call[call.count - 1].real;
-  switch (static_cast<MathOpcode>(call.parameter)) {
-    case MathOpcode::Floor:
-      return floor(x);
-    case MathOpcode::Ceiling:
-      return ceil(x);
-    case MathOpcode::Rint:
-      return rint(x);
-    case MathOpcode::Signum:
-      return x > 0 ? 1.0 : x < 0 ? -1.0 : x;
-    case MathOpcode::Sqrt:
-      return sqrt(x);
-    case MathOpcode::Cbrt: {
-      const double root = cbrt(x);
-      return exact_power(rint(root), 3) == x ? rint(root) : root;
-    }
-    case MathOpcode::Pow:
-      return java_pow(x, y);
-    case MathOpcode::Hypot: {
-      const double length = hypot(x, y), whole = rint(length);
-      const bool exact = whole < 1e7 && exact_power(x, 2) + exact_power(y, 2) == whole * whole;
-      return exact ? whole : length;
-    }
-    case MathOpcode::Exp:
-      return exp(x);
-    case MathOpcode::Expm1:
-      return expm1(x);
-    case MathOpcode::Log:
-      return x <= 0 ? Result::null() : log(x);
-    case MathOpcode::Log10: {
-      if (x <= 0) return Result::null();
-      const double digits = log10(x);
-      return java_pow(10, rint(digits)) == x ? rint(digits) : digits;
-    }
-    case MathOpcode::Log1p:
-      return x <= -1 ? Result::null() : log1p(x);
-    case MathOpcode::LogBase:
-      return x <= 0 || y <= 0 ? Result::null() : log(y) / log(x);
-    case MathOpcode::Sin:
-      return sin(x);
-    case MathOpcode::Cos:
-      return cos(x);
-    case MathOpcode::Tan:
-      return tan(x);
-    case MathOpcode::Asin:
-      return asin(x);
-    case MathOpcode::Acos:
-      return acos(x);
-    case MathOpcode::Atan:
-      return atan(x);
-    case MathOpcode::Atan2:
-      // Spark adds zero to drop the sign of -0.0.
-      return atan2(x + 0.0, y + 0.0);
-    case MathOpcode::Sinh:
-      return sinh(x);
-    case MathOpcode::Cosh:
-      return cosh(x);
-    case MathOpcode::Asinh:
-      return spark_asinh(x);
-    case MathOpcode::Acosh:
-      return spark_acosh(x);
-    case MathOpcode::Atanh:
-      return 0.5 * (log1p(x) - log1p(-x));
-    case MathOpcode::WidthBucket:
-      return width_bucket(x, call[1].real, call[2].real, call[3].int64());
-    default:
-      return tanh(x);
-  }
+FERRO_PRIMITIVE(Floor, double x) { return floor(x); }
+FERRO_PRIMITIVE(Ceiling, double x) { return ceil(x); }
+FERRO_PRIMITIVE(Rint, double x) { return rint(x); }
+FERRO_PRIMITIVE(Signum, double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : x; }
+FERRO_PRIMITIVE(Sqrt, double x) { return sqrt(x); }
+FERRO_PRIMITIVE(Exp, double x) { return exp(x); }
+FERRO_PRIMITIVE(Expm1, double x) { return expm1(x); }
+FERRO_PRIMITIVE(Log, double x) { return x <= 0 ? Result::null() : log(x); }
+FERRO_PRIMITIVE(Log1p, double x) { return x <= -1 ? Result::null() : log1p(x); }
+FERRO_PRIMITIVE(Sin, double x) { return sin(x); }
+FERRO_PRIMITIVE(Cos, double x) { return cos(x); }
+FERRO_PRIMITIVE(Tan, double x) { return tan(x); }
+FERRO_PRIMITIVE(Asin, double x) { return asin(x); }
+FERRO_PRIMITIVE(Acos, double x) { return acos(x); }
+FERRO_PRIMITIVE(Atan, double x) { return atan(x); }
+FERRO_PRIMITIVE(Sinh, double x) { return sinh(x); }
+FERRO_PRIMITIVE(Cosh, double x) { return cosh(x); }
+FERRO_PRIMITIVE(Tanh, double x) { return tanh(x); }
+FERRO_PRIMITIVE(Atanh, double x) { return 0.5 * (log1p(x) - log1p(-x)); }
+FERRO_PRIMITIVE(Pow, double x, double y) { return java_pow(x, y); }
+
+// Spark adds zero to drop the sign of -0.0.
+FERRO_PRIMITIVE(Atan2, double y, double x) { return atan2(y + 0.0, x + 0.0); }
+
+FERRO_PRIMITIVE(LogBase, double base, double x) {
+  return base <= 0 || x <= 0 ? Result::null() : log(x) / log(base);
 }
 
-FERRO_NOINLINE Result call_float_remainder(Opcode opcode, const Call& call) {
-  const double divisor = call[1].real;
+FERRO_PRIMITIVE(Log10, double x) {
+  if (x <= 0) return Result::null();
+  const double digits = log10(x);
+  return java_pow(10, rint(digits)) == x ? rint(digits) : digits;
+}
+
+FERRO_PRIMITIVE(Cbrt, double x) {
+  const double root = cbrt(x);
+  return exact_power(rint(root), 3) == x ? rint(root) : root;
+}
+
+FERRO_PRIMITIVE(Hypot, double x, double y) {
+  const double length = hypot(x, y), whole = rint(length);
+  const bool exact = whole < 1e7 && exact_power(x, 2) + exact_power(y, 2) == whole * whole;
+  return exact ? whole : length;
+}
+
+FERRO_PRIMITIVE(FloatRemainder, double dividend, double divisor) {
+  return divisor == 0 ? Result::failure() : fmod(dividend, divisor);
+}
+
+FERRO_PRIMITIVE(FloatPmod, double dividend, double divisor, Storage storage) {
   if (divisor == 0) return Result::failure();
-  const double rest = fmod(call[0].real, divisor);
-  if (opcode == Opcode::FloatRemainder || !(rest < 0)) return rest;
-  const double sum = rest + divisor;
-  const bool narrow = static_cast<Storage>(call.parameter) == Storage::Float32;
-  return fmod(narrow ? static_cast<double>(static_cast<float>(sum)) : sum, divisor);
+  const double rest = fmod(dividend, divisor), sum = rest + divisor;
+  if (!(rest < 0)) return rest;
+  return fmod(storage == Storage::Float32 ? static_cast<double>(static_cast<float>(sum)) : sum,
+              divisor);
 }
 
 }  // namespace FERRO_NAMESPACE

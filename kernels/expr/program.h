@@ -69,48 +69,8 @@ enum class Opcode : uint8_t {
   SubstringOfBytes,  //
   MightContain,      // a serialized bloom filter, value
 
-  // The light kernel lacks the rest. First decimals, with 256-bit intermediates. `up` and
-  // `down` are the exponents of powers of ten. A result beyond 128 bits fails.
-  WideAdd,         // left, right, left's up, right's up, down
-  WideMultiply,    // left, right, down
-  WideQuotient,    // dividend, divisor, dividend's up, divisor's up; Rounding
-  WideRemainder,   // dividend, divisor, dividend's up, divisor's up; whether it is pmod
-  KeepDigits,      // value, significant digits
-  DecimalToFloat,  // value, scale; the Storage to round to
-  FloatToDecimal,  // value, scale
-  RoundFloat,      // value, scale, the Storage to round to; Rounding
-
-  // Functions of doubles.
-  FloatRemainder,  // dividend, divisor. Both fail on zero.
-  FloatPmod,       // dividend, divisor; the Storage in which Java adds the divisor
-  Math,            // the values; MathOpcode
-
-  // Dates and times, as `Function` in `native/plan/src/expr.rs` describes them.
-  DatePart,  // date; DateOpcode
-  MakeDate,
-  AddMonths,
-  ToLocal,
-  ToUtc,
-  StartOfDay,
-  AddInterval,
-  AddDayTime,
-  TruncateTime,
-  MonthsUntil,
-  MonthsBetween,
-  MakeTimestamp,
-  MakeDayTime,
-  MakeYearMonth,
-  PrintTime,
-  ParseTime,
-
-  // Numbers in other bases.
-  InBinary,    // value
-  ChangeBase,  // text, from, to; whether an overflow saturates, or fails
-
-  Text,           // any operands; TextOpcode
-  TextWithNulls,  // The same, but it sees null operands.
-
-  Nested,  // any operands; NestedOpcode
+  // The light kernel lacks this one.
+  Primitive,  // any operands; its place in `native/plan/src/primitives.rs`
 };
 
 constexpr int32_t kLess = 1;
@@ -118,51 +78,6 @@ constexpr int32_t kEqual = 2;
 constexpr int32_t kGreater = 4;
 
 enum class Rounding : uint8_t { Down, HalfUp, HalfEven, Floor, Ceiling };
-
-enum class MathOpcode : uint8_t {
-  Floor,
-  Ceiling,
-  Rint,
-  Signum,
-  Sqrt,
-  Cbrt,
-  Pow,
-  Hypot,
-  Exp,
-  Expm1,
-  Log,
-  Log10,
-  Log1p,
-  LogBase,
-  Sin,
-  Cos,
-  Tan,
-  Asin,
-  Acos,
-  Atan,
-  Atan2,
-  Sinh,
-  Cosh,
-  Tanh,
-  Asinh,
-  Acosh,
-  Atanh,
-  WidthBucket,
-};
-
-enum class DateOpcode : uint8_t {
-  Year,
-  Quarter,
-  Month,
-  Day,
-  DayOfYear,
-  Week,
-  YearOfWeek,
-  StartOfYear,
-  StartOfQuarter,
-  StartOfMonth,
-  EndOfMonth,
-};
 
 // As `skip`: a failure is an error, and ends the row.
 constexpr int32_t kRaise = -1;
@@ -185,8 +100,8 @@ struct alignas(16) Instruction {
 // there are three, and a program runs on the smallest that has all it needs.
 enum class Interpreter : uint8_t {
   Light,  // few registers, and no heavy functions
-  Basic,  // also decimals, maths, times and plain text
-  Full,   // also nested values, time patterns, other bases and the extended text functions
+  Basic,  // also loops, and the primitives of decimals, maths, times and plain text
+  Full,   // also those that are large or rare
 };
 
 constexpr int32_t kLightRegisters = 16;
@@ -206,6 +121,8 @@ struct Report {
   int64_t failed_row;
   // Starts as zero. If it ends above `text_capacity`, all results are void.
   int64_t text_used;
+  // Starts as zero. Belongs to `Watch`.
+  int64_t next_look;
 };
 
 // Runs a program on each row. The results of a row that raises are left unwritten.
@@ -215,9 +132,11 @@ struct EvaluateArgs {
   int64_t rows;
   // What `Load` reads and `Store` writes.
   const ColumnView* columns;
-  // May be null if the program neither raises nor allocates text.
+  // May be null if the program neither raises, allocates text, nor watches the flag below.
   Report* report;
   uint8_t* text;
   int64_t text_capacity;
+  // The task's flag, or null. Once that is raised, the kernel may stop, and all results are void.
+  const int32_t* is_cancelled;
 };
 FERRO_LAUNCHER(evaluate, EvaluateArgs);

@@ -1,7 +1,7 @@
 // Numbers in other bases: `bin` and `conv`.
 #pragma once
 
-#include "expr/call.cuh"
+#include "expr/primitive.cuh"
 #include "expr/text/writer.cuh"
 
 namespace FERRO_NAMESPACE {
@@ -20,8 +20,7 @@ FERRO_NOINLINE Bytes in_base(bool minus, uint64_t value, int base, TextHeap& hea
 }
 
 // Reads digits up to the first other byte. The result is unsigned, unless `to` is negative.
-FERRO_INLINE Result change_base(Bytes text, int64_t from, int64_t to, bool saturates,
-                                TextHeap& heap) {
+FERRO_PRIMITIVE(ChangeBase, Bytes text, int64_t from, int64_t to, bool saturates, TextHeap& heap) {
   const uint8_t *at = text.data, *end = text.data + text.size;
   while (at < end && *at == ' ') ++at;
   const int64_t base = greater(to, -to);
@@ -41,9 +40,6 @@ FERRO_INLINE Result change_base(Bytes text, int64_t from, int64_t to, bool satur
   return in_base(false, !minus ? value : is_huge ? UINT64_MAX : -value, base, heap);
 }
 
-FERRO_NOINLINE Result call_radix(Opcode opcode, const Call& call, TextHeap& heap) {
-  if (opcode == Opcode::InBinary) return in_base(false, call[0].int64(), 2, heap);
-  return change_base(call[0].bytes, call[1].int32(), call[2].int32(), call.parameter, heap);
-}
+FERRO_PRIMITIVE(InBinary, int64_t value, TextHeap& heap) { return in_base(false, value, 2, heap); }
 
 }  // namespace FERRO_NAMESPACE

@@ -2,7 +2,7 @@
 // the range that lies before the start is lost.
 #pragma once
 
-#include "expr/text/utf8.cuh"
+#include "parse/utf8.cuh"
 
 namespace FERRO_NAMESPACE {
 

@@ -57,8 +57,7 @@ class Tile {
   }
 
   FERRO_INLINE Call call(int row) const {
-    return {operand_count(), instruction_.parameter, operands(),
-            constants(),     values_ + row,          valid_ + row};
+    return {operand_count(), operands(), constants(), values_ + row, valid_ + row};
   }
 
   // Runs `body(row)` for each row that is awake.

@@ -1,9 +1,9 @@
 // Bytes as digits: Base64, hexadecimal, and the escapes of URLs.
 #pragma once
 
-#include "expr/text/code_point_table.cuh"
 #include "expr/text/edit.cuh"
 #include "expr/text/java_string.cuh"
+#include "parse/code_point_table.cuh"
 
 namespace FERRO_NAMESPACE::codec {
 

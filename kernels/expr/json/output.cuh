@@ -4,7 +4,7 @@
 
 #include "expr/json/reader.cuh"
 #include "expr/text/format.cuh"
-#include "expr/text/parse_float.cuh"
+#include "parse/floats.cuh"
 
 namespace FERRO_NAMESPACE::json {
 

@@ -11,7 +11,7 @@ using text::JavaString;
 
 // Jackson's limits. Those of text are in UTF-16 units.
 constexpr int kMostDepth = 1000, kMostDigits = 1000;
-constexpr int32_t kLongestName = 50'000, kLongestString = 20'000'000;
+constexpr int32_t kLongestName = 50'000, kLongestString = 20'000'000, kBufferUnits = 4000;
 
 // The UTF-16 units of a string, given what lies between its quotes.
 class Units {
@@ -72,8 +72,10 @@ FERRO_INLINE bool is_container(Token token) { return token <= Token::Array; }
 
 class Reader {
  public:
-  FERRO_INLINE explicit Reader(JavaString document, int32_t longest_name = kLongestName)
-      : document_(document), longest_name_(longest_name) {}
+  // A `checked` document is part of one that has been read to its end.
+  FERRO_INLINE explicit Reader(JavaString document, int32_t longest_name = kLongestName,
+                               bool is_checked = false)
+      : document_(document), longest_name_(longest_name), is_checked_(is_checked) {}
 
   // The last token. That of a name or a string leaves out the quotes.
   FERRO_INLINE Bytes text() const { return document_.slice(begin_, end_); }
@@ -198,9 +200,24 @@ class Reader {
     }
     end_ = at_;
     // On its slower way, Jackson counts a missing fraction or exponent as -1.
-    const bool is_short = (starts_with_zero || peek() < 0) && (fraction == 0) != (exponent == 0);
-    if (whole + fraction + exponent - is_short > kMostDigits) return fail();
+    const int32_t excess = whole + fraction + exponent - kMostDigits;
+    const bool is_pardoned = excess == 1 && (fraction == 0) != (exponent == 0) &&
+                             (starts_with_zero || peek() < 0 || spans_buffers());
+    if (excess > 0 && !is_pardoned) return fail();
     return at_ == whole_end ? Token::Integer : Token::Float;
+  }
+
+  // Whether Jackson refills its buffer between the last token's first character and the one after
+  // it. A buffer never ends within a pair of units.
+  FERRO_NOINLINE bool spans_buffers() const {
+    if (is_checked_) return true;
+    int32_t room = kBufferUnits;
+    for (int32_t at = 0; at <= end_; at = document_.after_char(at)) {
+      const int units = document_.data[at] >= 0xf0 ? 2 : 1;
+      if (units > room && at > begin_) return true;
+      room = (units > room ? kBufferUnits : room) - units;
+    }
+    return false;
   }
 
   FERRO_NOINLINE bool take_string(uint8_t quote, int32_t longest) {
@@ -224,6 +241,7 @@ class Reader {
 
   const JavaString document_;
   const int32_t longest_name_;
+  const bool is_checked_;
   int32_t at_ = 0, begin_ = 0, end_ = 0;
   int depth_ = 0;
   State state_ = State::First;

@@ -6,10 +6,13 @@
 
 namespace FERRO_NAMESPACE::nested {
 
-// The storage of the `index`th type that the plan names.
-FERRO_INLINE Storage storage_of(const Call& call, int index = 0) {
-  return static_cast<Storage>(call[call.count - 1].bytes.data[index]);
-}
+// Of the types that a call names.
+struct Storages {
+  FERRO_INLINE explicit Storages(Bytes each) : bytes(each) {}
+  FERRO_INLINE Storage operator[](int64_t at) const { return static_cast<Storage>(bytes.data[at]); }
+
+  Bytes bytes;
+};
 
 FERRO_INLINE Item item_of(const Call& call, int operand, Storage storage) {
   if (call.is_null(operand)) return {};

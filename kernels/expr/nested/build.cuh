@@ -33,17 +33,11 @@ FERRO_INLINE Result new_list(int128_t capacity, TextHeap& heap) {
   return Bytes{heap.allocate(greater<int128_t>(capacity, 0) * kListItemBytes), 0};
 }
 
-FERRO_NOINLINE Result append(const Call& call) {
-  if (call.is_null(0)) return Result::null();
-  Bytes list = call[0].bytes;
-  for (int i = 1; i < call.count - 1; ++i) {
-    const Item item = item_of(call, i, storage_of(call, i - 1));
-    uint8_t* const end = const_cast<uint8_t*>(list.data) + list.size;
-    write<int64_t>(end, item.integer);
-    write<int64_t>(end + 8, item.valid ? item.integer >> 64 : kNullInList);
-    list.size += kListItemBytes;
-  }
-  return list;
+FERRO_INLINE Bytes append(Bytes list, const Item& item) {
+  uint8_t* const end = const_cast<uint8_t*>(list.data) + list.size;
+  write<int64_t>(end, item.integer);
+  write<int64_t>(end + 8, item.valid ? item.integer >> 64 : kNullInList);
+  return {list.data, list.size + kListItemBytes};
 }
 
 FERRO_INLINE Item list_item(Bytes list, int64_t index) {
@@ -53,16 +47,17 @@ FERRO_INLINE Item list_item(Bytes list, int64_t index) {
   return Item::of_integer(static_cast<uint128_t>(high) << 64 | read<uint64_t>(at));
 }
 
-// A struct or an array, of the items in a list or else of the operands.
-FERRO_NOINLINE Result make(const Call& call, bool is_struct, bool from_list, TextHeap& heap) {
-  const int64_t count = from_list ? call[0].bytes.size / kListItemBytes : call.count - 1;
-  const Layout layout =
-      is_struct ? Layout::of_struct(count) : Layout::of_array(count, storage_of(call));
-  return build(heap, layout, is_struct || width_of(storage_of(call)) > 8, [&](Writer& out) {
-    for (int64_t i = 0; i < count; ++i) {
-      const Storage storage = storage_of(call, is_struct ? i : 0);
-      out.add(from_list ? list_item(call[0].bytes, i) : item_of(call, i, storage), storage);
-    }
+template <class ItemAt>
+FERRO_INLINE Result make_array(Storage storage, int64_t count, TextHeap& heap, ItemAt item_at) {
+  return build_array(heap, count, storage, [&](Writer& out) {
+    for (int64_t i = 0; i < count; ++i) out.add(item_at(i), storage);
+  });
+}
+
+template <class ItemAt>
+FERRO_INLINE Result make_struct(Storages fields, TextHeap& heap, ItemAt item_at) {
+  return build(heap, Layout::of_struct(fields.bytes.size), true, [&](Writer& out) {
+    for (int64_t i = 0; i < fields.bytes.size; ++i) out.add(item_at(i), fields[i]);
   });
 }
 
@@ -90,13 +85,9 @@ FERRO_NOINLINE Result flatten(Bytes value, Storage storage, TextHeap& heap) {
   });
 }
 
-FERRO_INLINE Result result_of(Bytes text) {
-  return text::is_failure(text) ? Result::failure() : Result(text);
-}
-
 FERRO_NOINLINE Result join(Bytes value, Bytes separator, TextHeap& heap) {
   const Array parts(value, Storage::Bytes);
-  return result_of(text::build(heap, [&](text::Writer& out) {
+  return text::checked(text::build(heap, [&](text::Writer& out) {
     bool any = false;
     for (int64_t i = 0; i < parts.count(); ++i) {
       const Item part = parts[i];

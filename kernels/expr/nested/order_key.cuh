@@ -6,9 +6,11 @@
 
 #include "common/murmur3.cuh"
 #include "expr/nested/build.cuh"
-#include "expr/nested/opcodes.h"
 
 namespace FERRO_NAMESPACE::nested {
+
+// The most levels of structs, arrays and maps in a type.
+constexpr int32_t kMaxNesting = 16;
 
 enum Mark : uint8_t { kEndMark, kNullMark, kValueMark };
 
@@ -42,15 +44,15 @@ FERRO_INLINE void put_flat_key(text::Writer& out, const Item& item, Storage stor
   }
 }
 
-FERRO_NOINLINE void put_order_key(text::Writer& out, const Call& call) {
-  const auto* const shape = reinterpret_cast<const ShapePart*>(call[1].bytes.data);
+FERRO_NOINLINE void put_order_key(text::Writer& out, Bytes value, const ShapePart* shape,
+                                  Storages storages) {
   struct Level {
     const uint8_t* start;
     int32_t part;
     int32_t next;
   };
   Level levels[kMaxNesting];
-  levels[0] = {call[0].bytes.data, 0, 0};
+  levels[0] = {value.data, 0, 0};
   for (int depth = 0; depth >= 0;) {
     Level& level = levels[depth];
     const ShapePart part = shape[level.part];
@@ -62,7 +64,7 @@ FERRO_NOINLINE void put_order_key(text::Writer& out, const Call& call) {
       continue;
     }
     const int32_t child = part.first_child + (is_array ? 0 : level.next);
-    const Storage storage = storage_of(call, child);
+    const Storage storage = storages[child];
     const Layout layout = is_array ? Layout::of_array(count, storage) : Layout::of_struct(count);
     const Item item = read_item(level.start, layout, level.next++, storage);
     out.put(item.valid ? kValueMark : kNullMark);
@@ -76,11 +78,11 @@ FERRO_NOINLINE void put_order_key(text::Writer& out, const Call& call) {
 }
 
 // With the value attached, and then its size, the least key of many also says whose it is.
-FERRO_NOINLINE Result order_key(const Call& call, TextHeap& heap) {
-  const Bytes value = call[0].bytes;
-  return result_of(text::build(heap, [&](text::Writer& out) {
-    put_order_key(out, call);
-    if (call[2].int32() == 0) return;
+FERRO_INLINE Result order_key(Bytes value, const ShapePart* shape, Storages storages,
+                              bool attaches_value, TextHeap& heap) {
+  return text::checked(text::build(heap, [&](text::Writer& out) {
+    put_order_key(out, value, shape, storages);
+    if (!attaches_value) return;
     out.put_bytes(value);
     for (int i = 0; i < 4; ++i) out.put(static_cast<uint8_t>(value.size >> 8 * i));
   }));

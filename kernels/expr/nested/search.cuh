@@ -3,6 +3,7 @@
 
 #include "expr/nested/arguments.cuh"
 #include "expr/text_heap.cuh"
+#include "expr/watch.cuh"
 
 namespace FERRO_NAMESPACE::nested {
 
@@ -62,7 +63,8 @@ class Indices {
 };
 
 // A heapsort, which needs neither recursion nor more memory. Indices break ties.
-FERRO_NOINLINE void sort_indices(const ElementOrder& order, Indices& indices) {
+FERRO_NOINLINE void sort_indices(const ElementOrder& order, Indices& indices, Watch& watch) {
+  constexpr int64_t kWorkToSink = 256;
   const auto precedes = [&](int32_t i, int32_t j) {
     const int by_value = compare_elements(order, i, j);
     return by_value != 0 ? by_value < 0 : i < j;
@@ -82,25 +84,27 @@ FERRO_NOINLINE void sort_indices(const ElementOrder& order, Indices& indices) {
     indices.set(in_order, in_order);
   }
   if (in_order == count) return;
-  for (int64_t at = count - 1; at >= 0; --at) sink(at, at, count);
-  for (int64_t end = count - 1; end > 0; --end) {
+  for (int64_t at = count - 1; at >= 0 && !watch.stops(kWorkToSink); --at) sink(at, at, count);
+  for (int64_t end = count - 1; end > 0 && !watch.stops(kWorkToSink); --end) {
     const int32_t last = indices[end];
     indices.set(end, indices[0]);
     sink(last, 0, end);
   }
 }
 
-FERRO_NOINLINE Bytes sorted_indices(const ElementOrder& order, TextHeap& heap) {
+FERRO_NOINLINE Bytes sorted_indices(const ElementOrder& order, TextHeap& heap, Watch& watch) {
   Indices sorted(order.array.count(), heap);
-  if (!heap.full) sort_indices(order, sorted);
+  if (!heap.full) sort_indices(order, sorted, watch);
   return sorted.bytes();
 }
 
-FERRO_NOINLINE Bytes equal_indices(const ElementOrder& order, bool last, TextHeap& heap) {
+FERRO_NOINLINE Bytes equal_indices(const ElementOrder& order, bool last, TextHeap& heap,
+                                   Watch& watch) {
   const int64_t count = order.array.count();
   Indices sorted(count, heap), equal(count, heap);
   if (heap.full) return {};
-  sort_indices(order, sorted);
+  sort_indices(order, sorted, watch);
+  if (watch.has_stopped()) return {};
   int32_t leader = 0;
   for (int64_t step = 0; step < count; ++step) {
     const int32_t index = sorted[last ? count - 1 - step : step];

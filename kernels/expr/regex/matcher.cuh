@@ -6,6 +6,7 @@
 #pragma once
 
 #include "expr/regex/pattern.cuh"
+#include "expr/watch.cuh"
 
 namespace FERRO_NAMESPACE::regex {
 
@@ -20,13 +21,19 @@ struct Frame {
   int32_t step, at, floor;
 };
 
-// If the heap is full, a matcher just finds no more.
+// If the heap is full, a matcher just finds no more. A watch that stops it calls the heap full.
 class Matcher {
  public:
   // The text before `from` is not searched. `groups` is how many the pattern saves.
-  FERRO_INLINE Matcher(Pattern pattern, int groups, JavaString text, TextHeap& heap,
+  FERRO_INLINE Matcher(Pattern pattern, int groups, JavaString text, TextHeap& heap, Watch& watch,
                        int32_t from = 0)
-      : pattern_(pattern), text_(text), heap_(heap), from_(from), saves_(2 * groups), next_(from) {
+      : pattern_(pattern),
+        text_(text),
+        heap_(heap),
+        watch_(watch),
+        from_(from),
+        saves_(2 * groups),
+        next_(from) {
     frames_ = own_frames_;
   }
 
@@ -64,6 +71,7 @@ class Matcher {
 
  private:
   static constexpr int kOwnFrames = 24;
+  static constexpr int64_t kStepWork = 8;
   // How much work makes it worth noting what was tried.
   static constexpr int64_t kFreeWork = 512, kFreeWorkPerByte = 16;
 
@@ -123,11 +131,13 @@ class Matcher {
       at = next;
     }
     work_ += 1 + at - floor;
+    watch_.count(at - floor);
     if (!step.flag || at == floor) return at;
     return push({next_step, greater(text.before_char(at), floor), floor}) ? at : -1;
   }
 
   FERRO_INLINE bool backtrack(int32_t& index, int32_t& at) {
+    heap_.full |= watch_.stops(kStepWork);
     for (; depth_ > 0 && !heap_.full; --depth_) {
       Frame& frame = frames_[depth_ - 1];
       if (frame.step < 0) {
@@ -195,6 +205,7 @@ class Matcher {
   const Pattern pattern_;
   const JavaString text_;
   TextHeap& heap_;
+  Watch& watch_;
   const int32_t from_;
   const int saves_;
   int32_t next_;

@@ -2,8 +2,8 @@
 // tables that they point to.
 #pragma once
 
-#include "expr/text/code_point_table.cuh"
 #include "expr/text/java_string.cuh"
+#include "parse/code_point_table.cuh"
 
 namespace FERRO_NAMESPACE::regex {
 

@@ -6,7 +6,7 @@
 // and each place where it departs from the ideal is marked "JDK" below.
 #pragma once
 
-#include "expr/text/big_unsigned.cuh"
+#include "parse/big_unsigned.cuh"
 
 namespace FERRO_NAMESPACE {
 

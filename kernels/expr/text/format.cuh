@@ -3,7 +3,7 @@
 
 #include "expr/text/float_digits.cuh"
 #include "expr/text/writer.cuh"
-#include "expr/zone.cuh"
+#include "parse/zone.cuh"
 
 namespace FERRO_NAMESPACE::text {
 

@@ -119,4 +119,11 @@ FERRO_NOINLINE Bytes java_substring(JavaString text, int32_t begin, int32_t end,
   return build_from_units(heap, [&](UnitWriter& out) { out.put(text, begin, end); });
 }
 
+// Calls `body` with the text as Java would decode it.
+template <class Body>
+FERRO_INLINE Result with_java_string(Bytes text, TextHeap& heap, Body body) {
+  const Bytes valid = repaired(text, Repair::Java, heap);
+  return is_failure(valid) ? Result::failure() : body(JavaString(valid));
+}
+
 }  // namespace FERRO_NAMESPACE::text

@@ -1,8 +1,8 @@
 // upper, lower and initcap, with ICU's full mappings.
 #pragma once
 
-#include "expr/text/code_point_table.cuh"
 #include "expr/text/writer.cuh"
+#include "parse/code_point_table.cuh"
 
 namespace FERRO_NAMESPACE::text {
 

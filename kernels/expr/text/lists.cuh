@@ -58,16 +58,16 @@ FERRO_NOINLINE Bytes split_chars(Bytes text, int32_t limit, TextHeap& heap) {
 }
 
 // An empty delimiter is nowhere, and Spark then leaves bad bytes as they are.
-FERRO_NOINLINE Bytes split_at(Bytes text, Bytes delimiter, TextHeap& heap) {
+FERRO_NOINLINE Bytes split_at(Bytes text, Bytes delimiter, TextHeap& heap, Watch& watch) {
   if (delimiter.size > 0) text = repaired(text, Repair::Java, heap);
   if (is_failure(text)) return text;
   return build_list(heap, [&](ListWriter& list) {
     int64_t done = 0;
-    for (int64_t at; delimiter.size > 0 && (at = find(text, delimiter, done)) >= 0;) {
+    for (int64_t at; delimiter.size > 0 && (at = find(text, delimiter, watch, done)) >= 0;) {
       list.add(slice(text, done, at));
       done = at + delimiter.size;
     }
-    list.add(slice(text, done, text.size));
+    if (!watch.has_stopped()) list.add(slice(text, done, text.size));
   });
 }
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "expr/codec/radix.cuh"
-#include "expr/text/code_point_table.cuh"
 #include "expr/text/java_string.cuh"
+#include "expr/watch.cuh"
+#include "parse/code_point_table.cuh"
 
 namespace FERRO_NAMESPACE::text {
 
@@ -20,7 +21,8 @@ FERRO_NOINLINE int32_t find_in_set(Bytes word, Bytes list) {
 }
 
 // Gives -1 above `limit`, and so needs only the cells within that distance of the diagonal.
-FERRO_NOINLINE int32_t levenshtein(Bytes one, Bytes other, int32_t limit, TextHeap& heap) {
+FERRO_NOINLINE int32_t levenshtein(Bytes one, Bytes other, int32_t limit, TextHeap& heap,
+                                   Watch& watch) {
   const int64_t one_chars = count_chars(one), other_chars = count_chars(other);
   const int64_t columns = lesser(one_chars, other_chars), rows = greater(one_chars, other_chars);
   const Bytes across = one_chars <= other_chars ? one : other;
@@ -38,6 +40,7 @@ FERRO_NOINLINE int32_t levenshtein(Bytes one, Bytes other, int32_t limit, TextHe
     const Bytes letter = slice(down, in_down, char_end(down, in_down));
     in_down += letter.size;
     const int64_t first = greater<int64_t>(1, row - limit), last = lesser(columns, row + limit);
+    if (watch.stops(last - first + 1)) return -1;
     if (first > 1) band_start = char_end(across, band_start);
     int32_t diagonal = cells[first - 1];
     cells[first - 1] = row;  // Beyond the first column, this is merely more than the limit.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "expr/call.cuh"
-#include "expr/text/utf8.cuh"
 #include "expr/text_heap.cuh"
+#include "parse/utf8.cuh"
 
 namespace FERRO_NAMESPACE::text {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "expr/text/format.cuh"
-#include "expr/time/pattern.cuh"
+#include "parse/time_pattern.cuh"
 
 namespace FERRO_NAMESPACE::times {
 

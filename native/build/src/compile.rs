@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 
 /// The JVM fuses no multiply-add, and its integers wrap.
 const HOST_FLAGS: &str = "-x c++ -std=c++20 -O2 -funswitch-loops -fPIC -ffp-contract=off -fwrapv \
-    -fno-strict-aliasing -fvisibility=hidden -Wall";
+    -fno-strict-aliasing -fvisibility=hidden -Wall -Werror=switch";
 const CUDA_FLAGS: &str = "-std=c++20 -O3 --fmad=false --extended-lambda --expt-relaxed-constexpr \
     --compress-mode=size -Xcompiler=-fPIC,-fvisibility=hidden";
 
@@ -95,7 +95,8 @@ fn compile(compiler: &[String], root: &Path, source: &Path, object: &Path) {
     let _ = fs::remove_file(&stamp);
     fs::write(&pending, line).expect("OUT_DIR is writable");
     let mut command = Command::new(&compiler[0]);
-    command.args(&compiler[1..]).arg("-I").arg(root).args(["-MMD", "-MF"]).arg(&includes);
+    command.args(&compiler[1..]).arg("-I").arg(root).arg("-I").args(object.parent());
+    command.args(["-MMD", "-MF"]).arg(&includes);
     run(command.arg("-c").arg(source).arg("-o").arg(object));
     fs::rename(pending, stamp).expect("OUT_DIR is writable");
 }

@@ -16,8 +16,8 @@ use std::{env, fs};
 pub fn kernels(folder: &str) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../kernels");
     let root = root.canonicalize().expect("the kernels folder exists");
-    let out = PathBuf::from(env::var("OUT_DIR").expect("cargo runs this as a build script"));
-    for watched in [folder, "common"] {
+    let out = out_dir();
+    for watched in [folder, "common", "parse"] {
         println!("cargo::rerun-if-changed={}", root.join(watched).display());
     }
 
@@ -34,6 +34,19 @@ pub fn kernels(folder: &str) {
     if !sources.is_empty() && env::var_os("CLIPPY_ARGS").is_none() {
         compile::library(&format!("ferro_{folder}_kernels"), &root, &sources, &out);
     }
+}
+
+/// Writes a header that kernels include by this name. Comes before [`kernels`].
+pub fn header(name: &str, text: &str) {
+    let path = out_dir().join(name);
+    // A newer date would have every file that includes it compiled again.
+    if fs::read_to_string(&path).ok().as_deref() != Some(text) {
+        fs::write(path, text).expect("OUT_DIR is writable");
+    }
+}
+
+fn out_dir() -> PathBuf {
+    env::var("OUT_DIR").expect("cargo runs this as a build script").into()
 }
 
 fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {

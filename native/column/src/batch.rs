@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use ferro_device::abi::{Storage, TableView};
-use ferro_device::{Buffer, Result, Stream};
+use ferro_device::{Buffer, Device, Result, Stream};
 use ferro_plan::DataType;
 
 use crate::Column;
@@ -25,6 +25,12 @@ impl Batch {
     pub fn empty(stream: &Stream, types: &[DataType]) -> Result<Self> {
         let columns = types.iter().map(|&data_type| Column::alloc(stream, data_type, 0, false));
         Ok(Self::new(0, columns.collect::<Result<_>>()?))
+    }
+
+    /// How many rows of these types make a batch.
+    pub fn ideal_rows<'a>(device: &Device, types: impl IntoIterator<Item = &'a DataType>) -> usize {
+        let row_bytes: usize = types.into_iter().map(|data_type| data_type.width() + 1).sum();
+        (device.batch_bytes() / row_bytes.max(1)).clamp(1, device.batch_rows())
     }
 
     pub fn rows(&self) -> usize {
@@ -67,6 +73,11 @@ impl Batch {
 
     pub fn project(&self, columns: impl IntoIterator<Item = usize>) -> Self {
         Self::new(self.rows, columns.into_iter().map(|index| self.columns[index].clone()).collect())
+    }
+
+    /// Just the columns of strings, binaries and nested values.
+    pub fn strings(&self) -> Self {
+        self.project((0..self.columns.len()).filter(|&at| self.columns[at].data_type().is_bytes()))
     }
 
     pub fn with_columns(mut self, more: impl IntoIterator<Item = Column>) -> Self {

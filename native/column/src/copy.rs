@@ -133,7 +133,7 @@ impl Batch {
         }
         let rows = batches.iter().map(Batch::rows).sum();
         if rows > MAX_ROWS {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Limit(format!(
                 "one task cannot hold {rows} rows at once, only {MAX_ROWS}"
             )));
         }

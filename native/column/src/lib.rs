@@ -28,3 +28,4 @@ pub use parcel::Parcel;
 pub use scan::{prefix_sum, scratch};
 pub use slice::Slice;
 pub use stored::Stored;
+pub use transfer::Block;

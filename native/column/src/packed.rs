@@ -87,7 +87,7 @@ pub struct Packed<'a> {
 
 impl<'a> Packed<'a> {
     pub fn parse(data: &'a [u8], types: &[DataType]) -> Result<Self> {
-        let damaged = |what: &str| Error::Invalid(format!("a packed batch is damaged: {what}"));
+        let damaged = |what: &str| Error::BadData(format!("a packed batch is damaged: {what}"));
         if data.len() < header_size(types.len()) || word(data, 1) != types.len() {
             return Err(damaged("its header does not fit the plan's columns"));
         }

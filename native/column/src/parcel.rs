@@ -86,10 +86,10 @@ impl Parcel {
 
     fn allocate(stream: &Stream, &ParcelShape { rows, ref columns }: &ParcelShape) -> Result<Self> {
         if rows > MAX_ROWS {
-            return Err(Error::Invalid(format!("a batch cannot have more than {MAX_ROWS} rows")));
+            return Err(Error::Limit(format!("a batch cannot have more than {MAX_ROWS} rows")));
         }
         if let Some((wide, _)) = columns.iter().find(|(data_type, _)| data_type.width() > 8) {
-            return Err(Error::Invalid(format!("{wide:?} values cannot go to another process")));
+            return Err(Error::Limit(format!("{wide:?} values cannot go to another process")));
         }
         let mut bytes = 0;
         let mut part = |width: usize| {

@@ -42,6 +42,11 @@ impl Slice {
         Self { stored: Arc::clone(&self.stored), rows }
     }
 
+    /// As [`Stored::retire`], for the whole batch.
+    pub fn retire(&self) {
+        self.stored.retire();
+    }
+
     pub fn load(&self, stream: &Stream) -> Result<Batch> {
         self.stored.load_rows(stream, self.rows.clone())
     }

@@ -66,6 +66,11 @@ impl Stored {
         self.bytes
     }
 
+    /// As [`Spillable::retire`].
+    pub fn retire(&self) {
+        self.buffers.retire();
+    }
+
     pub fn load(&self, stream: &Stream) -> Result<Batch> {
         let buffers = self.buffers.load(stream, |old, new| self.move_views(stream, old, new))?;
         Ok(Batch::new(self.rows, self.columns.iter().map(|column| column.of(&buffers)).collect()))

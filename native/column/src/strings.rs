@@ -8,9 +8,8 @@ use crate::{Batch, Column, prefix_sum};
 
 impl Batch {
     /// The sum of all strings' sizes. Waits for it, if there are any.
-    pub(crate) fn text_bytes(&self, stream: &Stream) -> Result<usize> {
-        let types = self.types();
-        let strings = self.project((0..types.len()).filter(|&at| types[at].is_bytes()));
+    pub fn text_bytes(&self, stream: &Stream) -> Result<usize> {
+        let strings = self.strings();
         if strings.columns().is_empty() {
             return Ok(0);
         }

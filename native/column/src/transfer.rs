@@ -25,6 +25,11 @@ impl Batch {
 
     /// Downloads the batch.
     pub fn pack(&self, stream: &Stream) -> Result<PinnedBuffer> {
+        self.to_block(stream)?.download(stream)
+    }
+
+    /// Packs the batch where it is.
+    pub fn to_block(&self, stream: &Stream) -> Result<Block> {
         let (mut shapes, mut texts) = (Vec::new(), Vec::new());
         for column in self.columns() {
             let data_type = column.data_type();
@@ -57,31 +62,49 @@ impl Batch {
         }
         // SAFETY: the layout gave each part its source's length, and all of them are alive.
         unsafe { copy_columns(stream, &jobs)? };
-        let mut bytes = stream.download_pinned(&packed)?;
-        layout.write_header(&mut bytes);
-        Ok(bytes)
+        Ok(Block { layout, bytes: packed })
     }
 
     /// Uploads one or more pieces of the same types as one batch.
     pub fn unpack(stream: &Stream, pieces: &[Packed]) -> Result<Self> {
         let layout = joined_layout(pieces);
         if layout.rows > MAX_ROWS {
-            return Err(Error::Invalid(format!("a batch cannot have more than {MAX_ROWS} rows")));
+            return Err(Error::Limit(format!("a batch cannot have more than {MAX_ROWS} rows")));
         }
         let mut bytes = stream.pinned(layout.size)?;
         join(pieces, &layout, &mut bytes);
-        let packed = stream.upload_pinned(bytes)?;
+        Block { layout, bytes: stream.upload_pinned(bytes)? }.into_batch(stream)
+    }
+}
+
+/// A packed batch in one buffer on the device, so that one copy takes it anywhere.
+pub struct Block {
+    layout: Layout,
+    /// The room for the header may be blank.
+    bytes: Buffer,
+}
+
+impl Block {
+    pub fn download(&self, stream: &Stream) -> Result<PinnedBuffer> {
+        let mut bytes = stream.download_pinned(&self.bytes)?;
+        self.layout.write_header(&mut bytes);
+        Ok(bytes)
+    }
+
+    /// Columns that lie in the block's own memory.
+    pub fn into_batch(self, stream: &Stream) -> Result<Batch> {
+        let Self { layout, bytes: packed } = self;
         let column = |parts: Parts| {
             let valid = (!parts.valid.is_empty()).then(|| packed.slice(parts.valid));
             let values = packed.slice(parts.values);
             if !parts.data_type.is_bytes() {
                 return Ok(Column::new(parts.data_type, values, valid));
             }
-            // SAFETY: `join` built the offsets from pieces that `Packed::parse` checked.
+            // SAFETY: the offsets were measured here, or joined from pieces that were checked.
             unsafe {
                 view_strings(stream, parts.data_type, &values, &packed.slice(parts.bytes), valid)
             }
         };
-        Ok(Self::new(layout.rows, layout.columns.into_iter().map(column).collect::<Result<_>>()?))
+        Ok(Batch::new(layout.rows, layout.columns.into_iter().map(column).collect::<Result<_>>()?))
     }
 }

@@ -4,12 +4,15 @@
 use std::time::Instant;
 
 use ferro_column::{Batch, Column};
-use ferro_compute::{Aggregation, JoinTable, Partitioner, sort, window};
+use ferro_compute::accumulators::Overflow;
+use ferro_compute::accumulators::Sum;
+use ferro_compute::{Aggregation, JoinTable, Pairs, Partitioner, Stretch, sort, window};
+use ferro_compute::{Bound, Reduction, WindowFunction};
 use ferro_device::{Result, Stream, testing};
-use ferro_plan::{Bound, DataType, Overflow, Reduction, SortKey, WindowFunction};
+use ferro_plan::{DataType, SortKey};
 
 const SUM: Reduction =
-    Reduction::Sum { input: 1, result: DataType::Int64, overflow: Overflow::Wrap };
+    Reduction::Sum(Sum { input: 1, result: DataType::Int64, overflow: Overflow::Wrap });
 const BY_KEY: [SortKey; 1] = [SortKey { column: 0, descending: false, nulls_first: true }];
 
 /// A key with `distinct` values that lie `step` apart, and a value.
@@ -43,7 +46,7 @@ fn time(
 
 fn main() -> Result<()> {
     let device = testing::benchmark_device();
-    let (stream, count) = (&device.stream(), device.batch_rows());
+    let (stream, count) = (&device.stream()?, device.batch_rows());
     let input = rows(stream, count, count, 1)?;
     let halves = [input.slice(0..count / 2), input.slice(count / 2..count)];
     let (_, copy_rate) = time(stream, &input, || Batch::concat(stream, &halves))?;
@@ -66,7 +69,7 @@ fn main() -> Result<()> {
     for (keys, step) in [("dense", 1), ("sparse", 1 << 20)] {
         for groups in [1, 1000, 2000, 30_000, count / 8] {
             let input = rows(stream, count, groups, step)?;
-            let aggregation = Aggregation::new(&input.types(), &[0], &[SUM]);
+            let aggregation = Aggregation::new(&input.types(), &[0], [SUM.accumulator()])?;
             report(&format!("sum, {groups} {keys} keys"), &input, &mut || {
                 aggregation.update(stream, &input)
             })?;
@@ -77,10 +80,10 @@ fn main() -> Result<()> {
         let table = JoinTable::build(stream, &build)?;
         report(&format!("join, half match, {keys} keys"), &probe, &mut || {
             let matches = table.probe(stream, &probe.project([0]))?;
-            let mut pairs = table.pairs(stream, &matches, false)?;
+            let pairs = Pairs::find(stream, &table, &matches, Stretch::all(false, false))?;
             // SAFETY: this table found the pairs.
-            let pairs = unsafe { pairs.next(stream, &table, count)? };
-            probe.gather(stream, &pairs.expect("half of the rows match").0)
+            let pairs = unsafe { pairs.list(stream, &table, 0..pairs.total())? };
+            probe.gather(stream, &pairs.0)
         })?;
     }
     report("sort", &input, &mut || sort(stream, &input, &BY_KEY, None))?;
@@ -91,8 +94,8 @@ fn main() -> Result<()> {
         upper: Bound::Rows(0),
     }];
     report("running sum", &sorted, &mut || window(stream, &sorted, &[0], &[], &running))?;
-    let mut partitioner = Partitioner::hash(16);
+    let partitioner = Partitioner::hash(16);
     report("hash partition", &input, &mut || {
-        Ok(partitioner.split(stream, &input, &input.project([0]))?.batch)
+        Ok(partitioner.split(stream, &input, &input.project([0]), 0)?.batch)
     })
 }

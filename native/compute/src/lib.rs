@@ -1,20 +1,12 @@
-//! Join, aggregate, sort, window and partition algorithms.
+//! Join, aggregate, sort, window and partition algorithms. `kernels/compute` has the same folders.
 
+pub mod accumulators;
 mod aggregate;
-mod bloom;
-mod collect;
-mod elements;
-mod frames;
 mod group;
 mod join;
-mod long_window;
-mod marks;
 mod partition;
-mod reduce;
 mod repeat;
-mod sketch;
 mod sort;
-mod statistics;
 mod window;
 
 mod kernels {
@@ -22,12 +14,10 @@ mod kernels {
     include!(concat!(env!("OUT_DIR"), "/compute.rs"));
 }
 
-pub use aggregate::Aggregation;
-pub use join::{JoinTable, Matches, Pairs, StoredJoinTable};
-pub use long_window::LongWindow;
-pub use marks::{Marks, negate};
-pub use partition::{Partitioned, Partitioner};
-pub use reduce::result_types;
+pub use accumulators::Reduction;
+pub use aggregate::{Accumulator, Aggregation};
+pub use join::{JoinTable, Marks, Matches, Pairs, StoredJoinTable, Stretch, Verdicts, negate};
+pub use partition::{Partitioned, Partitioner, checksum};
 pub use repeat::Repeats;
 pub use sort::sort;
-pub use window::{run_starts, window, window_types};
+pub use window::{Bound, LongWindow, WindowFunction, run_starts, window, window_types};

@@ -13,7 +13,7 @@ fn main() -> Result<()> {
     for (name, async_allocator, pairs) in [("arena", false, 200_000), ("async", true, 5_000)] {
         let device = Device::open(&Options { async_allocator, ..testing::benchmark_options() })?;
         let run = |seed: usize| -> Result<()> {
-            let (stream, mut rng) = (device.stream(), fastrand::Rng::with_seed(seed as u64));
+            let (stream, mut rng) = (device.stream()?, fastrand::Rng::with_seed(seed as u64));
             let mut live = vec![None; LIVE_BUFFERS];
             for _ in 0..pairs {
                 let bytes = any_size(&mut rng);
@@ -39,7 +39,7 @@ fn fragment() -> Result<()> {
     for seed in 0..3 {
         let device =
             Device::open(&Options { device_memory: Some(POOL), ..testing::benchmark_options() })?;
-        let (stream, mut rng) = (device.stream(), fastrand::Rng::with_seed(seed));
+        let (stream, mut rng) = (device.stream()?, fastrand::Rng::with_seed(seed));
         let mut live = Vec::new();
         // Within an attempt, a full pool is reported without a long wait for other tasks.
         stream.attempt(0, || -> Result<()> {

@@ -3,22 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{fmt, fs, thread};
+use std::{env, fmt, fs, thread};
 
-use crate::admission::Admission;
-use crate::allocator::Allocator;
-use crate::driver::runtime::Memory;
-use crate::driver::{Driver, Queues};
+use crate::driver::{Driver, Gpu, Memory};
+use crate::error::Result;
 use crate::faults::{Faults, Injector};
-use crate::holders::Holders;
-use crate::pool::Pool;
-use crate::spill::SpillStore;
-use crate::{Result, Stream};
+use crate::memory::{Admission, Allocator, Holders, PinnedBuffer, Pool};
+use crate::spill::{Disk, SpillStore};
 
 const MIB: usize = 1 << 20;
 const GIB: usize = 1 << 30;
 const DEVICE_STEP: usize = 4 * GIB;
 const PINNED_STEP: usize = 128 * MIB;
+const FLAGS_STEP: usize = 64 << 10;
 /// Pinning is slow, so this much is pinned in the background while the application starts.
 const PINNED_AT_START: usize = 2 * GIB;
 
@@ -41,7 +38,7 @@ pub struct Options {
     pub sharers: usize,
     /// How many tasks may run at once. Sizes allow for at least 8.
     pub tasks: usize,
-    /// One stream for all threads, for comparison.
+    /// One stream for all tasks, for comparison.
     pub legacy_stream: bool,
     /// `cudaMallocAsync` in place of arenas, for comparison.
     pub async_allocator: bool,
@@ -52,15 +49,18 @@ pub struct Options {
     pub host_memory: Option<usize>,
     /// By default the system's temporary folder.
     pub spill_dirs: Vec<PathBuf>,
+    pub encrypts_spill: bool,
     pub faults: Faults,
 }
 
 pub struct Device {
     name: String,
     tasks: usize,
-    pub(crate) queues: Queues,
-    pub(crate) allocator: Allocator,
-    pub(crate) pinned: Pool,
+    pub(crate) driver: Driver,
+    pub(crate) allocator: Arc<Allocator>,
+    pub(crate) pinned: Arc<Pool>,
+    /// For cancellations, apart from the other pinned memory so that a task can always start.
+    pub(crate) flags: Arc<Pool>,
     pub(crate) admission: Admission,
     pub(crate) spill: SpillStore,
     pub(crate) holders: Holders,
@@ -70,31 +70,50 @@ pub struct Device {
 impl Device {
     pub fn open(options: &Options) -> Result<Arc<Self>> {
         let (machine, sharers) = (machine_memory(), options.sharers.max(1));
-        let (driver, name, default_memory) = if options.kind == DeviceKind::Cuda {
-            let (driver, gpu) = Driver::open_cuda(options.gpu, options.legacy_stream)?;
-            let share = gpu.free_bytes.min(gpu.total_bytes / sharers);
-            (driver, format!("cuda ({})", gpu.name), share / 10 * 9)
-        } else {
-            (Driver::Host, "host".to_owned(), machine / sharers / 10 * 3)
+        let driver = match options.kind {
+            DeviceKind::Cuda => Driver::Cuda(Gpu::open(options.gpu, options.legacy_stream)?),
+            DeviceKind::Host => Driver::Host,
+            DeviceKind::DeferredHost => Driver::DeferredHost(Arc::default()),
         };
+        let (name, default_memory) = if let Some(gpu) = driver.gpu() {
+            let (free, total) = gpu.memory()?;
+            (format!("cuda ({})", gpu.name), free.min(total / sharers) / 10 * 9)
+        } else {
+            ("host".to_owned(), machine / sharers / 10 * 3)
+        };
+        let pool = |memory, limit, step| Pool::new(driver.clone(), memory, limit, step);
         let limit = options.device_memory.unwrap_or(default_memory);
         let allocator = if options.async_allocator {
-            Allocator::Async { driver, limit, used: AtomicUsize::new(0) }
+            driver.gpu().map_or(Ok(()), Gpu::enable_stream_ordered_memory)?;
+            let idle =
+                if driver.gpu().is_some() { driver.queue()? } else { Driver::Host.queue()? };
+            Allocator::Async { idle, limit, used: AtomicUsize::new(0) }
         } else {
-            let pool = Box::new(Pool::new(driver, Memory::Device, limit, DEVICE_STEP));
+            let pool = Box::new(pool(Memory::Device, limit, DEVICE_STEP));
             Allocator::Arenas { pool, arenas: Default::default() }
         };
         let host_limit = options.host_memory.unwrap_or(machine / 8);
+        let pinned = Arc::new(pool(Memory::Pinned, host_limit, PINNED_STEP));
+        let disk = Disk {
+            folders: match &options.spill_dirs[..] {
+                [] => vec![env::temp_dir()],
+                given => given.to_vec(),
+            },
+            encrypts: options.encrypts_spill,
+            is_full: options.faults.full_disk,
+            used: Arc::default(),
+        };
         Ok(Arc::new(Self {
             name,
             tasks: options.tasks.max(8),
-            queues: Queues::new(driver, options.kind == DeviceKind::DeferredHost),
-            allocator,
-            pinned: Pool::new(driver, Memory::Pinned, host_limit, PINNED_STEP),
+            allocator: Arc::new(allocator),
+            spill: SpillStore::new(disk, Arc::clone(&pinned)),
+            pinned,
+            flags: Arc::new(pool(Memory::Pinned, GIB, FLAGS_STEP)),
+            driver,
             admission: Admission::default(),
             holders: Holders::default(),
             faults: Injector::new(options.faults.clone()),
-            spill: SpillStore::new(options.spill_dirs.clone()),
         }))
     }
 
@@ -116,13 +135,13 @@ impl Device {
         });
     }
 
-    /// Opens a stream for the calling thread.
-    pub fn stream(self: &Arc<Self>) -> Stream {
-        Stream::open(Arc::clone(self))
+    /// Gives `None` if the pinned pool is full. A task asks its stream, which waits.
+    pub fn try_pinned(&self, len: usize) -> Result<Option<PinnedBuffer>> {
+        PinnedBuffer::new(&self.pinned, len)
     }
 
     pub fn is_gpu(&self) -> bool {
-        matches!(self.queues.driver, Driver::Cuda { .. })
+        self.driver.gpu().is_some()
     }
 
     /// The rows that a batch should have: enough to fill a GPU, or few enough for the host's caches.
@@ -163,7 +182,7 @@ impl Device {
             reserved: self.admission.reserved(),
             host_used: self.pinned.used(),
             host_limit: self.pinned.limit,
-            disk_used: self.spill.disk_bytes.load(Relaxed),
+            disk_used: self.spill.disk.used.load(Relaxed),
         }
     }
 }

@@ -1,5 +1,6 @@
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Spark's own errors are not among these: a row that fails goes back to Spark, which raises one.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("no usable GPU: {0}")]
@@ -12,10 +13,13 @@ pub enum Error {
     Cancelled,
     #[error("cannot use a spill file in {folder}: {cause}")]
     Spill { folder: String, cause: std::io::Error },
-    /// Input that breaks a format or a stated limit.
+    /// The data is past one of the limits that the manual states.
     #[error("{0}")]
-    Invalid(String),
-    /// An integer sum overflowed under ANSI rules.
-    #[error("overflow in a sum")]
-    SumOverflow,
+    Limit(String),
+    /// Input that breaks its format.
+    #[error("{0}")]
+    BadData(String),
+    /// A fault in Ferro, such as a plan that the plugin should not have made.
+    #[error("internal error: {0}")]
+    Internal(String),
 }

@@ -28,7 +28,7 @@ impl Faults {
             ("allocations", _, Some(seed)) => Ok(Self { allocation_seed: Some(seed), ..none }),
             ("full-disk", "", _) => Ok(Self { full_disk: true, ..none }),
             ("lose-device", file, _) => Ok(Self { lose_device_if: Some(file.into()), ..none }),
-            _ => Err(Error::Invalid(format!(
+            _ => Err(Error::BadData(format!(
                 "FERRO_TEST_FAULTS is '{text}', not allocations=SEED, full-disk or lose-device=FILE"
             ))),
         }
@@ -36,7 +36,7 @@ impl Faults {
 }
 
 pub struct Injector {
-    pub faults: Faults,
+    faults: Faults,
     allocations: AtomicU64,
 }
 

@@ -28,7 +28,7 @@ pub fn options() -> Options {
 pub fn stream() -> Stream {
     static DEVICE: LazyLock<Arc<Device>> =
         LazyLock::new(|| Device::open(&options()).expect("the test device opens"));
-    DEVICE.stream()
+    DEVICE.stream().expect("a stream opens")
 }
 
 /// The product's defaults.

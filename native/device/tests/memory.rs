@@ -1,23 +1,28 @@
 //! Arenas, spill and admission. Without a GPU, these run on the host that defers work and poisons
 //! memory, where reuse before a stream is done shows as changed bytes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Barrier, Mutex, mpsc};
 use std::{fs, thread};
 
 use fastrand::Rng;
-use ferro_device::{Buffer, Device, Error, Faults, Options, Spillable, Stream, testing};
+use ferro_device::{
+    Buffer, Cancellation, Device, Error, Faults, Options, Spillable, Stream, testing,
+};
 
 const MIB: usize = 1 << 20;
 
-fn device(device_memory: usize, host_memory: usize, folder: &tempfile::TempDir) -> Arc<Device> {
-    let options = Options {
+fn options(device_memory: usize, host_memory: usize, folder: &tempfile::TempDir) -> Options {
+    Options {
         device_memory: Some(device_memory),
         host_memory: Some(host_memory),
         spill_dirs: vec![folder.path().into()],
         ..testing::options()
-    };
-    Device::open(&options).unwrap()
+    }
+}
+
+fn device(device_memory: usize, host_memory: usize, folder: &tempfile::TempDir) -> Arc<Device> {
+    Device::open(&options(device_memory, host_memory, folder)).unwrap()
 }
 
 fn assert_filled(stream: &Stream, buffer: &Buffer, byte: u8) {
@@ -75,12 +80,12 @@ fn buffers_keep_their_bytes_across_threads_and_everything_coalesces() {
             for (seed, (next, previous)) in senders.into_iter().zip(receivers).enumerate() {
                 let device = &device;
                 scope.spawn(move || {
-                    churn(&device.stream(), Rng::with_seed(seed as u64), next, previous)
+                    churn(&device.stream().unwrap(), Rng::with_seed(seed as u64), next, previous)
                 });
             }
         });
         assert_idle(&device);
-        assert_eq!(device.stream().alloc::<u8>(4 * MIB).unwrap().len(), 4 * MIB);
+        assert_eq!(device.stream().unwrap().alloc::<u8>(4 * MIB).unwrap().len(), 4 * MIB);
     }
 }
 
@@ -89,7 +94,7 @@ fn stored_data_goes_to_host_memory_then_to_disk_and_comes_back() {
     let folder = tempfile::tempdir().unwrap();
     let files = || fs::read_dir(folder.path()).unwrap().count();
     let device = device(4 * MIB, 6 * MIB, &folder);
-    let stream = device.stream();
+    let stream = device.stream().unwrap();
     let mut stored: Vec<_> = (0..6).map(|byte| store(&stream, MIB, byte)).collect();
     assert_eq!((stream.counters().spilled, files()), (2 * MIB, 0));
     stored.extend((6..12).map(|byte| store(&stream, MIB, byte)));
@@ -103,21 +108,44 @@ fn stored_data_goes_to_host_memory_then_to_disk_and_comes_back() {
 }
 
 #[test]
-fn a_damaged_spill_file_is_an_error() {
-    let folder = tempfile::tempdir().unwrap();
-    let stream = device(MIB, MIB, &folder).stream();
-    let stored = store(&stream, MIB, 1);
-    drop(stream.alloc::<u8>(MIB).unwrap());
-    let file = fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
-    fs::write(file, vec![2; MIB]).unwrap();
-    assert!(load(&stream, &stored).err().unwrap().to_string().contains("checksum"));
+fn spill_files_are_encrypted_if_asked_and_damage_is_an_error() {
+    for encrypts_spill in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let options = Options { encrypts_spill, ..options(MIB, MIB, &folder) };
+        let stream = Device::open(&options).unwrap().stream().unwrap();
+        let stored = store(&stream, MIB, 1);
+        drop(stream.alloc::<u8>(MIB).unwrap());
+        let file = fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
+        let mut bytes = fs::read(&file).unwrap();
+        let distinct: BTreeSet<_> = bytes.chunks(16).collect();
+        assert_eq!(distinct.len(), if encrypts_spill { MIB / 16 } else { 1 });
+        assert_filled(&stream, &load(&stream, &stored).unwrap(), 1);
+
+        drop(stream.alloc::<u8>(MIB).unwrap());
+        bytes[MIB / 3] ^= 1;
+        fs::write(file, bytes).unwrap();
+        assert!(load(&stream, &stored).err().unwrap().to_string().contains("checksum"));
+    }
+}
+
+#[test]
+fn retired_data_is_spilled_before_older_data() {
+    let stream = device(2 * MIB, 8 * MIB, &tempfile::tempdir().unwrap()).stream().unwrap();
+    let (older, retired) = (store(&stream, MIB, 1), store(&stream, MIB, 2));
+    retired.retire();
+    drop(stream.alloc::<u8>(MIB / 2).unwrap());
+    let copied = stream.counters().copied;
+    drop(load(&stream, &older).unwrap());
+    assert_eq!((copied, stream.counters().copied), (MIB, MIB));
+    assert_filled(&stream, &load(&stream, &retired).unwrap(), 2);
 }
 
 #[test]
 fn any_range_of_spilled_data_can_be_read_alone() {
     let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::with_seed(1));
-    for host_memory in [MIB, 16 * MIB] {
-        let stream = device(MIB, host_memory, &folder).stream();
+    for (host_memory, encrypts_spill) in [(MIB, false), (MIB, true), (16 * MIB, false)] {
+        let options = Options { encrypts_spill, ..options(MIB, host_memory, &folder) };
+        let stream = Device::open(&options).unwrap().stream().unwrap();
         let bytes: Vec<_> = (0..600_001).map(|_| rng.u8(..)).collect();
         let stored = Spillable::new(&stream, &[stream.upload(&bytes).unwrap()]).unwrap();
         stream.sync().unwrap();
@@ -138,7 +166,7 @@ fn a_full_disk_is_an_error_and_the_data_stays() {
     let (device_memory, host_memory) = (Some(MIB), Some(MIB));
     let device =
         Device::open(&Options { device_memory, host_memory, faults, ..testing::options() });
-    let stream = device.unwrap().stream();
+    let stream = device.unwrap().stream().unwrap();
     let stored = store(&stream, MIB, 1);
     assert!(stream.alloc::<u8>(MIB).err().unwrap().to_string().contains("No space left"));
     assert_filled(&stream, &load(&stream, &stored).unwrap(), 1);
@@ -147,8 +175,8 @@ fn a_full_disk_is_an_error_and_the_data_stays() {
 #[test]
 fn an_out_of_memory_error_names_the_setting_and_who_holds_what() {
     let device = device(MIB, MIB, &tempfile::tempdir().unwrap());
-    let (sorter, asker) = (device.stream(), device.stream());
-    sorter.assign("task 7".into(), || false);
+    let sorter = device.task_stream("task 7".into(), &Cancellation::new(&device).unwrap()).unwrap();
+    let asker = device.stream().unwrap();
     let _held = sorter.alloc::<u8>(4096).unwrap();
     let error = sorter.named(&"GpuSort".into(), || asker.alloc::<u8>(2 * MIB)).err().unwrap();
     assert!(matches!(error, Error::OutOfMemory { .. }));
@@ -160,9 +188,10 @@ fn an_out_of_memory_error_names_the_setting_and_who_holds_what() {
 #[test]
 fn a_cancelled_task_stops_waiting() {
     let device = device(MIB, MIB, &tempfile::tempdir().unwrap());
-    let (holder, waiter) = (device.stream(), device.stream());
+    let (holder, killed) = (device.stream().unwrap(), Cancellation::new(&device).unwrap());
+    let waiter = device.task_stream("task 1".into(), &killed).unwrap();
     let _held = (holder.reserve(MIB).unwrap(), holder.alloc::<u8>(MIB).unwrap());
-    waiter.assign("task 1".into(), || true);
+    killed.cancel();
     assert!(matches!(waiter.reserve(MIB), Err(Error::Cancelled)));
     assert!(matches!(waiter.alloc::<u8>(MIB), Err(Error::Cancelled)));
 }
@@ -172,7 +201,8 @@ fn live_buffers_never_overlap() {
     let device = device(16 * MIB, MIB, &tempfile::tempdir().unwrap());
     let live = Mutex::new(BTreeMap::new());
     let churn = |seed| {
-        let (stream, mut rng, mut held) = (device.stream(), Rng::with_seed(seed), Vec::new());
+        let (stream, mut rng, mut held) =
+            (device.stream().unwrap(), Rng::with_seed(seed), Vec::new());
         for _ in 0..3000 {
             let buffer = stream.alloc::<u8>(2_f64.powf(19.0 * rng.f64()) as usize).unwrap();
             let (start, mut live) = (buffer.ptr::<u8>().addr(), live.lock().unwrap());
@@ -196,7 +226,7 @@ fn memory_passes_to_another_stream_only_after_the_work_that_uses_it() {
     let (freed, checked) = (Barrier::new(2), Barrier::new(2));
     thread::scope(|scope| {
         scope.spawn(|| {
-            let stream = device.stream();
+            let stream = device.stream().unwrap();
             for _ in 0..20 {
                 // The fill is still waiting its turn when the buffer is freed.
                 drop(stream.filled::<u8>(MIB, 1).unwrap());
@@ -207,7 +237,7 @@ fn memory_passes_to_another_stream_only_after_the_work_that_uses_it() {
                 checked.wait();
             }
         });
-        let stream = device.stream();
+        let stream = device.stream().unwrap();
         for _ in 0..20 {
             freed.wait();
             let same_memory = stream.filled::<u8>(MIB, 2).unwrap();
@@ -228,7 +258,7 @@ fn reservations_that_do_not_fit_together_take_turns() {
     thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| {
-                let stream = device.stream();
+                let stream = device.stream().unwrap();
                 start.wait();
                 for _ in 0..100 {
                     let _first = stream.reserve(MIB * 3 / 4).unwrap();

@@ -6,8 +6,10 @@ use ferro_column::{Batch, Slice};
 use ferro_device::Stream;
 use ferro_plan::DataType;
 
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::host::Host;
 use crate::metrics::Recorder;
-use crate::{Engine, Error, Host, Result};
 
 /// What the operators of one execution share.
 pub struct Context {
@@ -24,14 +26,21 @@ impl Context {
 
     /// How many rows of these types make a batch.
     pub fn batch_rows(&self, types: &[DataType]) -> usize {
-        let row_bytes: usize = types.iter().map(|data_type| data_type.width() + 1).sum();
-        let device = self.stream.device();
-        (device.batch_bytes() / row_bytes.max(1)).clamp(1, device.batch_rows())
+        Batch::ideal_rows(self.stream.device(), types)
     }
 
-    /// Loads one batch's worth from the front of a queue.
-    pub fn take_batch(&self, types: &[DataType], queue: &mut VecDeque<Slice>) -> Result<Batch> {
-        let (mut rows, mut bytes) = (self.batch_rows(types), self.stream.device().batch_bytes());
+    pub fn add_checksum(&self, sum: u64) {
+        self.metrics.count(|totals| totals.checksum = totals.checksum.wrapping_add(sum));
+    }
+
+    /// Loads about so many rows, or a batch's worth of bytes, from the front of a queue.
+    pub fn take_rows(
+        &self,
+        types: &[DataType],
+        queue: &mut VecDeque<Slice>,
+        rows: usize,
+    ) -> Result<Batch> {
+        let (mut rows, mut bytes) = (rows, self.stream.device().batch_bytes());
         let mut taken = Vec::new();
         while rows > 0
             && bytes > 0

@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use ferro_column::Batch;
+use ferro_column::Slice;
 use ferro_io::RemoteFiles;
 
-use crate::{BlockRun, Result};
+use crate::error::Result;
+use crate::stores::BlockRun;
 
 pub trait Host {
     /// The slot's next piece of input.
     fn next(&self, slot: u32) -> Result<Option<Piece>>;
+
+    /// The same for a piece that may not be needed. An error gives `None`, and waits for [`Self::next`].
+    fn next_ahead(&self, slot: u32) -> Result<Option<Piece>>;
 
     /// The message with the part of the plan that differs from task to task.
     fn parameters(&self, slot: u32) -> Result<Vec<u8>>;
@@ -33,15 +37,12 @@ pub trait Host {
     /// Has Spark evaluate a call's packed rows. The results then come from [`Self::next`], and end
     /// early if a row fails.
     fn evaluate(&self, slot: u32, rows: &[u8]) -> Result<()>;
-
-    /// Fails if the task has been killed.
-    fn check_interrupt(&self) -> Result<()>;
 }
 
 pub enum Piece {
     Packed(Vec<u8>),
     /// Another execution's output, which never left the device.
-    Batch(Batch),
+    Shared(Slice),
     /// Some columns of a batch that the engine keeps.
     Cached {
         id: i64,

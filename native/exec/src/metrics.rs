@@ -1,4 +1,4 @@
-//! What each Spark operator costs.
+//! What each Spark operator costs, and what an execution has done in all.
 
 use std::cell::RefCell;
 use std::time::Instant;
@@ -16,6 +16,17 @@ pub struct Metrics {
     pub spilled_bytes: usize,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    /// What Ferro's own readers have read.
+    pub file_bytes: usize,
+    pub file_rows: usize,
+    /// The rows of shuffle blocks that never left the device.
+    pub resident_rows: usize,
+    /// Of the rows that count for the map output's checksum.
+    pub checksum: u64,
+}
+
 #[derive(Default)]
 pub struct Recorder(RefCell<State>);
 
@@ -24,6 +35,7 @@ struct State {
     by_id: Vec<Metrics>,
     /// The sum of all costs recorded, by which an outer operator leaves out those of inner ones.
     recorded: Metrics,
+    totals: Totals,
 }
 
 impl Recorder {
@@ -34,6 +46,14 @@ impl Recorder {
 
     pub fn snapshot(&self) -> Vec<Metrics> {
         self.0.borrow().by_id.clone()
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.0.borrow().totals
+    }
+
+    pub fn count(&self, change: impl FnOnce(&mut Totals)) {
+        change(&mut self.0.borrow_mut().totals);
     }
 
     pub fn add_rows(&self, id: usize, rows: usize) {
@@ -48,7 +68,7 @@ impl Recorder {
         let after = stream.counters();
         stream.reset_peak(before.peak.max(after.peak));
 
-        let State { by_id, recorded } = &mut *self.0.borrow_mut();
+        let State { by_id, recorded, .. } = &mut *self.0.borrow_mut();
         let total = Metrics {
             nanoseconds: earlier.nanoseconds + start.elapsed().as_nanos() as usize,
             copied_bytes: earlier.copied_bytes + after.copied - before.copied,

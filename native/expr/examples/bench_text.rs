@@ -8,7 +8,7 @@ use std::{env, fs};
 use ferro_column::{Batch, Column};
 use ferro_device::testing;
 use ferro_expr::Evaluator;
-use ferro_plan::{DataType, Expr, Function, OnError, Op, Scalar, TextOp};
+use ferro_plan::{DataType, Expr, Function, OnError, Op, Primitive, Scalar};
 
 fn leaf(op: Op, data_type: DataType) -> Expr {
     Expr { op, args: Vec::new(), data_type }
@@ -36,11 +36,16 @@ fn lower_case_tables() -> Vec<u8> {
 
 fn functions() -> [(&'static str, Expr); 3] {
     let line = || leaf(Op::Column(0), DataType::String);
-    let text = |function| Op::Text { function, on_error: OnError::Raise };
+    let text = |function| Op::Primitive { function, on_error: OnError::Raise, types: Vec::new() };
     let substring = Op::Call { function: Function::Substring, on_error: OnError::Raise };
     [
-        ("lower", text(TextOp::Lower), vec![line(), bytes(lower_case_tables())], DataType::String),
-        ("locate", text(TextOp::Locate), vec![int(1), bytes("on "), line()], DataType::Int32),
+        (
+            "lower",
+            text(Primitive::Lower),
+            vec![line(), bytes(lower_case_tables())],
+            DataType::String,
+        ),
+        ("locate", text(Primitive::Locate), vec![int(1), bytes("on "), line()], DataType::Int32),
         ("substring", substring, vec![line(), int(5), int(12)], DataType::String),
     ]
     .map(|(name, op, args, data_type)| (name, Expr { op, args, data_type }))
@@ -49,7 +54,7 @@ fn functions() -> [(&'static str, Expr); 3] {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let file = fs::read_to_string(env::args().nth(1).ok_or("usage: bench_text FILE")?)?;
     let lines: Vec<_> = file.lines().map(|line| Scalar::Bytes(line.into())).collect();
-    let stream = &testing::benchmark_device().stream();
+    let stream = &testing::benchmark_device().stream().unwrap();
     let column = Column::from_scalars(stream, DataType::String, &lines)?;
     let input = Batch::new(lines.len(), vec![column]);
     for (name, expr) in functions() {

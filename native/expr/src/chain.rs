@@ -1,12 +1,12 @@
 //! The steps of one function, which follow those of its arguments.
 
-use ferro_plan::{DataType, OnError};
+use ferro_plan::primitive::{self, Definition, Effect, Gives, Takes};
+use ferro_plan::{DataType, OnError, Primitive};
 
 use crate::bounds::Bounds;
 use crate::fragment::{Fragment, Operand, Value};
-use crate::kernels::Opcode;
+use crate::kernels::{Interpreter, Opcode};
 use crate::program::Constants;
-use crate::signature::Signature;
 
 /// Each step's result takes the place of the first argument.
 pub struct Chain<'a> {
@@ -38,17 +38,41 @@ impl<'a> Chain<'a> {
         opcode: Opcode,
         operands: &[Operand],
         parameter: i32,
-        signature: Signature,
+        fails: bool,
     ) -> Operand {
-        self.code.nullability.always |= signature.gives_null;
         let step = self.code.push(opcode, operands, parameter);
-        (step.raises, step.allocates) = (signature.fails, signature.allocates);
+        step.raises = fails;
         Operand::Register(step.result)
+    }
+
+    /// Calls a primitive, and makes its result fit the function's type.
+    pub fn primitive(&mut self, function: Primitive, operands: &[Operand]) -> Value {
+        let Definition { operands: takes, more, gives, interpreter, effects, .. } =
+            function.definition();
+        self.code.nullability.always |= effects.contains(&Effect::GivesNull);
+        let step = self.code.push(Opcode::Primitive, operands, function as i32);
+        step.raises = effects.contains(&Effect::Fails);
+        step.allocates = effects.contains(&Effect::Allocates);
+        // A constant's size is known, and that of other text is not.
+        let mut kinds = takes.iter().chain(more.iter().cycle()).zip(operands);
+        step.is_slow = kinds.any(|kind| matches!(kind, (Takes::Bytes, Operand::Register(_))));
+        step.interpreter = match interpreter {
+            primitive::Interpreter::Basic => Interpreter::Basic,
+            primitive::Interpreter::Full => Interpreter::Full,
+        };
+        let result = Operand::Register(step.result);
+        match gives {
+            Gives::Exact | Gives::Bytes | Gives::Any => self.typed(result),
+            Gives::Far => self.fit(result, Bounds::within(1 << 40)),
+            Gives::Shifted => self.fit(result, Bounds::within((1 << 63) + 86_400_000_000)),
+            Gives::Unbounded => self.fit(result, Bounds::ANY),
+            Gives::Float => self.fit_float(result),
+        }
     }
 
     /// A step that has no parameter and always has a result.
     pub fn plain(&mut self, opcode: Opcode, operands: &[Operand]) -> Operand {
-        self.emit(opcode, operands, 0, Signature::TOTAL)
+        self.emit(opcode, operands, 0, false)
     }
 
     /// The same, but it leaves all arguments as they are. A chain has room for one such result.
@@ -72,7 +96,7 @@ impl<'a> Chain<'a> {
         }
         let is_decimal = matches!(data_type, DataType::Decimal { .. });
         let fitted = if self.on_error == OnError::Wrap && !is_decimal {
-            self.emit(Opcode::Wrap, &[operand], data_type.width() as i32 * 8, Signature::TOTAL)
+            self.emit(Opcode::Wrap, &[operand], data_type.width() as i32 * 8, false)
         } else {
             self.check(operand, room)
         };
@@ -81,7 +105,7 @@ impl<'a> Chain<'a> {
 
     pub fn check(&mut self, operand: Operand, room: Bounds) -> Operand {
         let (low, high) = (self.constants.integer(room.low), self.constants.integer(room.high));
-        self.emit(Opcode::Check, &[operand, low, high], 0, Signature::FAILS)
+        self.emit(Opcode::Check, &[operand, low, high], 0, true)
     }
 
     /// Rounds a double to the function's type.

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 
 use ferro_column::storage;
 use ferro_device::{Error, Result};
+use ferro_plan::primitive::Effect;
 use ferro_plan::{DataType, Expr, Fold, Function, OnError, Op, Scalar};
 
 use crate::bounds::Bounds;
@@ -13,8 +14,7 @@ use crate::chain::Chain;
 use crate::fragment::{Fragment, Kind, Operand, Value};
 use crate::kernels::{EQUAL, GREATER, LESS, Opcode};
 use crate::program::Constants;
-use crate::signature::Nulls;
-use crate::{functions, nested, text};
+use crate::{functions, primitives};
 
 mod scopes;
 
@@ -52,7 +52,7 @@ impl<'a> Compiler<'a> {
             return Ok(());
         }
         let (wanted, input) = (expr.data_type, self.input);
-        Err(Error::Invalid(format!("column {index} of {input:?} does not have type {wanted:?}")))
+        Err(Error::Internal(format!("column {index} of {input:?} does not have type {wanted:?}")))
     }
 
     fn compile(&mut self, expr: &Expr, register: usize) -> Result<Fragment> {
@@ -109,32 +109,17 @@ impl<'a> Compiler<'a> {
                 code.value = code.include(negate(self.compile(arg, register)?));
             }
             (&Op::Call { function, on_error }, args) => {
-                let values = self.arguments(&mut code, args, Nulls::Stop)?;
+                let values = self.arguments(&mut code, args, true)?;
                 let mut chain = self.chain(&mut code, values.len(), on_error);
                 let value = functions::lower(&mut chain, function, &values);
                 chain.finish(value.ok_or_else(|| malformed(expr))?);
             }
-            (&Op::Text { function, on_error }, args) => {
-                let (opcode, signature) = text::signature(function);
-                let args = text::all_arguments(function, args);
-                let values = self.arguments(&mut code, &args, signature.nulls)?;
-                let operands: Vec<_> = values.iter().map(|value| value.operand).collect();
-                let caller = if signature.nulls == Nulls::Pass {
-                    Opcode::TextWithNulls
-                } else {
-                    Opcode::Text
-                };
+            (&Op::Primitive { function, on_error, ref types }, args) => {
+                let stops = !function.definition().effects.contains(&Effect::SeesNulls);
+                let values = self.arguments(&mut code, args, stops)?;
                 let mut chain = self.chain(&mut code, values.len(), on_error);
-                let operand = chain.emit(caller, &operands, opcode as i32, signature);
-                chain.finish(chain.typed(operand));
-            }
-            (Op::Nested { function, types }, args) => {
-                let (opcode, signature) = nested::signature(*function);
-                let values = self.arguments(&mut code, args, signature.nulls)?;
-                let mut operands: Vec<_> = values.iter().map(|value| value.operand).collect();
-                operands.push(self.constants.bytes(&nested::storages(types)));
-                let mut chain = self.chain(&mut code, values.len(), OnError::Raise);
-                chain.emit(Opcode::Nested, &operands, opcode as i32, signature);
+                let value = primitives::lower(&mut chain, function, &values, types);
+                chain.finish(value.ok_or_else(|| malformed(expr))?);
             }
             _ => return Err(malformed(expr)),
         }
@@ -176,7 +161,7 @@ impl<'a> Compiler<'a> {
         &mut self,
         code: &mut Fragment,
         args: &[Expr],
-        nulls: Nulls,
+        stops_at_null: bool,
     ) -> Result<Vec<Value>> {
         let compiled = args.iter().zip(code.register..).map(|(arg, at)| self.compile(arg, at));
         let compiled: Vec<_> = compiled.collect::<Result<_>>()?;
@@ -186,7 +171,7 @@ impl<'a> Compiler<'a> {
         for (index, argument) in compiled.into_iter().enumerate() {
             let value = code.include(argument);
             let in_register = matches!(value.operand, Operand::Register(_));
-            if nulls == Nulls::Stop && index < last_to_raise && in_register {
+            if stops_at_null && index < last_to_raise && in_register {
                 code.exit(Opcode::JumpIfNull, &[value.operand]);
             }
             values.push(value);
@@ -335,5 +320,5 @@ fn set_order(a: &Scalar, b: &Scalar) -> Ordering {
 fn malformed(expr: &Expr) -> Error {
     let args: Vec<_> = expr.args.iter().map(|arg| arg.data_type).collect();
     let op: String = format!("{:?}", expr.op).chars().take(200).collect();
-    Error::Invalid(format!("{op} cannot give {:?} from {args:?}", expr.data_type))
+    Error::Internal(format!("{op} cannot give {:?} from {args:?}", expr.data_type))
 }

@@ -1,7 +1,7 @@
 //! Runs a compiled list of expressions on batches.
 
 use std::cell::Cell;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 
 use ferro_column::{Batch, Column};
 use ferro_device::abi::ColumnView;
@@ -94,7 +94,13 @@ impl Evaluator {
         self.program.as_ref().is_some_and(|program| program.allocates)
     }
 
-    /// One launch for all expressions. Waits only if they can raise or produce text.
+    /// Whether a row may take any time at all, as it may in a loop or a function of text.
+    pub fn is_slow(&self) -> bool {
+        self.program.as_ref().is_some_and(|program| program.is_slow)
+    }
+
+    /// One launch for all expressions. Waits only if they can raise, produce text or are slow. A slow
+    /// kernel stops when its task is cancelled, and then nothing may read its results.
     pub fn evaluate(&self, batch: &Batch) -> Result<Evaluated> {
         let widths = batch.columns().iter().map(|column| column.data_type().width());
         assert!(
@@ -147,8 +153,8 @@ impl Evaluator {
         let mut capacity = if program.allocates { self.expected_text(rows) } else { 0 };
         loop {
             let text = self.stream.alloc::<u8>(capacity)?;
-            let blank = [Report { failed_row: rows as i64, text_used: 0 }];
-            let reports = program.raises || program.allocates;
+            let blank = [Report { failed_row: rows as i64, text_used: 0, next_look: 0 }];
+            let reports = program.raises || program.allocates || program.is_slow;
             let report = reports.then(|| self.stream.upload(&blank)).transpose()?;
             let args = EvaluateArgs {
                 program: program.view(),
@@ -158,6 +164,11 @@ impl Evaluator {
                 report: report.as_ref().map_or(null_mut(), Buffer::ptr_mut),
                 text: text.ptr_mut(),
                 text_capacity: capacity as i64,
+                is_cancelled: if program.is_slow {
+                    self.stream.cancellation_flag()
+                } else {
+                    null()
+                },
             };
             // SAFETY: `views` has a column of at least `rows` values for each slot, of the type that the
             // program was compiled for, and there is a report if the program writes one.

@@ -3,13 +3,12 @@
 //! Where the operands' bounds show that 128 bits are enough, these use the light kernel's plain
 //! integer steps, and otherwise its 256-bit counterparts.
 
-use ferro_plan::{DataType, Rounding};
+use ferro_plan::{DataType, Primitive, Rounding};
 
 use crate::bounds::{Bounds, power_of_ten};
 use crate::chain::Chain;
 use crate::fragment::{Operand, Value};
 use crate::kernels::{self, Opcode};
-use crate::signature::Signature;
 
 pub fn scale_of(data_type: DataType) -> i32 {
     if let DataType::Decimal { scale, .. } = data_type { scale.into() } else { 0 }
@@ -98,7 +97,7 @@ pub fn add(chain: &mut Chain, opcode: Opcode, left: Number, mut right: Number) -
     }
     let mut operands = Aligned { numbers: [left, right], ..aligned }.wide(chain);
     operands.push(dropped_places(chain, scale)?);
-    Some(wide(chain, Opcode::WideAdd, &operands, 0))
+    Some(chain.primitive(Primitive::WideAdd, &operands))
 }
 
 pub fn multiply(chain: &mut Chain, left: Number, right: Number) -> Option<Value> {
@@ -109,7 +108,7 @@ pub fn multiply(chain: &mut Chain, left: Number, right: Number) -> Option<Value>
         return rescale(chain, Number { operand, bounds, scale }, Rounding::HalfUp);
     }
     let operands = [left.operand, right.operand, dropped_places(chain, scale)?];
-    Some(wide(chain, Opcode::WideMultiply, &operands, 0))
+    Some(chain.primitive(Primitive::WideMultiply, &operands))
 }
 
 pub fn divide(chain: &mut Chain, dividend: Number, divisor: Number, rounding: Rounding) -> Value {
@@ -117,12 +116,12 @@ pub fn divide(chain: &mut Chain, dividend: Number, divisor: Number, rounding: Ro
     let aligned = Aligned::new(dividend, divisor, shift);
     let rounding = rounding_parameter(rounding);
     let Some((dividend, divisor)) = aligned.bounds() else {
-        let operands = aligned.wide(chain);
-        return wide(chain, Opcode::WideQuotient, &operands, rounding);
+        let mut operands = aligned.wide(chain);
+        operands.push(chain.constants.integer(rounding));
+        return chain.primitive(Primitive::WideQuotient, &operands);
     };
     let operands = aligned.narrow(chain);
-    let signature = Signature::fails_if(divisor.may_be_zero());
-    let quotient = chain.emit(Opcode::Quotient, &operands, rounding, signature);
+    let quotient = chain.emit(Opcode::Quotient, &operands, rounding, divisor.may_be_zero());
     chain.fit(quotient, dividend.divide(divisor))
 }
 
@@ -130,8 +129,9 @@ pub fn divide(chain: &mut Chain, dividend: Number, divisor: Number, rounding: Ro
 pub fn remainder(chain: &mut Chain, opcode: Opcode, dividend: Number, divisor: Number) -> Value {
     let aligned = Aligned::new(dividend, divisor, divisor.scale - dividend.scale);
     let Some((dividend, divisor)) = aligned.bounds() else {
-        let operands = aligned.wide(chain);
-        return wide(chain, Opcode::WideRemainder, &operands, (opcode == Opcode::Pmod).into());
+        let mut operands = aligned.wide(chain);
+        operands.push(chain.constants.integer(opcode == Opcode::Pmod));
+        return chain.primitive(Primitive::WideRemainder, &operands);
     };
     // Java widens bytes and shorts before it adds them.
     let bits = match chain.result_type() {
@@ -140,7 +140,7 @@ pub fn remainder(chain: &mut Chain, opcode: Opcode, dividend: Number, divisor: N
         _ => 128,
     };
     let operands = aligned.narrow(chain);
-    let rest = chain.emit(opcode, &operands, bits, Signature::fails_if(divisor.may_be_zero()));
+    let rest = chain.emit(opcode, &operands, bits, divisor.may_be_zero());
     let most = if opcode == Opcode::Pmod { i128::MAX } else { dividend.magnitude() };
     chain.fit(rest, Bounds::within(most.min(divisor.magnitude().max(1) - 1)))
 }
@@ -180,7 +180,7 @@ fn drop_places(
     let unit = power_of_ten(number.scale - scale)?;
     let operands = [number.operand, chain.constants.integer(unit)];
     let rounding = rounding_parameter(rounding);
-    let operand = chain.emit(Opcode::Quotient, &operands, rounding, Signature::TOTAL);
+    let operand = chain.emit(Opcode::Quotient, &operands, rounding, false);
     Some(Number { operand, bounds: number.bounds.divide(Bounds::exactly(unit)), scale })
 }
 
@@ -188,9 +188,4 @@ fn drop_places(
 fn dropped_places(chain: &mut Chain, scale: i32) -> Option<Operand> {
     let places = scale - scale_of(chain.result_type());
     (places >= 0).then(|| chain.constants.integer(places))
-}
-
-fn wide(chain: &mut Chain, opcode: Opcode, operands: &[Operand], parameter: i32) -> Value {
-    let result = chain.emit(opcode, operands, parameter, Signature::FAILS);
-    chain.fit(result, Bounds::ANY)
 }

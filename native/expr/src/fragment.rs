@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ferro_plan::DataType;
 
 use crate::bounds::Bounds;
-use crate::kernels::Opcode;
+use crate::kernels::{Interpreter, Opcode};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operand {
@@ -26,6 +26,10 @@ pub struct Step {
     /// It may fail, and nothing catches that yet.
     pub raises: bool,
     pub allocates: bool,
+    /// Its time depends on the values, and has no bound.
+    pub is_slow: bool,
+    /// The smallest that has it.
+    pub interpreter: Interpreter,
 }
 
 impl Step {
@@ -40,6 +44,8 @@ impl Step {
             caught: result,
             raises: false,
             allocates: false,
+            is_slow: false,
+            interpreter: Interpreter::Light,
         }
     }
 }

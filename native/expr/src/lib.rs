@@ -14,10 +14,8 @@ mod evaluator;
 mod exact;
 mod fragment;
 mod functions;
-mod nested;
+mod primitives;
 mod program;
-mod signature;
-mod text;
 
 mod kernels {
     #![allow(dead_code)]

@@ -6,9 +6,7 @@ use ferro_device::{Buffer, Error, Result, Stream};
 use ferro_plan::Scalar;
 
 use crate::fragment::{Operand, Step};
-use crate::kernels::{
-    self, FULL_REGISTERS, Instruction, Interpreter, LIGHT_REGISTERS, Opcode, RAISE, TextOpcode,
-};
+use crate::kernels::{self, FULL_REGISTERS, Instruction, Interpreter, LIGHT_REGISTERS, RAISE};
 
 #[derive(Default)]
 pub struct Constants {
@@ -65,13 +63,14 @@ pub struct Program {
     pub interpreter: Interpreter,
     pub raises: bool,
     pub allocates: bool,
+    pub is_slow: bool,
 }
 
 impl Program {
     pub fn upload(stream: &Stream, steps: &[Step], mut constants: Constants) -> Result<Self> {
         let registers = steps.iter().map(|step| step.result + 1).max().unwrap_or(0);
         if registers > FULL_REGISTERS as usize {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Limit(format!(
                 "an expression holds {registers} values at once, and the limit is {FULL_REGISTERS}"
             )));
         }
@@ -90,6 +89,7 @@ impl Program {
             interpreter: interpreter.unwrap_or(Interpreter::Light),
             raises: steps.iter().any(|step| step.raises),
             allocates: steps.iter().any(|step| step.allocates),
+            is_slow: steps.iter().any(|step| step.is_slow),
         })
     }
 
@@ -105,13 +105,10 @@ impl Program {
 
 /// The smallest that can run a step.
 fn interpreter_for(step: &Step) -> Interpreter {
-    match step.opcode {
-        Opcode::Nested | Opcode::PrintTime | Opcode::ParseTime => Interpreter::Full,
-        Opcode::InBinary | Opcode::ChangeBase => Interpreter::Full,
-        Opcode::Text if step.parameter >= TextOpcode::IsValidUtf8 as i32 => Interpreter::Full,
-        opcode if opcode as u8 >= Opcode::WideAdd as u8 => Interpreter::Basic,
-        _ if step.result >= LIGHT_REGISTERS as usize => Interpreter::Basic,
-        _ => Interpreter::Light,
+    let needs_more = step.is_slow || step.result >= LIGHT_REGISTERS as usize;
+    match step.interpreter {
+        Interpreter::Light if needs_more => Interpreter::Basic,
+        own => own,
     }
 }
 

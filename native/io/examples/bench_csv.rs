@@ -6,9 +6,10 @@ use std::time::Instant;
 use std::{env, fs, process, thread};
 
 use ferro_device::{Device, testing};
-use ferro_io::{CsvReader, CsvScanned};
+use ferro_io::{AllRows, Scanned};
 use ferro_plan::{
-    CsvColumn, CsvContent, CsvFormat, CsvMode, CsvScan, DataType, FileSplit, TimeFormat,
+    CsvColumn, CsvContent, CsvFormat, CsvMode, CsvScan, DataType, FileScan, FileSplit, ScanFormat,
+    TimeFormat,
 };
 
 const USAGE: &str = "usage: bench_csv FILE TYPE,TYPE,... [--header] [--sep=C] [--threads=N] \
@@ -80,16 +81,19 @@ fn run(arguments: &Arguments) -> Outcome<()> {
 
 /// Gives the number of rows. There is no Spark to ask, so an odd or malformed line is an error.
 fn read_split(device: &Arc<Device>, scan: &CsvScan, split: &FileSplit) -> Outcome<usize> {
-    let (stream, mut rows) = (device.stream(), 0);
-    let mut reader = CsvReader::new(&stream, scan, vec![split.clone()], None)?;
-    while let Some(scanned) = reader.next(device.batch_rows())? {
+    let (stream, mut rows) = (device.stream()?, 0);
+    let format = ScanFormat::Csv(Box::new(scan.clone()));
+    let scan = FileScan { slot: 0, partition_types: Vec::new(), format };
+    let mut reader = ferro_io::reader(&stream, &scan, vec![split.clone()], None)?;
+    while let Some(scanned) = reader.next(&mut AllRows)? {
         match scanned {
-            CsvScanned::Header(_) => {}
-            CsvScanned::Rows(parsed) if parsed.unsettled() == 0 => rows += parsed.finish()?.rows(),
-            CsvScanned::Rows(parsed) => {
+            Scanned::Header(_) => {}
+            Scanned::Rows { read, .. } => rows += read,
+            Scanned::Records(parsed) if parsed.unsettled() == 0 => rows += parsed.finish()?.rows(),
+            Scanned::Records(parsed) => {
                 return Err(format!("{} lines are odd or malformed", parsed.unsettled()).into());
             }
-            CsvScanned::ForSpark { reason, .. } => return Err(reason.into()),
+            Scanned::ForSpark { reason, .. } => return Err(reason.into()),
         }
     }
     stream.sync()?;
@@ -108,7 +112,7 @@ fn scan_of(types: &str) -> Outcome<CsvScan> {
         fields: (columns.len() == fields).then_some(fields as u32),
         ..CsvFormat::default()
     };
-    Ok(CsvScan { slot: 0, columns, partition_types: Vec::new(), format })
+    Ok(CsvScan { columns, format })
 }
 
 fn column(name: &str, field: u32) -> Outcome<CsvColumn> {

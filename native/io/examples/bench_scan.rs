@@ -9,8 +9,8 @@ use std::time::Instant;
 use std::{env, process, thread};
 
 use ferro_device::{Device, testing};
-use ferro_io::{AllRows, ParquetReader, Scanned, Tuning};
-use ferro_plan::{DataType, Field, FileSplit, ParquetScan};
+use ferro_io::{AllRows, Scanned, Tuning};
+use ferro_plan::{DataType, Field, FileScan, FileSplit, ParquetScan, ScanFormat};
 use parquet::basic::{ConvertedType, Type};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::schema::types::ColumnDescriptor;
@@ -92,7 +92,8 @@ fn run(arguments: &Arguments) -> Outcome<()> {
             splits.push(FileSplit { path, start, length, partition_values: Vec::new() });
         }
         for chunk in footer(file)?.row_groups().iter().flat_map(|group| group.columns()) {
-            if scan.columns.iter().any(|column| column.name == chunk.column_descr().name()) {
+            let name = chunk.column_descr().name();
+            if arguments.columns.is_empty() || arguments.columns.iter().any(|it| it == name) {
                 bytes += chunk.compressed_size();
             }
         }
@@ -103,7 +104,7 @@ fn run(arguments: &Arguments) -> Outcome<()> {
     let gigabytes = bytes as f64 / 1e9;
     println!(
         "{device}: {gigabytes:.3} GB in {} columns and {} splits",
-        scan.columns.len(),
+        scan.types().len(),
         splits.len()
     );
     let mut costs = arguments.snappy_costs.clone();
@@ -130,19 +131,21 @@ fn run(arguments: &Arguments) -> Outcome<()> {
 /// Each thread takes one split at a time, as Spark's tasks do. Gives the number of rows.
 fn read_all(
     device: &Arc<Device>,
-    scan: &ParquetScan,
+    scan: &FileScan,
     splits: &[FileSplit],
     tuning: Tuning,
     threads: usize,
 ) -> Outcome<usize> {
     let next = AtomicUsize::new(0);
     let work = || -> Outcome<usize> {
-        let (stream, mut rows) = (device.stream(), 0);
+        let (stream, mut rows) = (device.stream()?, 0);
         while let Some(split) = splits.get(next.fetch_add(1, Relaxed)) {
-            let mut reader = ParquetReader::new(&stream, scan, vec![split.clone()], None, tuning)?;
+            let mut reader =
+                ferro_io::tuned_reader(&stream, scan, vec![split.clone()], None, tuning)?;
             while let Some(scanned) = reader.next(&mut AllRows)? {
                 match scanned {
-                    Scanned::Batch(batch) => rows += batch.rows(),
+                    Scanned::Rows { read, .. } => rows += read,
+                    Scanned::Header(_) | Scanned::Records(_) => {}
                     Scanned::ForSpark { reason, .. } => return Err(reason.into()),
                 }
             }
@@ -161,7 +164,7 @@ fn footer(path: &Path) -> Outcome<ParquetMetaData> {
     Ok(ParquetMetaDataReader::new().parse_and_finish(&file)?)
 }
 
-fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<ParquetScan> {
+fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<FileScan> {
     let leaves = footer.file_metadata().schema_descr().columns();
     if let Some(name) = names.iter().find(|name| leaves.iter().all(|leaf| leaf.name() != *name)) {
         return Err(format!("there is no column {name}").into());
@@ -169,17 +172,19 @@ fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<ParquetScan> {
     let wanted =
         leaves.iter().filter(|leaf| names.is_empty() || names.contains(&leaf.name().into()));
     let columns = wanted.map(|leaf| Field { name: leaf.name().into(), data_type: sql_type(leaf) });
-    Ok(ParquetScan {
-        slot: 0,
+    let format = ScanFormat::Parquet(ParquetScan {
         columns: columns.collect(),
         nested: Vec::new(),
-        partition_types: Vec::new(),
         case_sensitive: true,
         corrected_calendar: true,
         widens: true,
+        split_streams: true,
+        nanos_as_long: true,
+        checks_pages: false,
         structs_outlive_fields: true,
         filters: Vec::new(),
-    })
+    });
+    Ok(FileScan { slot: 0, partition_types: Vec::new(), format })
 }
 
 /// A type that is stored as the one that Spark infers.

@@ -1,12 +1,21 @@
-//! File readers.
+//! Files.
+//!
+//! One [`scan`] reads every format. It [`fetch`]es ranges of bytes, has a format prepare them on
+//! reader [`threads`], and has that format's decoder make batches on the device. Likewise one
+//! [`sink`] writes every format. A format is a folder, and a line in [`formats`].
 
+mod codec;
 mod csv;
+mod fetch;
+mod formats;
 mod parquet;
-mod readers;
-mod staged;
-mod storage;
+mod refusal;
+mod scan;
+mod sink;
+mod threads;
 
-pub use csv::{CsvReader, CsvRows, CsvScanned};
-pub use parquet::{AllRows, ParquetReader, RowFilter, Scanned, Tuning};
-pub use parquet::{EncodedGroup, encode_parquet};
-pub use storage::{Bytes, RemoteFiles, Version};
+pub use fetch::{Bytes, RemoteFiles};
+pub use formats::{encoder, reader, tuned_reader};
+pub use parquet::Tuning;
+pub use scan::{AllRows, FileReader, OddRecords, RowFilter, Scanned};
+pub use sink::{EncodedGroup, FileEncoder};

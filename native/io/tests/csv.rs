@@ -4,9 +4,12 @@ use std::fs;
 
 use ferro_column::Batch;
 use ferro_device::{Device, Options, Stream, testing};
-use ferro_io::{CsvReader, CsvRows, CsvScanned};
+use ferro_io::{AllRows, OddRecords, Scanned};
 use ferro_plan::Scalar::{self, Bytes, Float, Int, Null};
-use ferro_plan::{CsvColumn, CsvContent, CsvFormat, CsvLineEnd, CsvScan, DataType, FileSplit};
+use ferro_plan::{
+    CsvColumn, CsvContent, CsvFormat, CsvLineEnd, CsvScan, DataType, FileScan, FileSplit,
+    ScanFormat,
+};
 
 const TYPES: [DataType; 4] = [
     DataType::Int64,
@@ -41,7 +44,7 @@ fn stand_in(line: Vec<u8>) -> Option<Vec<Scalar>> {
     (line[0] != b'-').then(|| vec![Null, Bytes(line), Null, Int(1)])
 }
 
-fn settle(stream: &Stream, rows: &mut CsvRows) {
+fn settle(stream: &Stream, rows: &mut dyn OddRecords) {
     let Some(questions) = rows.questions().unwrap() else { return };
     for some in questions.to_rows(stream).unwrap().chunks(3) {
         let answer = |question: &Vec<Scalar>| {
@@ -57,18 +60,21 @@ fn settle(stream: &Stream, rows: &mut CsvRows) {
 fn read(stream: &Stream, format: CsvFormat, splits: Vec<FileSplit>) -> Vec<Vec<Scalar>> {
     let column = |(data_type, field)| CsvColumn { data_type, content: CsvContent::Plain(field) };
     let columns = TYPES.into_iter().zip(0..).map(column).collect();
-    let scan = CsvScan { slot: 0, columns, partition_types: vec![DataType::Int32], format };
-    let (mut reader, mut all) = (CsvReader::new(stream, &scan, splits, None).unwrap(), Vec::new());
-    while let Some(scanned) = reader.next(500).unwrap() {
+    let format = ScanFormat::Csv(Box::new(CsvScan { columns, format }));
+    let scan = FileScan { slot: 0, partition_types: vec![DataType::Int32], format };
+    let (mut reader, mut all) =
+        (ferro_io::reader(stream, &scan, splits, None).unwrap(), Vec::new());
+    while let Some(scanned) = reader.next(&mut AllRows).unwrap() {
         match scanned {
-            CsvScanned::Header(line) => {
+            Scanned::Header(line) => {
                 assert_eq!(line.to_rows(stream).unwrap(), [[Int(0), Int(-1), Bytes("id".into())]]);
             }
-            CsvScanned::Rows(mut rows) => {
-                settle(stream, &mut rows);
+            Scanned::Rows { kept, .. } => all.extend(kept.to_rows(stream).unwrap()),
+            Scanned::Records(mut rows) => {
+                settle(stream, &mut *rows);
                 all.extend(rows.finish().unwrap().to_rows(stream).unwrap());
             }
-            CsvScanned::ForSpark { reason, .. } => panic!("{reason}"),
+            Scanned::ForSpark { reason, .. } => panic!("{reason}"),
         }
     }
     all
@@ -78,7 +84,7 @@ fn read(stream: &Stream, format: CsvFormat, splits: Vec<FileSplit>) -> Vec<Vec<S
 fn any_splits_give_each_line_once_and_in_order() {
     // So little memory that a file is several texts, and a text several pieces.
     let device = Device::open(&Options { device_memory: Some(8 << 20), ..testing::options() });
-    let (stream, folder) = (device.unwrap().stream(), tempfile::tempdir().unwrap());
+    let (stream, folder) = (device.unwrap().stream().unwrap(), tempfile::tempdir().unwrap());
     let path = folder.path().join("lines.csv");
     let line_ends = [
         (CsvLineEnd::Any, "\n"),

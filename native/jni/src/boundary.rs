@@ -1,9 +1,7 @@
 //! Values and failures on their way to and from the JVM.
 
-use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ferro_exec::Error;
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JLongArray, JObject, JObjectArray};
 
@@ -57,11 +55,11 @@ pub fn byte_array<'a>(env: &JNIEnv<'a>, bytes: &[u8]) -> Result<JByteArray<'a>> 
 
 pub fn byte_arrays<'a>(
     env: &mut JNIEnv<'a>,
-    items: impl ExactSizeIterator<Item = std::result::Result<Option<impl Deref<Target = [u8]>>, Error>>,
+    items: impl ExactSizeIterator<Item = Option<Vec<u8>>>,
 ) -> Result<JObjectArray<'a>> {
     let arrays = env.new_object_array(items.len() as i32, "[B", JObject::null())?;
     for (index, item) in items.enumerate() {
-        if let Some(bytes) = item? {
+        if let Some(bytes) = item {
             let array = byte_array(env, &bytes)?;
             env.set_object_array_element(&arrays, index as i32, &array)?;
             env.delete_local_ref(array)?;

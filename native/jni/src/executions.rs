@@ -1,63 +1,68 @@
-//! The executions that are open on this thread. The JVM holds only their numbers, so a stale or
-//! misplaced handle is an error and never a dangling pointer.
+//! The executions that are open. The JVM holds only their numbers, so a stale handle, or one that two
+//! threads use at once, is an error and never a dangling pointer.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-use ferro_device::Stream;
-use ferro_exec::{Error, Execution, Host};
-use ferro_plan::Plan;
+use ferro_device::Cancellation;
+use ferro_exec::{Error, Execution, Result};
+use parking_lot::Mutex;
 
-use crate::boundary::Result;
-use crate::host::JavaHost;
-use crate::start;
-
-struct Open {
-    execution: RefCell<Execution>,
-    host: JavaHost,
-    stream: Stream,
+/// An execution, and what turns its errors into Spark's.
+pub struct Open {
+    pub execution: Execution,
+    pub raise: Box<dyn Fn(&Error)>,
 }
 
-thread_local! {
-    static OPEN: RefCell<HashMap<i64, Rc<Open>>> = RefCell::default();
+struct Movable(Open);
+
+// SAFETY: an execution has a stream of its own, so all that shares an `Rc` with it lies within it. One
+// thread has it at a time, and `with` lets out nothing that is not `Send`. A stream as a whole may
+// change threads.
+unsafe impl Send for Movable {}
+
+struct Entry {
+    /// `None` while a thread works on it.
+    idle: Option<Movable>,
+    cancellation: Cancellation,
 }
 
-pub fn open(plan: Plan, host: JavaHost, task: i64) -> Result<i64> {
+static OPEN: Mutex<BTreeMap<i64, Entry>> = Mutex::new(BTreeMap::new());
+
+/// `make` gets all that the execution shares from `Send` values.
+pub fn open(cancellation: Cancellation, make: impl FnOnce() -> Result<Open> + Send) -> Result<i64> {
     static NEXT_HANDLE: AtomicI64 = AtomicI64::new(1);
-    let engine = start::engine()?;
-    // A task's executions share a stream, so that they can hand batches to each other.
-    let shared = OPEN.with_borrow(|open| {
-        let mut streams = open.values().map(|open| &open.stream);
-        streams.find(|stream| Arc::ptr_eq(stream.device(), &engine.device)).cloned()
-    });
-    let stream = shared.unwrap_or_else(|| {
-        let (stream, host) = (engine.device.stream(), host.clone());
-        stream.assign(format!("task {task}"), move || host.check_interrupt().is_err());
-        stream
-    });
-    let execution =
-        RefCell::new(Execution::open(engine, stream.clone(), Rc::new(host.clone()), plan)?);
+    let entry = Entry { idle: Some(Movable(make()?)), cancellation };
     let handle = NEXT_HANDLE.fetch_add(1, Relaxed);
-    OPEN.with_borrow_mut(|open| open.insert(handle, Rc::new(Open { execution, host, stream })));
+    OPEN.lock().insert(handle, entry);
     Ok(handle)
 }
 
 /// Works on an execution. If that fails as Spark would, Spark's own error is left pending.
-pub fn with<T>(
+pub fn with<T: Send>(
     handle: i64,
-    work: impl FnOnce(&mut Execution) -> ferro_exec::Result<T>,
-) -> ferro_exec::Result<T> {
+    work: impl FnOnce(&mut Execution) -> Result<T> + Send,
+) -> Result<T> {
     let unusable = |state| Error::Request(format!("execution {handle} is {state}"));
-    let open = OPEN.with_borrow(|open| open.get(&handle).cloned());
-    let open = open.ok_or_else(|| unusable("closed, or belongs to another thread"))?;
-    let mut execution = open.execution.try_borrow_mut().map_err(|_| unusable("running already"))?;
-    work(&mut execution).inspect_err(|error| open.host.raise(error))
+    let idle = OPEN.lock().get_mut(&handle).ok_or_else(|| unusable("closed"))?.idle.take();
+    let Movable(mut open) = idle.ok_or_else(|| unusable("running already"))?;
+    let outcome = work(&mut open.execution).inspect_err(|error| (open.raise)(error));
+    // If it has been closed meanwhile it is freed here, after the lock is let go.
+    if let Some(entry) = OPEN.lock().get_mut(&handle) {
+        entry.idle = Some(Movable(open));
+    }
+    outcome
 }
 
-pub fn close(handle: i64) {
-    let closed = OPEN.with_borrow_mut(|open| open.remove(&handle));
-    drop(closed);
+pub fn cancel(handle: i64) {
+    OPEN.lock().get(&handle).inspect(|entry| entry.cancellation.cancel());
+}
+
+/// Gives the execution, unless a thread works on it. That one is stopped, and frees it.
+pub fn close(handle: i64) -> Option<Execution> {
+    let Entry { idle, cancellation } = OPEN.lock().remove(&handle)?;
+    if idle.is_none() {
+        cancellation.cancel();
+    }
+    idle.map(|Movable(open)| open.execution)
 }

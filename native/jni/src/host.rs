@@ -1,6 +1,5 @@
 //! Calls to a Java `TaskHost`.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use ferro_exec::{BlockRun, Error, Host, Piece, RemoteFiles, Result};
@@ -10,9 +9,8 @@ use jni::{JNIEnv, JavaVM};
 use crate::executions;
 use crate::remote::JavaFiles;
 
-#[derive(Clone)]
 pub struct JavaHost {
-    vm: Rc<JavaVM>,
+    vm: JavaVM,
     object: GlobalRef,
 }
 
@@ -24,7 +22,7 @@ enum Returned {
 
 impl JavaHost {
     pub fn new(env: &JNIEnv, object: &JObject) -> jni::errors::Result<Self> {
-        Ok(Self { vm: Rc::new(env.get_java_vm()?), object: env.new_global_ref(object)? })
+        Ok(Self { vm: env.get_java_vm()?, object: env.new_global_ref(object)? })
     }
 
     /// Has the JVM throw Spark's own exception, if the error is one of Spark's.
@@ -43,8 +41,8 @@ impl JavaHost {
                         &[int(*site), (&row).into()],
                     )?;
                 }
-                Error::Device(ferro_device::Error::SumOverflow) => {
-                    env.call_method(&self.object, "raiseSumOverflow", "()V", &[])?;
+                Error::Device(ferro_device::Error::Cancelled) => {
+                    env.call_method(&self.object, "raiseCancelled", "()V", &[])?;
                 }
                 Error::LostMapOutput { shuffle, map } => {
                     let arguments = [JValue::Int(*shuffle), JValue::Long(*map)];
@@ -56,22 +54,10 @@ impl JavaHost {
         });
     }
 
-    /// One native call may make many of these, so each frees its local references.
-    fn call<T>(&self, body: impl FnOnce(&mut JNIEnv) -> jni::errors::Result<T>) -> Result<T> {
-        self.vm.get_env().and_then(|mut env| env.with_local_frame(8, body)).map_err(|error| {
-            match error {
-                jni::errors::Error::JavaException => Error::Host,
-                other => Error::Request(other.to_string()),
-            }
-        })
-    }
-}
-
-impl Host for JavaHost {
-    fn next(&self, slot: u32) -> Result<Option<Piece>> {
+    fn piece(&self, method: &str, slot: u32) -> Result<Option<Piece>> {
         let returned = self.call(|env| {
             let value = env
-                .call_method(&self.object, "next", "(I)Ljava/lang/Object;", &[int(slot)])?
+                .call_method(&self.object, method, "(I)Ljava/lang/Object;", &[int(slot)])?
                 .l()?;
             Ok(if value.is_null() {
                 Returned::Piece(None)
@@ -89,10 +75,30 @@ impl Host for JavaHost {
         })?;
         match returned {
             Returned::Piece(piece) => Ok(piece),
-            Returned::Execution(handle) => executions::with(handle, |execution| {
-                Ok(Some(Piece::Batch(execution.current()?.clone())))
-            }),
+            Returned::Execution(handle) => {
+                executions::with(handle, |execution| Ok(Some(Piece::Shared(execution.share()?))))
+            }
         }
+    }
+
+    /// One native call may make many of these, so each frees its local references.
+    fn call<T>(&self, body: impl FnOnce(&mut JNIEnv) -> jni::errors::Result<T>) -> Result<T> {
+        self.vm.get_env().and_then(|mut env| env.with_local_frame(8, body)).map_err(|error| {
+            match error {
+                jni::errors::Error::JavaException => Error::Host,
+                other => Error::Request(other.to_string()),
+            }
+        })
+    }
+}
+
+impl Host for JavaHost {
+    fn next(&self, slot: u32) -> Result<Option<Piece>> {
+        self.piece("next", slot)
+    }
+
+    fn next_ahead(&self, slot: u32) -> Result<Option<Piece>> {
+        self.piece("nextAhead", slot)
     }
 
     fn parameters(&self, slot: u32) -> Result<Vec<u8>> {
@@ -148,10 +154,6 @@ impl Host for JavaHost {
             let arguments = [int(slot), (&rows).into()];
             env.call_method(&self.object, "evaluate", "(I[B)V", &arguments).map(drop)
         })
-    }
-
-    fn check_interrupt(&self) -> Result<()> {
-        self.call(|env| env.call_method(&self.object, "checkInterrupt", "()V", &[]).map(drop))
     }
 }
 

@@ -31,7 +31,8 @@ extern "system" fn Java_io_ferro_jni_Kept_pack<'a>(
 ) -> JByteArray<'a> {
     guard(&mut env, |env| {
         let (engine, columns) = (start::engine()?, positions(&ints(env, &columns)?));
-        let packed = engine.cached.get(id)?.pack(&engine.device.stream(), &columns, first as usize);
+        let packed =
+            engine.cached.get(id)?.pack(&engine.device.stream()?, &columns, first as usize);
         byte_array(env, &packed?)
     })
 }
@@ -46,7 +47,7 @@ extern "system" fn Java_io_ferro_jni_Kept_parcelOf(
 ) -> jlong {
     guard(&mut env, |_| {
         let engine = start::engine()?;
-        let (stream, cached) = (engine.device.stream(), engine.cached.get(id)?);
+        let (stream, cached) = (engine.device.stream()?, engine.cached.get(id)?);
         let columns: Vec<_> = (0..cached.width()).collect();
         let batch = cached.load(&stream, &columns, start as usize..end as usize)?;
         Ok(engine.parcels.insert(Parcel::of(&stream, &batch)?))
@@ -61,7 +62,7 @@ extern "system" fn Java_io_ferro_jni_Kept_emptyParcel(
 ) -> jlong {
     guard(&mut env, |env| {
         let engine = start::engine()?;
-        Ok(engine.parcels.insert(Parcel::empty(&engine.device.stream(), &decode(env, &shape)?)?))
+        Ok(engine.parcels.insert(Parcel::empty(&engine.device.stream()?, &decode(env, &shape)?)?))
     })
 }
 
@@ -82,7 +83,7 @@ extern "system" fn Java_io_ferro_jni_Kept_unwrap<'a>(
 ) -> JLongArray<'a> {
     guard(&mut env, |env| {
         let engine = start::engine()?;
-        let stream = engine.device.stream();
+        let stream = engine.device.stream()?;
         let batch = engine.parcels.get(parcel)?.to_batch(&stream)?;
         keep(env, &engine, CachedBatch::new(&stream, &batch)?)
     })

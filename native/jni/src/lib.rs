@@ -8,7 +8,10 @@ mod logger;
 mod remote;
 mod start;
 
-use ferro_exec::{BlockRun, Error, Execution};
+use std::rc::Rc;
+
+use ferro_device::Cancellation;
+use ferro_exec::{BlockRun, Error, Execution, MapSummary, Totals};
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JClass, JLongArray, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jint, jlong};
@@ -45,7 +48,15 @@ extern "system" fn Java_io_ferro_jni_Native_open(
     task: jlong,
 ) -> jlong {
     guard(&mut env, |env| {
-        executions::open(decode(env, &plan)?, host::JavaHost::new(env, &host)?, task)
+        let (plan, host) = (decode(env, &plan)?, host::JavaHost::new(env, &host)?);
+        let engine = start::engine()?;
+        let cancellation = Cancellation::new(&engine.device)?;
+        Ok(executions::open(cancellation.clone(), move || {
+            let stream = engine.device.task_stream(format!("task {task}"), &cancellation)?;
+            let host = Rc::new(host);
+            let execution = Execution::open(engine, stream, Rc::clone(&host) as _, plan)?;
+            Ok(executions::Open { execution, raise: Box::new(move |error| host.raise(error)) })
+        })?)
     })
 }
 
@@ -57,8 +68,7 @@ extern "system" fn Java_io_ferro_jni_Native_next(
     for_host: jboolean,
 ) -> jint {
     guard(&mut env, |_| {
-        let advance = if for_host == 0 { Execution::advance } else { Execution::advance_for_host };
-        let rows = executions::with(handle, advance)?;
+        let rows = executions::with(handle, |execution| execution.advance(for_host != 0))?;
         Ok(rows.map_or(-1, |rows| rows as jint))
     })
 }
@@ -78,54 +88,68 @@ extern "system" fn Java_io_ferro_jni_Native_pack<'a>(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_ferro_jni_Native_packPartitions<'a>(
+extern "system" fn Java_io_ferro_jni_Native_nextPartitions<'a>(
     mut env: JNIEnv<'a>,
     _: JClass,
     handle: jlong,
 ) -> JObjectArray<'a> {
-    guard(&mut env, |env| {
-        let partitions = executions::with(handle, |execution| execution.pack_partitions())?;
-        byte_arrays(env, partitions.into_iter().map(Ok))
+    guard(&mut env, |env| match executions::with(handle, Execution::next_partitions)? {
+        Some(partitions) => byte_arrays(env, partitions.into_iter()),
+        None => Ok(JObjectArray::default()),
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_ferro_jni_Native_writeResident<'a>(
-    mut env: JNIEnv<'a>,
+extern "system" fn Java_io_ferro_jni_Native_writeResident(
+    mut env: JNIEnv,
     _: JClass,
     handle: jlong,
     shuffle: jint,
     map: jlong,
-) -> JLongArray<'a> {
-    guard(&mut env, |env| {
-        let (sizes, rows) =
-            executions::with(handle, |execution| execution.write_resident(shuffle, map))?;
-        long_array(env, sizes.into_iter().chain([rows]))
+) {
+    guard(&mut env, |_| {
+        Ok(executions::with(handle, |execution| execution.write_resident(shuffle, map))?)
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_ferro_jni_Native_metrics<'a>(
+extern "system" fn Java_io_ferro_jni_Native_mapSummary<'a>(
     mut env: JNIEnv<'a>,
     _: JClass,
     handle: jlong,
 ) -> JLongArray<'a> {
     guard(&mut env, |env| {
-        let metrics = executions::with(handle, |execution| Ok(execution.metrics()))?.into_iter();
-        long_array(
-            env,
-            metrics.flat_map(|m| {
-                [m.rows, m.nanoseconds, m.copied_bytes, m.peak_bytes, m.spilled_bytes]
-            }),
-        )
+        let (MapSummary { bytes, rows, text_bytes }, totals) =
+            executions::with(handle, |execution| {
+                Ok((execution.map_summary()?.clone(), execution.totals()))
+            })?;
+        long_array(env, [rows, text_bytes, totals.checksum as usize].into_iter().chain(bytes))
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_ferro_jni_Native_close(mut env: JNIEnv, _: JClass, handle: jlong) {
+extern "system" fn Java_io_ferro_jni_Native_cancel(mut env: JNIEnv, _: JClass, handle: jlong) {
     guard(&mut env, |_| {
-        executions::close(handle);
+        executions::cancel(handle);
         Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_ferro_jni_Native_close<'a>(
+    mut env: JNIEnv<'a>,
+    _: JClass,
+    handle: jlong,
+) -> JLongArray<'a> {
+    guard(&mut env, |env| {
+        let Some(execution) = executions::close(handle) else { return Ok(JLongArray::default()) };
+        let Totals { file_bytes, file_rows, resident_rows, .. } = execution.totals();
+        let counters = execution.stream().counters();
+        let totals = [file_bytes, file_rows, resident_rows, counters.peak, counters.spilled];
+        let each = execution.metrics().into_iter();
+        let each = each
+            .flat_map(|m| [m.rows, m.nanoseconds, m.copied_bytes, m.peak_bytes, m.spilled_bytes]);
+        long_array(env, totals.into_iter().chain(each))
     })
 }
 
@@ -141,9 +165,9 @@ extern "system" fn Java_io_ferro_jni_Native_packResident<'a>(
     guard(&mut env, |env| {
         let engine = start::engine()?;
         let run = BlockRun { map, partitions: start as usize..end as usize };
-        match engine.shuffles.pack(&engine.device.stream(), shuffle, &run) {
+        match engine.shuffles.pack(&engine.device.stream()?, shuffle, &run) {
             Err(Error::LostMapOutput { .. }) => Ok(JObjectArray::default()),
-            packed => byte_arrays(env, packed?.into_iter().map(|bytes| Ok(Some(bytes)))),
+            packed => byte_arrays(env, packed?.into_iter().map(Some)),
         }
     })
 }
@@ -153,6 +177,20 @@ extern "system" fn Java_io_ferro_jni_Native_dropShuffle(mut env: JNIEnv, _: JCla
     guard(&mut env, |_| {
         if let Ok(engine) = start::engine() {
             engine.shuffles.remove(shuffle);
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_ferro_jni_Native_retireShuffle(
+    mut env: JNIEnv,
+    _: JClass,
+    shuffle: jint,
+) {
+    guard(&mut env, |_| {
+        if let Ok(engine) = start::engine() {
+            engine.shuffles.retire(shuffle);
         }
         Ok(())
     })

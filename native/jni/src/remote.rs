@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use ferro_exec::{Bytes, RemoteFiles, Version};
+use ferro_exec::{Bytes, RemoteFiles};
 use jni::objects::{GlobalRef, JObject, JString, JValue};
 use jni::{JNIEnv, JavaVM};
 
@@ -11,7 +11,8 @@ pub struct JavaFiles(Object);
 
 struct JavaFile {
     file: Object,
-    version: Version,
+    size: u64,
+    identity: Option<String>,
 }
 
 struct Object {
@@ -64,20 +65,25 @@ impl RemoteFiles for JavaFiles {
                 (env.new_string(uri)?, "(Ljava/lang/String;)Lio/ferro/jni/RemoteFiles$File;");
             let file =
                 env.call_method(&self.0.reference, "open", signature, &[(&uri).into()])?.l()?;
-            let version = Version {
-                len: env.call_method(&file, "length", "()J", &[])?.j()? as u64,
-                modified: (env.call_method(&file, "modified", "()J", &[])?.j()?, 0),
-                ..Version::default()
-            };
+            let size = env.call_method(&file, "length", "()J", &[])?.j()? as u64;
+            let identity = env.call_method(&file, "identity", "()Ljava/lang/String;", &[])?.l()?;
+            let identity = JString::from(identity);
+            let identity =
+                (!identity.is_null()).then(|| env.get_string(&identity).map(String::from));
+            let identity = identity.transpose()?;
             let file = Object { vm: Arc::clone(&self.0.vm), reference: env.new_global_ref(file)? };
-            Ok(Box::new(JavaFile { file, version }) as Box<dyn Bytes>)
+            Ok(Box::new(JavaFile { file, size, identity }) as Box<dyn Bytes>)
         })
     }
 }
 
 impl Bytes for JavaFile {
-    fn version(&self) -> Version {
-        self.version
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn identity(&self) -> Option<&str> {
+        self.identity.as_deref()
     }
 
     fn read_exact_at(&self, to: &mut [u8], offset: u64) -> io::Result<()> {

@@ -28,6 +28,7 @@ pub fn start(config: &Config) -> Result<String> {
             async_allocator: config.allocator == AllocatorChoice::Async,
             device_memory: config.device_memory.or(half),
             host_memory: half.or(config.host_memory),
+            encrypts_spill: config.encrypts_spill,
             spill_dirs: config.spill_dirs.iter().map(Into::into).collect(),
         })
     };

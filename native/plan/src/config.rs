@@ -22,6 +22,7 @@ pub struct Config {
     pub host_memory_is_all: bool,
     /// Folders for spill files.
     pub spill_dirs: Vec<String>,
+    pub encrypts_spill: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

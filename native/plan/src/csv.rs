@@ -4,20 +4,17 @@ use serde::Deserialize;
 
 use crate::DataType;
 
-/// Gives `columns`, then one column for each of `partition_types`. The slot's parameters are the
-/// task's list of [`FileSplit`](crate::FileSplit)s, each of which has the lines that Hadoop gives it.
+/// A split has the lines that Hadoop gives it.
 ///
-/// The slot also evaluates the lines whose meaning is not certain. Each is a row of its split
+/// The scan's slot evaluates the lines whose meaning is not certain. Each is a row of its split
 /// (`Int32`), its rank there (`Int64`: -1 for a header, and 0 for the first record) and its bytes.
 /// A header gives nothing, or throws. Any other line gives whether it is kept, and then `columns`.
 /// Once a line has failed, the next request throws its error.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CsvScan {
-    pub slot: u32,
     /// Fields come in the order of the file.
     pub columns: Vec<CsvColumn>,
-    pub partition_types: Vec<DataType>,
     pub format: CsvFormat,
 }
 
@@ -47,10 +44,10 @@ pub enum CsvContent {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TimeFormat {
-    /// As `kernels/expr/time/pattern.cuh` describes it.
+    /// As `kernels/parse/time_pattern.cuh` describes it.
     #[serde(with = "serde_bytes")]
     pub pattern: Option<Vec<u8>>,
-    /// As `kernels/expr/zone.cuh` describes it. UTC for a type without a zone.
+    /// As `kernels/parse/zone.cuh` describes it. UTC for a type without a zone.
     #[serde(with = "serde_bytes")]
     pub zone: Vec<u8>,
     /// Whether text that no pattern matches is read as by a cast.
@@ -77,7 +74,7 @@ pub struct CsvFormat {
     pub nan: String,
     pub positive_infinity: String,
     pub negative_infinity: String,
-    /// The names of UTC, as a directory that `kernels/expr/text/zone_directory.cuh` describes.
+    /// The names of UTC, as a directory that `kernels/parse/zone_directory.cuh` describes.
     #[serde(with = "serde_bytes")]
     pub utc_names: Vec<u8>,
     pub on_malformed: CsvMode,

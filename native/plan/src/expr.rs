@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{DataType, NestedOp, Scalar, TextOp};
+use crate::{DataType, Primitive, Scalar};
 
 /// Expressions that are evaluated together, in order, on each row of one input.
 #[derive(Clone, Debug, Deserialize)]
@@ -72,13 +72,11 @@ pub enum Op {
         function: Function,
         on_error: OnError,
     },
-    Text {
-        function: TextOp,
+    /// The same for an entry of the table of primitives. `types` are those of elements or fields.
+    Primitive {
+        function: Primitive,
         on_error: OnError,
-    },
-    /// `types` are those of elements or fields.
-    Nested {
-        function: NestedOp,
+        #[serde(default)]
         types: Vec<DataType>,
     },
 }
@@ -105,11 +103,12 @@ pub enum OnError {
     Wrap,
 }
 
+/// The functions whose steps depend on the types and ranges of their arguments.
+///
 /// The arguments of arithmetic are all floats, or all *exact*: any mix of decimals and of the types
 /// that are stored as integers. An exact result is rounded half up to its type's scale.
 ///
 /// Every division takes the **divisor first**, since that is the order in which Spark evaluates them.
-/// A *zone* is a binary constant that `kernels/expr/zone.cuh` describes.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Function {
@@ -131,20 +130,10 @@ pub enum Function {
         rounding: Rounding,
         scale: i8,
     },
-    /// Of a decimal and a count: rounds half to even to that many significant digits.
-    KeepDigits,
     /// The same number in another type. An integer drops the fraction.
     Convert,
     /// The same integer, or unscaled decimal, as another exact type.
     Reinterpret,
-    Math(MathFunction),
-    /// Of three doubles and a count.
-    WidthBucket,
-    /// The binary digits of an `Int64`.
-    InBinary,
-    /// Spark's `conv`. With [`OnError::Wrap`], a number beyond 64 bits saturates.
-    ChangeBase,
-
     BitAnd,
     BitOr,
     BitXor,
@@ -156,39 +145,6 @@ pub enum Function {
     MightContain,
     /// Of a string or binary, a position and a length.
     Substring,
-
-    DatePart(DatePart),
-    /// Of a year, a month and a day.
-    MakeDate,
-    /// Of a date and months.
-    AddMonths,
-    /// Of an instant and a zone: the time on its wall clocks.
-    ToLocal,
-    /// Of a wall-clock time and a zone.
-    ToUtc,
-    /// Of a date and a zone.
-    StartOfDay,
-    /// Of an instant, months, days, microseconds and a zone. Months and days pass on the wall clock.
-    AddInterval,
-    /// Of an instant, microseconds and a zone. Each whole 24 hours is a day on the wall clock.
-    AddDayTime,
-    /// Of an instant, the microseconds in a minute, hour or day, and a zone.
-    TruncateTime,
-    /// The whole months from one wall-clock time to another.
-    MonthsUntil,
-    /// Spark's `months_between`, of its three arguments and a zone.
-    MonthsBetween,
-    /// Of a year, a month, a day, an hour, a minute, seconds with six places, and a zone:
-    /// microseconds, which may need more than 64 bits.
-    MakeTimestamp,
-    /// Of days, hours, minutes, and seconds with six places.
-    MakeDayTime,
-    /// Of years and months.
-    MakeYearMonth,
-    /// Of an instant, a pattern that `kernels/expr/time/pattern.cuh` describes, and a zone.
-    PrintTime,
-    /// Of a string, a pattern and a zone: microseconds, which may need more than 64 bits.
-    ParseTime,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -210,55 +166,4 @@ pub enum Rounding {
     HalfEven,
     Floor,
     Ceiling,
-}
-
-/// Of one or two doubles. A logarithm outside its domain is null.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum MathFunction {
-    Floor,
-    Ceiling,
-    Rint,
-    Signum,
-    Sqrt,
-    Cbrt,
-    Pow,
-    Hypot,
-    Exp,
-    Expm1,
-    Log,
-    Log10,
-    Log1p,
-    /// The base comes first.
-    LogBase,
-    Sin,
-    Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
-    Atan2,
-    Sinh,
-    Cosh,
-    Tanh,
-    Asinh,
-    Acosh,
-    Atanh,
-}
-
-/// Weeks are those of ISO 8601.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DatePart {
-    Year,
-    Quarter,
-    Month,
-    Day,
-    DayOfYear,
-    Week,
-    YearOfWeek,
-    StartOfYear,
-    StartOfQuarter,
-    StartOfMonth,
-    EndOfMonth,
 }

@@ -1,4 +1,5 @@
-//! The plan that the JVM sends, and the only schema the two sides share.
+//! What the JVM's messages are made of: types, expressions, scans and settings. The tree of operators
+//! is in `native/exec/src/plan.rs`, and each accumulator is its own message.
 //!
 //! Messages are CBOR in serde's default shape: a struct is a map of its fields, a variant with data
 //! is a map of one entry (`{"filter": {...}}`), a variant without data is its name (`"inner"`), and
@@ -8,28 +9,20 @@ mod config;
 mod csv;
 mod expr;
 mod file_type;
-mod nested;
-mod operator;
 mod parcel;
-mod reduction;
+pub mod primitive;
 mod scan;
-mod text;
 mod types;
-mod window;
 mod write;
 
 pub use config::*;
 pub use csv::*;
 pub use expr::*;
 pub use file_type::*;
-pub use nested::*;
-pub use operator::*;
 pub use parcel::*;
-pub use reduction::*;
+pub use primitive::Primitive;
 pub use scan::*;
-pub use text::*;
 pub use types::*;
-pub use window::*;
 pub use write::*;
 
 pub use serde::de::DeserializeOwned as Message;

@@ -2,25 +2,55 @@
 
 use serde::Deserialize;
 
-use crate::{DataType, FileType, Scalar};
+use crate::{CsvScan, DataType, FileType, Scalar};
 
-/// Gives `columns`, then one column for each of `partition_types`. The slot's parameters are the
+/// Gives the format's columns, then one for each of `partition_types`. The slot's parameters are the
 /// task's list of [`FileSplit`]s.
 ///
 /// Whatever cannot be read exactly as Spark would, from a missing file to a damaged page, goes back
 /// to Spark's own reader, which supplies the rows or raises its error.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ParquetScan {
+pub struct FileScan {
     pub slot: u32,
+    pub partition_types: Vec<DataType>,
+    pub format: ScanFormat,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScanFormat {
+    Parquet(ParquetScan),
+    Csv(Box<CsvScan>),
+}
+
+impl FileScan {
+    pub fn types(&self) -> Vec<DataType> {
+        let stored: Vec<_> = match &self.format {
+            ScanFormat::Parquet(scan) => scan.columns.iter().map(|it| it.data_type).collect(),
+            ScanFormat::Csv(scan) => scan.columns.iter().map(|it| it.data_type).collect(),
+        };
+        [&stored[..], &self.partition_types].concat()
+    }
+}
+
+/// A split has the row groups whose midpoints lie in it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ParquetScan {
     pub columns: Vec<Field>,
     pub nested: Vec<NestedColumn>,
-    pub partition_types: Vec<DataType>,
     pub case_sensitive: bool,
     /// Whether dates and timestamps need no rebasing in files that do not name a Spark version.
     pub corrected_calendar: bool,
     /// Whether a column may be read as a wider type than the file's, which Spark 3.5 refuses.
     pub widens: bool,
+    /// Whether this version of Spark decodes BYTE_STREAM_SPLIT.
+    pub split_streams: bool,
+    /// Whether a timestamp in nanoseconds may be read as a number.
+    pub nanos_as_long: bool,
+    /// Whether a page must match its checksum, if it has one.
+    pub checks_pages: bool,
     /// Whether a struct for which a file has none of the wanted fields is null only where it was.
     pub structs_outlive_fields: bool,
     /// All hold for every row that the query wants, so row groups that fail one may be skipped.
@@ -42,7 +72,7 @@ pub struct NestedColumn {
     pub file_type: FileType,
 }
 
-/// The row groups of a file whose midpoints lie in `start..start + length`.
+/// A range of a file. Its format says which rows belong to it.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FileSplit {

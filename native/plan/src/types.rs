@@ -64,3 +64,11 @@ pub enum Scalar {
     Float(f64),
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
 }
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SortKey {
+    pub column: usize,
+    pub descending: bool,
+    pub nulls_first: bool,
+}

@@ -4,22 +4,11 @@ use std::num::NonZero;
 
 use serde::Deserialize;
 
-use crate::{FileField, Operator};
-
-/// Encodes Parquet files, which the JVM puts together.
-///
-/// The input has `columns` and then the partition columns, whose equal rows are next to each other.
-/// The output has a row of partition values for each file. After each such row, and before the
-/// next, the slot is sent that file's parts, as `native/io/src/parquet/write/parts.rs` describes.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ParquetWrite {
-    pub input: Box<Operator>,
-    pub slot: u32,
-    pub columns: Vec<FileField>,
-    /// The most rows in a file.
-    pub file_rows: Option<NonZero<usize>>,
-    pub format: ParquetFormat,
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SinkFormat {
+    /// With the parts that `native/io/src/parquet/write/parts.rs` describes.
+    Parquet(ParquetFormat),
 }
 
 /// The sizes are targets, before compression.

@@ -1,18 +1,18 @@
 //! Hash aggregation. Each batch is reduced on its own, and the states are merged as they pile up.
 //! States that are too many to merge at once are split by the hash of their keys.
 
-use std::collections::VecDeque;
 use std::mem;
 use std::rc::Rc;
 
+use crate::plan;
 use ferro_column::{Batch, Slice};
-use ferro_compute::{Aggregation, Partitioner, result_types};
-use ferro_plan::{DataType, Reduction};
+use ferro_compute::{Aggregation, Partitioner, Reduction};
+use ferro_plan::DataType;
 
-use crate::Result;
+use super::split::{bucket_count, into_buckets, total_rows, try_whole, whole};
 use crate::context::Context;
-use crate::source::{Operator, Source};
-use crate::split::{bucket_count, into_buckets, total_rows, try_whole, whole};
+use crate::contract::{Demand, Operator, Source};
+use crate::error::Result;
 
 /// A partial aggregate stops looking for equal keys after a batch of at least so many rows in which
 /// more than this share of them were distinct...
@@ -24,22 +24,22 @@ const BATCHES_APART: usize = 15;
 /// States that still do not fit after this many splits have too few keys to be split further.
 const MAX_ROUNDS: usize = 8;
 
-pub fn open(context: &Rc<Context>, plan: ferro_plan::Aggregate) -> Result<Source> {
-    let input = super::open(context, *plan.input)?;
-    let mut types: Vec<_> = plan.keys.iter().map(|&key| input.types()[key]).collect();
-    types.extend(
-        plan.reductions.iter().flat_map(|reduction| result_types(reduction, input.types())),
-    );
-    // Without keys, only these states grow.
-    let collects = |reduction| matches!(reduction, &Reduction::Collect(_) | &Reduction::Tally(_));
+pub fn open(
+    context: &Rc<Context>,
+    plan: plan::Aggregate,
+    child: impl Fn(Box<plan::Operator>) -> Result<Source>,
+) -> Result<Source> {
+    let input = child(plan.input)?;
+    let accumulators = plan.reductions.iter().map(Reduction::accumulator);
+    let aggregation = Aggregation::new(input.types(), &plan.keys, accumulators)?;
+    let types = aggregation.types().to_vec();
     let aggregate = Aggregate {
-        aggregation: Aggregation::new(input.types(), &plan.keys, &plan.reductions),
         input,
         state_types: Vec::new(),
-        partial: plan.partial && (!plan.keys.is_empty() || plan.reductions.iter().any(collects)),
+        partial: plan.partial && (!plan.keys.is_empty() || aggregation.grows()),
+        aggregation,
         owes_a_row: plan.keys.is_empty(),
         batches_apart: 0,
-        pieces: VecDeque::new(),
         ready: Vec::new(),
     };
     Ok(Source::new(context, types, aggregate))
@@ -54,8 +54,6 @@ struct Aggregate {
     /// Without keys there is a result even for no input.
     owes_a_row: bool,
     batches_apart: usize,
-    /// The rest of a batch that had too many groups for its states to fit.
-    pieces: VecDeque<Slice>,
     /// A stack of sets of states, each of which becomes output once it is merged.
     ready: Vec<States>,
 }
@@ -67,7 +65,7 @@ struct States {
 }
 
 impl Operator for Aggregate {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, _: Demand) -> Result<Option<Batch>> {
         let stream = &context.stream;
         if self.ready.is_empty() {
             self.read(context)?;
@@ -81,8 +79,7 @@ impl Operator for Aggregate {
             let states = Source::replay(context, &self.state_types, slices);
             let keys = |states: &Batch| Ok(states.project(0..self.aggregation.key_count()));
             let round = round + 1;
-            let buckets =
-                into_buckets(context, states, &mut Partitioner::rehash(count, round), keys)?;
+            let buckets = into_buckets(context, states, &Partitioner::rehash(count, round), keys)?;
             let buckets = buckets.into_iter().filter(|slices| !slices.is_empty());
             self.ready.extend(buckets.map(|slices| States { slices, round }));
         }
@@ -95,8 +92,7 @@ impl Aggregate {
     fn read(&mut self, context: &Context) -> Result<()> {
         let batch_bytes = context.stream.device().batch_bytes();
         let (mut states, mut bytes, mut merge_at) = (Vec::new(), 0, batch_bytes);
-        while let Some(rows) = self.next_rows(context)? {
-            let state = self.update(context, rows)?;
+        while let Some(state) = self.next_state(context)? {
             if self.batches_apart > 0 {
                 self.push([vec![state], states]);
                 return Ok(());
@@ -126,43 +122,29 @@ impl Aggregate {
         Ok(())
     }
 
-    fn next_rows(&mut self, context: &Context) -> Result<Option<Batch>> {
-        let stream = &context.stream;
-        if let Some(piece) = self.pieces.pop_front() {
-            return Ok(Some(piece.load(stream)?));
-        }
-        let rows = match (self.input.next_full()?, mem::take(&mut self.owes_a_row)) {
-            (Some(rows), _) => rows,
-            (None, true) => Batch::empty(stream, self.input.types())?,
-            (None, false) => return Ok(None),
+    /// Reduces some next rows.
+    fn next_state(&mut self, context: &Context) -> Result<Option<Slice>> {
+        let (stream, aggregation) = (&context.stream, &self.aggregation);
+        let (is_apart, most) = (self.batches_apart > 1, aggregation.most_groups(stream.device()));
+        let update = |rows: &Batch| {
+            let fits = rows.rows() <= most
+                || (!is_apart && aggregation.count_groups(stream, rows)? <= most);
+            let rows = rows.slice(0..if fits { rows.rows() } else { most });
+            let update = if is_apart { Aggregation::update_apart } else { Aggregation::update };
+            Ok(((update(aggregation, stream, &rows)?, rows.rows()), rows.rows()))
         };
-        let (count, most) = (rows.rows(), self.aggregation.most_groups(stream.device()));
-        if count <= most
-            || (self.batches_apart <= 1 && self.aggregation.count_groups(stream, &rows)? <= most)
-        {
-            return Ok(Some(rows));
-        }
-        let stored = Slice::store(stream, &rows)?;
-        let piece = |start: usize| stored.slice(start..count.min(start + most));
-        self.pieces.extend((most..count).step_by(most).map(piece));
-        Ok(Some(rows.slice(0..most)))
-    }
-
-    fn update(&mut self, context: &Context, rows: Batch) -> Result<Slice> {
-        let stream = &context.stream;
-        let state = if self.batches_apart > 1 {
-            self.batches_apart -= 1;
-            self.aggregation.update_apart(stream, &rows)?
-        } else {
-            let state = self.aggregation.update(stream, &rows)?;
-            let is_pointless = self.partial
-                && rows.rows() >= SAMPLE_ROWS
-                && state.rows() as f64 > POINTLESS_SHARE * rows.rows() as f64;
-            self.batches_apart = if is_pointless { BATCHES_APART + 1 } else { 0 };
-            state
-        };
+        let (state, rows) =
+            match (self.input.work_in_bulk(update)?, mem::take(&mut self.owes_a_row)) {
+                (Some(reduced), _) => reduced,
+                (None, true) => update(&Batch::empty(stream, self.input.types())?)?.0,
+                (None, false) => return Ok(None),
+            };
+        let is_pointless =
+            rows >= SAMPLE_ROWS && state.rows() as f64 > POINTLESS_SHARE * rows as f64;
+        let fresh = if self.partial && is_pointless { BATCHES_APART + 1 } else { 0 };
+        self.batches_apart = if is_apart { self.batches_apart - 1 } else { fresh };
         self.state_types = state.types();
-        Ok(Slice::store(stream, &state)?)
+        Ok(Some(Slice::store(stream, &state)?))
     }
 
     /// The last set comes out first.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use ferro_column::{Batch, Slice};
 use ferro_plan::DataType;
 
-use super::input;
-use crate::Result;
-use crate::broadcast::Broadcast;
 use crate::context::Context;
-use crate::source::{Operator, Source};
+use crate::contract::{Demand, Operator, Source};
+use crate::error::Result;
+use crate::exchange::Reader;
+use crate::stores::Broadcast;
 
 pub fn open(context: &Rc<Context>, slot: u32, id: i64, types: Vec<DataType>) -> Source {
     Source::new(context, types.clone(), BroadcastReader::new(context, slot, id, types))
@@ -25,7 +25,7 @@ pub struct BroadcastReader {
 
 impl BroadcastReader {
     pub fn new(context: &Rc<Context>, slot: u32, id: i64, types: Vec<DataType>) -> Self {
-        let input = input::open(context, slot, types);
+        let input = Reader::open(context, slot, types);
         Self { shared: context.engine.broadcasts.entry(id), input, replay: None }
     }
 
@@ -34,16 +34,16 @@ impl BroadcastReader {
     }
 
     pub fn rows(&mut self, context: &Context) -> Result<Vec<Slice>> {
-        self.shared.rows(&*context.host, || self.input.store_all())
+        self.shared.rows.get_or_make(&context.stream, || self.input.store_all())
     }
 }
 
 impl Operator for BroadcastReader {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
         if self.replay.is_none() {
             let rows = self.rows(context)?;
             self.replay = Some(Source::replay(context, self.types(), rows));
         }
-        self.replay.as_mut().map_or(Ok(None), Source::next)
+        self.replay.as_mut().map_or(Ok(None), |rows| rows.pass(demand))
     }
 }

@@ -7,9 +7,9 @@ use ferro_column::{Batch, Slice};
 use ferro_plan::Expressions;
 
 use crate::context::Context;
-use crate::evaluate::{Evaluated, Site};
-use crate::source::{Operator, Source};
-use crate::{Error, Result};
+use crate::contract::{Demand, Operator, Source};
+use crate::error::{Error, Result};
+use crate::expression::{Evaluated, Site};
 
 pub fn open(context: &Rc<Context>, input: Source, projections: &[Expressions]) -> Result<Source> {
     let sites = projections.iter().map(|projection| Site::new(context, projection, input.types()));
@@ -31,19 +31,27 @@ struct Expand {
 }
 
 impl Operator for Expand {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
         let stream = &context.stream;
         if self.waiting.is_empty()
-            && let Some(rows) = self.input.next_stored()?
+            && let Some(rows) = self.input.store(demand)?
         {
             self.waiting.extend((0..self.projections.len()).map(|index| (rows.clone(), index)));
         }
         let Some((rows, index)) = self.waiting.pop_front() else { return Ok(None) };
         let Evaluated { results, failure } =
             self.projections[index].evaluate_some(stream, &rows.load(stream)?)?;
-        if results.rows() < rows.rows() {
-            self.waiting.push_front((rows.slice(results.rows()..rows.rows()), index));
+        let done = results.rows();
+        if let Some(failure) = failure {
+            // Spark takes each row through all projections, so the others get as far as this row.
+            self.waiting
+                .iter_mut()
+                .for_each(|(all, _)| *all = all.slice(0..all.rows() - rows.rows() + done));
+            self.waiting.retain(|(all, _)| all.rows() > 0);
+            self.input.end_with(failure);
+        } else if done < rows.rows() {
+            self.waiting.push_front((rows.slice(done..rows.rows()), index));
         }
-        failure.map_or(Ok(Some(results)), Err)
+        Ok(Some(results))
     }
 }

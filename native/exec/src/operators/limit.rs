@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use ferro_column::Batch;
 
-use crate::Result;
 use crate::context::Context;
-use crate::source::{Operator, Source};
+use crate::contract::{Demand, Operator, Source};
+use crate::error::Result;
 
 pub fn open(context: &Rc<Context>, input: Source, offset: usize, limit: Option<usize>) -> Source {
     let types = input.types().to_vec();
@@ -20,19 +20,21 @@ pub fn open(context: &Rc<Context>, input: Source, offset: usize, limit: Option<u
 struct Limit {
     input: Source,
     to_skip: usize,
+    /// `usize::MAX` for all.
     to_keep: usize,
 }
 
 impl Operator for Limit {
-    fn next(&mut self, _: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, _: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
         if self.to_keep == 0 {
             return Ok(None);
         }
-        Ok(self.input.next()?.map(|batch| {
+        let wanted = self.to_skip.saturating_add(self.to_keep.min(demand.rows()));
+        Ok(self.input.pass(Demand::of(wanted))?.map(|batch| {
             let skipped = self.to_skip.min(batch.rows());
             let kept = self.to_keep.min(batch.rows() - skipped);
             self.to_skip -= skipped;
-            self.to_keep -= kept;
+            self.to_keep -= if self.to_keep == usize::MAX { 0 } else { kept };
             batch.slice(skipped..skipped + kept)
         }))
     }

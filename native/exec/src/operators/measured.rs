@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use ferro_column::Batch;
 
-use crate::Result;
 use crate::context::Context;
-use crate::sieve::Test;
-use crate::source::{Operator, Source};
+use crate::contract::{Demand, Operator, RowTest, Source};
+use crate::error::Result;
 
 pub fn open(context: &Rc<Context>, input: Source, id: usize, name: &str) -> Source {
     context.metrics.declare(id);
@@ -22,19 +21,19 @@ struct Measured {
 }
 
 impl Operator for Measured {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
         let (stream, metrics) = (&context.stream, &context.metrics);
-        let batch =
-            stream.named(&self.name, || metrics.measure(stream, self.id, || self.input.next()))?;
+        let batch = stream
+            .named(&self.name, || metrics.measure(stream, self.id, || self.input.pass(demand)))?;
         metrics.add_rows(self.id, batch.as_ref().map_or(0, Batch::rows));
         Ok(batch)
     }
 
-    fn sift(&mut self, test: Test) -> bool {
-        self.input.sift(test)
+    fn push_test(&mut self, test: RowTest) -> bool {
+        self.input.push_test(test)
     }
 
-    fn keep(&mut self, columns: &[usize]) -> bool {
-        self.input.keep(columns)
+    fn push_columns(&mut self, columns: &[usize]) -> bool {
+        self.input.push_columns(columns)
     }
 }

@@ -2,20 +2,22 @@
 
 use std::rc::Rc;
 
+use crate::plan::RangeSlice;
 use ferro_column::{Batch, Column};
-use ferro_plan::{DataType, RangeSlice};
+use ferro_plan::DataType;
 
-use crate::Result;
 use crate::context::Context;
-use crate::source::{Operator, Source};
+use crate::contract::{Demand, Operator, Source};
+use crate::error::Result;
 
 pub fn open(context: &Rc<Context>, slot: u32) -> Result<Source> {
     Ok(Source::new(context, vec![DataType::Int64], context.parameters::<RangeSlice>(slot)?))
 }
 
 impl Operator for RangeSlice {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
-        let rows = context.batch_rows(&[DataType::Int64]).min(self.rows as usize);
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
+        let rows =
+            context.batch_rows(&[DataType::Int64]).min(self.rows as usize).min(demand.rows());
         if rows == 0 {
             return Ok(None);
         }

@@ -9,13 +9,13 @@ use ferro_column::{Batch, Indices, Slice};
 use ferro_compute::{Partitioner, sort};
 use ferro_plan::SortKey;
 
-use crate::Result;
+use super::split::{bucket_count, into_buckets, total_rows, try_whole, working_bytes};
 use crate::context::Context;
-use crate::source::{Operator, Source};
-use crate::split::{bucket_count, into_buckets, total_rows, try_whole, working_bytes};
+use crate::contract::{Demand, Operator, Source};
+use crate::error::Result;
 
 const SAMPLES_PER_BUCKET: usize = 16;
-/// A kernel cannot be cancelled, and the host's would take seconds for more.
+/// The host's sort cannot be cancelled, and would take seconds for more.
 const MOST_BYTES_ON_HOST: usize = 64 << 20;
 
 pub fn open(
@@ -43,7 +43,7 @@ enum KeyRange {
 }
 
 impl Operator for Sort {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, _: Demand) -> Result<Option<Batch>> {
         self.read(context)?;
         while self.to_keep > 0
             && let Some(range) = self.ranges.pop()
@@ -60,13 +60,16 @@ impl Operator for Sort {
 
 impl Sort {
     fn read(&mut self, context: &Context) -> Result<()> {
-        let mut slices = Vec::new();
-        while let Some(mut batch) = self.input.next()? {
+        let (stream, mut slices) = (&context.stream, Vec::new());
+        let keep = |batch: &Batch| {
             // A row outside its own batch's first N is outside the first N of all.
-            if self.to_keep < batch.rows() / 2 {
-                batch = sort(&context.stream, &batch, &self.keys, Some(self.to_keep))?;
-            }
-            slices.push(Slice::store(&context.stream, &batch)?);
+            let is_cut = self.to_keep < batch.rows() / 2;
+            let kept =
+                if is_cut { &sort(stream, batch, &self.keys, Some(self.to_keep))? } else { batch };
+            Ok((Slice::store(stream, kept)?, batch.rows()))
+        };
+        while let Some(slice) = self.input.work(Demand::ALL, keep)? {
+            slices.push(slice);
         }
         self.ranges.extend((!slices.is_empty()).then_some(KeyRange::Unsorted(slices)));
         Ok(())
@@ -77,7 +80,7 @@ impl Sort {
         let slices = match range {
             KeyRange::Unsorted(slices) => slices,
             KeyRange::Ties(mut source) => {
-                let rows = source.next()?;
+                let rows = source.pass(Demand::ALL)?;
                 self.ranges.extend(rows.is_some().then_some(KeyRange::Ties(source)));
                 return Ok(rows);
             }
@@ -93,9 +96,9 @@ impl Sort {
 
         let count = bucket_count(&slices, most.min(stream.device().step_bytes()));
         let bounds = self.draw_bounds(context, &slices, count)?;
-        let mut partitioner = Partitioner::around(stream, &bounds, &self.keys)?;
+        let partitioner = Partitioner::around(stream, &bounds, &self.keys)?;
         let rows = Source::replay(context, types, slices);
-        let buckets = into_buckets(context, rows, &mut partitioner, |rows| Ok(rows.clone()))?;
+        let buckets = into_buckets(context, rows, &partitioner, |rows| Ok(rows.clone()))?;
         for (index, slices) in buckets.into_iter().enumerate().rev() {
             self.ranges.push(match index % 2 {
                 0 => KeyRange::Unsorted(slices),

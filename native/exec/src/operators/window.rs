@@ -5,20 +5,27 @@ use std::collections::VecDeque;
 use std::mem;
 use std::rc::Rc;
 
+use crate::plan;
 use ferro_column::{Batch, Slice};
-use ferro_compute::{LongWindow, run_starts, window, window_types};
-use ferro_plan::{SortKey, WindowFunction};
+use ferro_compute::{LongWindow, WindowFunction, run_starts, window, window_types};
+use ferro_plan::SortKey;
 
-use crate::Result;
+use super::split::{try_whole, working_bytes};
 use crate::context::Context;
-use crate::source::{Operator, Source};
-use crate::split::{try_whole, whole, working_bytes};
+use crate::contract::{Demand, Operator, Source};
+use crate::error::Result;
 
-pub fn open(context: &Rc<Context>, plan: ferro_plan::Window) -> Result<Source> {
-    let ferro_plan::Window { input, partition_by, order_by, functions } = plan;
-    let input = super::open(context, *input)?;
+pub fn open(
+    context: &Rc<Context>,
+    plan: plan::Window,
+    child: impl Fn(Box<plan::Operator>) -> Result<Source>,
+) -> Result<Source> {
+    let plan::Window { input, partition_by, order_by, functions } = plan;
+    let input = child(input)?;
     let mut types = input.types().to_vec();
-    types.extend(functions.iter().flat_map(|function| window_types(function, input.types())));
+    for function in &functions {
+        types.extend(window_types(function, input.types())?);
+    }
     let (is_started, open, complete, long) = Default::default();
     let window =
         Window { input, partition_by, order_by, functions, is_started, open, complete, long };
@@ -45,7 +52,7 @@ enum Complete {
 }
 
 impl Operator for Window {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, _: Demand) -> Result<Option<Batch>> {
         if !mem::replace(&mut self.is_started, true)
             && let Some(output) = self.try_all_input(context)?
         {
@@ -65,7 +72,11 @@ impl Operator for Window {
                 (self.input.types(), |rows: &Batch| self.evaluate(context, rows));
             let chunks = match complete {
                 Complete::Several(rows) => {
-                    return whole(context, types, &[rows], evaluate).map(Some);
+                    match try_whole(context, types, std::slice::from_ref(&rows), evaluate)? {
+                        None => self.halve(context, rows)?,
+                        output => return Ok(output),
+                    }
+                    continue;
                 }
                 Complete::One(chunks) => chunks,
             };
@@ -86,7 +97,7 @@ impl Window {
     fn try_all_input(&mut self, context: &Context) -> Result<Option<Batch>> {
         let (mut slices, mut bytes) = (Vec::new(), 0);
         while bytes <= context.stream.device().step_bytes()
-            && let Some(slice) = self.input.next_stored()?
+            && let Some(slice) = self.input.store(Demand::ALL)?
         {
             bytes += working_bytes(std::slice::from_ref(&slice));
             slices.push(slice);
@@ -104,7 +115,8 @@ impl Window {
     /// Cuts the next batch where its first and its last partition begin. False at the end.
     fn read(&mut self, context: &Context) -> Result<bool> {
         let stream = &context.stream;
-        let Some(batch) = self.input.next_full()? else {
+        let take = |rows: &Batch| Ok((rows.clone(), rows.rows()));
+        let Some(batch) = self.input.work_in_bulk(take)? else {
             self.close_partition();
             return Ok(!self.complete.is_empty());
         };
@@ -128,6 +140,21 @@ impl Window {
         self.complete.extend((first < last).then(|| Complete::Several(rows.slice(first..last))));
         self.open.push(rows.slice(last..rows.rows()));
         Ok(true)
+    }
+
+    /// Cuts partitions that are too many to evaluate at once where the middle one begins.
+    fn halve(&mut self, context: &Context, rows: Slice) -> Result<()> {
+        let stream = &context.stream;
+        let starts = run_starts(stream, &rows.load(stream)?.project(self.partition_by.clone()))?;
+        if starts.len() == 1 {
+            self.complete.push_front(Complete::One(vec![rows]));
+            return Ok(());
+        }
+        let middle = stream.read::<i32>(starts.buffer(), starts.len() / 2)? as usize;
+        for half in [middle..rows.rows(), 0..middle] {
+            self.complete.push_front(Complete::Several(rows.slice(half)));
+        }
+        Ok(())
     }
 
     fn close_partition(&mut self) {

@@ -1,10 +1,10 @@
 //! The reductions with large states, in two halves as Spark plans them.
 
 use fastrand::Rng;
-use ferro_plan::{
-    Aggregate, Bound, Collect, DataType, Estimator, Operator, Reduction, Scalar, Sketch, Statistic,
-    Tally, TallyResult, Window, WindowFunction,
-};
+use ferro_compute::accumulators::{Collect, Estimator, Sketch, Statistic, Tally, TallyResult};
+use ferro_compute::{Bound, Reduction, WindowFunction};
+use ferro_exec::plan::{Aggregate, Operator, Window};
+use ferro_plan::{DataType, Scalar};
 
 use crate::harness::{Task, engine};
 use crate::out_of_core::{both, many, rounds, skew};

@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use ferro_column::Batch;
 use ferro_column::packed::Packed;
+use ferro_exec::plan::{Operator, Partitioning, Scheme};
 use ferro_exec::{BlockRun, Piece};
-use ferro_plan::{DataType, Operator, Partitioning, Scalar, Scheme};
+use ferro_plan::{DataType, Scalar};
 
 use crate::harness::{Task, columns, engine};
 use crate::values::{Row, TYPES, any_order, compare_by, rows, shown};
@@ -21,11 +22,17 @@ fn shuffle(
     let root = *task.input(types, input);
     let mut map = task.open(
         root,
-        Some(Partitioning { partitions, keys: columns(&types[..keys]), scheme, measured: None }),
+        Some(Partitioning {
+            partitions,
+            keys: columns(&types[..keys]),
+            scheme,
+            measured: None,
+            checksum: false,
+        }),
     );
     let mut output = vec![Vec::new(); partitions];
-    while map.advance().unwrap().is_some() {
-        for (rows, block) in output.iter_mut().zip(map.pack_partitions().unwrap()) {
+    while let Some(blocks) = map.next_partitions().unwrap() {
+        for (rows, block) in output.iter_mut().zip(blocks) {
             let Some(block) = block else { continue };
             let batch =
                 Batch::unpack(map.stream(), &[Packed::parse(&block, types).unwrap()]).unwrap();
@@ -102,9 +109,11 @@ fn resident_output_larger_than_the_pool_reads_back_like_packed_blocks() {
             keys: columns(&TYPES),
             scheme: Scheme::Hash,
             measured: None,
+            checksum: false,
         };
         let mut execution = task.open(root, Some(partitioning));
-        assert_eq!(execution.write_resident(1, map).unwrap().1, input.len());
+        execution.write_resident(1, map).unwrap();
+        assert_eq!(execution.map_summary().unwrap().rows, input.len());
         spilled += execution.stream().counters().spilled;
     }
     assert!(spilled > 0);
@@ -122,6 +131,26 @@ fn resident_output_larger_than_the_pool_reads_back_like_packed_blocks() {
     engine.shuffles.remove(1);
     assert!(read(0).unwrap_err().to_string().contains("shuffle 1 has no"));
     assert_eq!(engine.device.usage().device_used, 0);
+}
+
+#[test]
+fn a_map_outputs_checksum_and_size_depend_on_its_rows_and_not_on_their_order() {
+    let summed = |input: &[Row], scheme| {
+        let mut task = Task::new(&engine(8 << 20));
+        let root = *task.input(&TYPES, input);
+        let (partitions, keys) = (5, columns(&TYPES[..1]));
+        let how = Partitioning { partitions, keys, scheme, measured: None, checksum: true };
+        let mut execution = task.open(root, Some(how));
+        execution.write_resident(1, 0).unwrap();
+        (execution.totals().checksum, execution.map_summary().unwrap().text_bytes)
+    };
+    let input = rows(&mut Rng::with_seed(10), &TYPES, 5000, 500);
+    let reversed = Vec::from_iter(input.iter().rev().cloned());
+    assert_eq!(summed(&input, Scheme::Hash), summed(&reversed, Scheme::Hash));
+    assert_ne!(summed(&input, Scheme::Hash).0, summed(&input[1..], Scheme::Hash).0);
+    // The same rows in other partitions are another output.
+    let dealt = |input| summed(input, Scheme::RoundRobin { slot: 0 }).0;
+    assert_ne!(dealt(&input), dealt(&reversed));
 }
 
 #[test]

@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ferro_column::Batch;
+use ferro_column::{Batch, Slice};
 use ferro_device::{Device, Options, Stream, testing};
+use ferro_exec::plan::{Operator, Partitioning, Plan};
 use ferro_exec::{Engine, Execution, Host, Piece, RemoteFiles, Result};
-use ferro_plan::{DataType, Expr, Expressions, Op, Operator, Partitioning, Plan};
+use ferro_plan::{DataType, Expr, Expressions, Op};
 
 use crate::values::Row;
 
@@ -26,7 +27,11 @@ pub fn engine(device_memory: usize) -> Arc<Engine> {
 
 impl Task {
     pub fn new(engine: &Arc<Engine>) -> Self {
-        Self { engine: Arc::clone(engine), stream: engine.device.stream(), slots: Vec::new() }
+        Self {
+            engine: Arc::clone(engine),
+            stream: engine.device.stream().unwrap(),
+            slots: Vec::new(),
+        }
     }
 
     pub fn slot(&mut self, pieces: impl IntoIterator<Item = Piece>) -> u32 {
@@ -40,7 +45,7 @@ impl Task {
         self.slot(rows.chunks((rows.len() / 5 + 1).min(1000)).enumerate().map(|(index, rows)| {
             let batch = Batch::from_rows(&stream, types, rows).unwrap();
             if index == 2 {
-                Piece::Batch(batch)
+                Piece::Shared(Slice::store(&stream, &batch).unwrap())
             } else {
                 Piece::Packed(batch.pack(&stream).unwrap().to_vec())
             }
@@ -58,7 +63,7 @@ impl Task {
 
     pub fn run(self, root: Operator) -> Result<Vec<Row>> {
         let (mut execution, mut rows) = (self.open(root, None), Vec::new());
-        while execution.advance()?.is_some() {
+        while execution.advance(false)?.is_some() {
             rows.extend(execution.current()?.to_rows(execution.stream())?);
         }
         Ok(rows)
@@ -70,6 +75,10 @@ struct Slots(RefCell<Vec<VecDeque<Piece>>>);
 impl Host for Slots {
     fn next(&self, slot: u32) -> Result<Option<Piece>> {
         Ok(self.0.borrow_mut()[slot as usize].pop_front())
+    }
+
+    fn next_ahead(&self, slot: u32) -> Result<Option<Piece>> {
+        self.next(slot)
     }
 
     /// The slot's own number.
@@ -93,10 +102,6 @@ impl Host for Slots {
 
     /// The slot already holds the results.
     fn evaluate(&self, _: u32, _: &[u8]) -> Result<()> {
-        Ok(())
-    }
-
-    fn check_interrupt(&self) -> Result<()> {
         Ok(())
     }
 }

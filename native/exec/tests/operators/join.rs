@@ -1,9 +1,7 @@
 use fastrand::Rng;
-use ferro_plan::JoinKind::*;
-use ferro_plan::{
-    Comparison, DataType, Expr, Expressions, Function, Join, JoinKind, OnError, Op, Operator,
-    Scalar, Side,
-};
+use ferro_exec::plan::JoinKind::*;
+use ferro_exec::plan::{Join, JoinKind, Operator, Side};
+use ferro_plan::{Comparison, DataType, Expr, Expressions, Function, OnError, Op, Scalar};
 
 use crate::harness::{Task, column, columns, engine};
 use crate::values::{Row, any_types, compare, rows, shown, unordered};
@@ -74,6 +72,7 @@ impl Case {
             condition,
             kind: self.kind,
             build,
+            last_first: false,
         })
     }
 }
@@ -128,6 +127,6 @@ fn a_broadcast_is_read_once_and_its_join_keeps_the_probe_order() {
             case.plan(task.input(&types, &case.left), Box::new(broadcast), Some(Side::Right));
         assert_eq!(shown(&task.run(plan).unwrap()), shown(&case.expected()));
         // Taking the whole pool spills the rows and the table.
-        drop(engine.device.stream().alloc::<u8>(8 << 20).unwrap());
+        drop(engine.device.stream().unwrap().alloc::<u8>(8 << 20).unwrap());
     }
 }

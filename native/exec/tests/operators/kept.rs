@@ -7,7 +7,8 @@ use fastrand::Rng;
 use ferro_column::packed::Packed;
 use ferro_column::{Batch, Parcel};
 use ferro_exec::Piece;
-use ferro_plan::{DataType, Operator, ParcelShape, Scalar};
+use ferro_exec::plan::Operator;
+use ferro_plan::{DataType, ParcelShape, Scalar};
 
 use crate::harness::{Task, engine};
 use crate::values::{Row, TYPES, rows};
@@ -40,7 +41,8 @@ fn cached_columns_come_back_from_a_spill_and_leave_nothing_behind() {
     let slot = task.slot(ids.iter().map(|&id| Piece::Cached { id, columns: columns.to_vec() }));
     assert_same(&task.run(Operator::Input { slot, types: types.clone() }).unwrap(), &expected);
 
-    let packed = engine.cached.get(ids[0]).unwrap().pack(&engine.device.stream(), &columns, 5);
+    let packed =
+        engine.cached.get(ids[0]).unwrap().pack(&engine.device.stream().unwrap(), &columns, 5);
     let first = Packed::parse(&packed.unwrap(), &types).unwrap().scalar(2, 0);
     assert_eq!(first, expected[5][2]);
 
@@ -52,7 +54,7 @@ fn cached_columns_come_back_from_a_spill_and_leave_nothing_behind() {
 
 #[test]
 fn a_parcel_gives_back_its_rows() {
-    let (stream, types) = (engine(64 << 20).device.stream(), &TYPES[..7]);
+    let (stream, types) = (engine(64 << 20).device.stream().unwrap(), &TYPES[..7]);
     let input = rows(&mut Rng::with_seed(2), types, 20_000, 999);
     let batch = Batch::from_rows(&stream, types, &input).unwrap().slice(3..input.len());
     let back = Parcel::of(&stream, &batch).unwrap().to_batch(&stream).unwrap();
@@ -64,7 +66,7 @@ fn a_parcel_gives_back_its_rows() {
 
 #[test]
 fn a_parcel_holds_only_its_values_and_takes_any_bytes() {
-    let stream = engine(64 << 20).device.stream();
+    let stream = engine(64 << 20).device.stream().unwrap();
     if stream.device().is_gpu() {
         return; // A process cannot open its own CUDA handle. The Python tests do.
     }

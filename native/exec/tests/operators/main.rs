@@ -2,6 +2,7 @@
 //! size at which many blocks race. The integration tests compare with Spark itself.
 
 mod aggregate;
+mod bounded;
 mod collect;
 mod exchange;
 mod harness;

@@ -1,7 +1,9 @@
 //! Sorts, limits and windows.
 
 use fastrand::Rng;
-use ferro_plan::{Bound, DataType, Operator, Scalar, SortKey, Window, WindowFunction};
+use ferro_compute::{Bound, WindowFunction};
+use ferro_exec::plan::{Operator, Window};
+use ferro_plan::{DataType, Scalar, SortKey};
 
 use crate::aggregate::{exact_reductions, reduce};
 use crate::harness::{Task, engine};

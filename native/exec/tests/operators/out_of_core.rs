@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::thread;
 
 use fastrand::Rng;
+use ferro_compute::{Bound, WindowFunction};
 use ferro_device::{Device, Faults, Options, testing};
 use ferro_exec::Engine;
-use ferro_plan::JoinKind::*;
-use ferro_plan::{Aggregate, Bound, DataType, Operator, Scalar, Side, Window, WindowFunction};
+use ferro_exec::plan::JoinKind::*;
+use ferro_exec::plan::{Aggregate, Operator, Side, Window};
+use ferro_plan::{DataType, Scalar};
 
 use crate::aggregate::exact_reductions;
 use crate::harness::{Task, engine};

@@ -1,7 +1,8 @@
 //! The copies of rows that generators make.
 
 use fastrand::Rng;
-use ferro_plan::{DataType, Operator, Scalar};
+use ferro_exec::plan::Operator;
+use ferro_plan::{DataType, Scalar};
 
 use crate::harness::{Task, engine};
 use crate::values::Row;

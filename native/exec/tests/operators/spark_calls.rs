@@ -1,8 +1,9 @@
 //! Expressions of which Spark evaluates a part.
 
 use ferro_column::Batch;
+use ferro_exec::plan::Operator;
 use ferro_exec::{Error, Piece, Result};
-use ferro_plan::{DataType, Expressions, Operator, Scalar, SparkCall};
+use ferro_plan::{DataType, Expressions, Scalar, SparkCall};
 
 use crate::harness::{Task, column, columns, engine};
 use crate::values::Row;

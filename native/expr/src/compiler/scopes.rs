@@ -61,7 +61,7 @@ impl Compiler<'_> {
         let bound = vec![(index, Nullability::default()), (code.value, code.nullability.clone())];
         let next = code.include(self.within(first, bound, step, at + 1)?);
         code.take(next);
-        code.push(Opcode::JumpBack, &[], (code.steps.len() - head) as i32);
+        code.push(Opcode::JumpBack, &[], (code.steps.len() - head) as i32).is_slow = true;
         code.land(head);
         Ok(())
     }

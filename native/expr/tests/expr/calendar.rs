@@ -1,9 +1,9 @@
 //! Dates against counting days, and time zones against the rules of `java.time`.
 
 use ferro_plan::DataType::{Binary, Date, Int32, Timestamp};
-use ferro_plan::{DatePart, Expr, Function, OnError, Scalar};
+use ferro_plan::{Expr, Primitive, Scalar};
 
-use crate::{Rows, call, column, evaluate, literal};
+use crate::{Rows, column, evaluate, literal, primitive};
 
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
@@ -25,10 +25,11 @@ fn dates_agree_with_counting_days() {
             days += length;
         }
     }
-    let part = |part, to| call(Function::DatePart(part), OnError::Raise, to, [column(0, Date)]);
-    let fields = [DatePart::Year, DatePart::Month, DatePart::Day].map(|field| part(field, Int32));
-    let remade = call(Function::MakeDate, OnError::Raise, Date, fields.clone());
-    let exprs = [&[remade], &fields[..], &[part(DatePart::EndOfMonth, Date)]].concat();
+    let part = |part, to| primitive(part, to, [column(0, Date)]);
+    let fields =
+        [Primitive::Year, Primitive::Month, Primitive::Day].map(|field| part(field, Int32));
+    let remade = primitive(Primitive::MakeDate, Date, fields.clone());
+    let exprs = [&[remade], &fields[..], &[part(Primitive::EndOfMonth, Date)]].concat();
     assert_eq!(evaluate(&exprs, &[Date], &expected), expected);
 }
 
@@ -39,8 +40,8 @@ fn zone() -> Expr {
     literal(Scalar::Bytes([times, offsets].concat()), Binary)
 }
 
-fn check_seconds(function: Function, more: &[Expr], cases: &[(i64, i64)]) {
-    let expr = call(function, OnError::Raise, Timestamp, [&[column(0, Timestamp)], more].concat());
+fn check_seconds(function: Primitive, more: &[Expr], cases: &[(i64, i64)]) {
+    let expr = primitive(function, Timestamp, [&[column(0, Timestamp)], more].concat());
     for era in [0, 7 * ERA] {
         let row = |seconds| vec![Scalar::Int(i128::from(seconds + era) * 1_000_000 + 1)];
         let (rows, expected): (Rows, Rows) = cases.iter().map(|&(a, b)| (row(a), row(b))).unzip();
@@ -58,9 +59,9 @@ fn a_gap_moves_forward_and_an_overlap_is_the_earlier_instant() {
         (overlap + 60, overlap + 60 - 2 * HOUR),
         (overlap + HOUR, overlap),
     ];
-    check_seconds(Function::ToUtc, &[zone()], &cases);
+    check_seconds(Primitive::ToUtc, &[zone()], &cases);
     let change = gap - HOUR;
-    check_seconds(Function::ToLocal, &[zone()], &[(change - 1, gap - 1), (change, gap + HOUR)]);
+    check_seconds(Primitive::ToLocal, &[zone()], &[(change - 1, gap - 1), (change, gap + HOUR)]);
 }
 
 #[test]
@@ -68,5 +69,5 @@ fn a_day_passes_on_the_wall_clock_and_an_overlap_keeps_the_offset() {
     let back_a_day = literal(Scalar::Int((-DAY * 1_000_000).into()), Timestamp);
     let late_overlap = 20 * DAY - 2 * HOUR + 60;
     let cases = [(10 * DAY + 5 * HOUR, 9 * DAY + 6 * HOUR), (late_overlap + DAY, late_overlap)];
-    check_seconds(Function::AddDayTime, &[back_a_day, zone()], &cases);
+    check_seconds(Primitive::AddDayTime, &[back_a_day, zone()], &cases);
 }

@@ -69,7 +69,10 @@ fn names_what_it_refuses() {
         Ok(_) => "accepted".to_owned(),
         Err(error) => error.to_string(),
     };
-    assert_eq!(refusal(column(1, Int32)), "column 1 of [Int32] does not have type Int32");
+    assert_eq!(
+        refusal(column(1, Int32)),
+        "internal error: column 1 of [Int32] does not have type Int32"
+    );
     let mixed = refusal(add(Int32, int(1), literal(text("1"), String)));
     assert!(mixed.ends_with("cannot give Int32 from [Int32, String]"), "{mixed}");
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use ferro_plan::DataType::{Binary, Boolean, Float64, Int32, Int64, String};
-use ferro_plan::{Fold, Function, MathFunction, OnError, Op, Scalar};
+use ferro_plan::{Fold, Function, OnError, Op, Primitive, Scalar};
 
 use crate::{Rows, call, check, column, evaluate, int, integer, literal, node, text};
 
@@ -65,12 +65,12 @@ fn hashes_match_known_values() {
 
 #[test]
 fn round_powers_roots_and_logarithms_are_exact() {
-    let math = |function, args: &[_]| call(Function::Math(function), OnError::Raise, Float64, args);
+    let math = |function, args: &[_]| crate::primitive(function, Float64, args);
     let double = |value| literal(Scalar::Float(value), Float64);
     let x = column(0, Float64);
     let exprs = [
-        math(MathFunction::Log10, &[math(MathFunction::Pow, &[double(10.0), x.clone()])]),
-        math(MathFunction::Cbrt, &[math(MathFunction::Pow, &[x, double(3.0)])]),
+        math(Primitive::Log10, &[math(Primitive::Pow, &[double(10.0), x.clone()])]),
+        math(Primitive::Cbrt, &[math(Primitive::Pow, &[x, double(3.0)])]),
     ];
     let rows: Rows = (0..=22).map(|n| vec![Scalar::Float(n.into()); 2]).collect();
     assert_eq!(evaluate(&exprs, &[Float64], &rows), rows);

@@ -6,11 +6,12 @@ mod evaluator;
 mod functions;
 mod nested;
 mod numbers;
+mod primitives;
 
 use ferro_column::Batch;
 use ferro_device::testing;
 use ferro_expr::Evaluator;
-use ferro_plan::{DataType, Expr, Function, OnError, Op, Scalar};
+use ferro_plan::{DataType, Expr, Function, OnError, Op, Primitive, Scalar};
 
 type Rows = Vec<Vec<Scalar>>;
 
@@ -36,6 +37,10 @@ fn text(value: &str) -> Scalar {
 
 fn call(function: Function, on_error: OnError, to: DataType, args: impl Into<Vec<Expr>>) -> Expr {
     node(Op::Call { function, on_error }, to, args)
+}
+
+fn primitive(function: Primitive, to: DataType, args: impl Into<Vec<Expr>>) -> Expr {
+    node(Op::Primitive { function, on_error: OnError::Raise, types: Vec::new() }, to, args)
 }
 
 /// The results of the rows before the first that raises.

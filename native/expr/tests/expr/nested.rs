@@ -2,14 +2,14 @@
 
 use fastrand::Rng;
 use ferro_plan::DataType::{Binary, Int32, Int64};
-use ferro_plan::{DataType, Expr, Function, NestedOp, OnError, Op, Scalar};
+use ferro_plan::{DataType, Expr, Function, OnError, Op, Primitive, Scalar};
 
 use crate::{Rows, call, check, column, int, integer, node};
 
 const WIDE: DataType = DataType::Decimal { precision: 38, scale: 0 };
 
-fn nested(function: NestedOp, item: DataType, to: DataType, args: impl Into<Vec<Expr>>) -> Expr {
-    node(Op::Nested { function, types: vec![item] }, to, args)
+fn nested(function: Primitive, item: DataType, to: DataType, args: impl Into<Vec<Expr>>) -> Expr {
+    node(Op::Primitive { function, on_error: OnError::Raise, types: vec![item] }, to, args)
 }
 
 fn variable(number: usize, data_type: DataType) -> Expr {
@@ -23,10 +23,10 @@ fn arithmetic(function: Function, left: Expr, right: Expr) -> Expr {
 /// An array of `item`, in which variable 0 is the index.
 fn tabulate(count: &Expr, item: Expr) -> Expr {
     let of = item.data_type;
-    let list = nested(NestedOp::NewList, of, Binary, [count.clone()]);
-    let step = nested(NestedOp::Append, of, Binary, [variable(1, Binary), item]);
+    let list = nested(Primitive::NewList, of, Binary, [count.clone()]);
+    let step = nested(Primitive::Append, of, Binary, [variable(1, Binary), item]);
     nested(
-        NestedOp::ListToArray,
+        Primitive::ListToArray,
         of,
         Binary,
         [node(Op::Loop(0), Binary, [list, count.clone(), step])],
@@ -60,13 +60,13 @@ fn check_third_least(rows: &Rows) {
     let array =
         tabulate(&column(0, Int32), arithmetic(Function::Multiply, remainder, column(1, WIDE)));
     let indices = nested(
-        NestedOp::SortedIndices,
+        Primitive::SortedIndices,
         WIDE,
         Binary,
         [variable(1, Binary), int(0), int(1), int(0)],
     );
-    let index = nested(NestedOp::Element, Int32, Int32, [indices, int(2)]);
-    let third = nested(NestedOp::Element, WIDE, WIDE, [variable(1, Binary), index]);
+    let index = nested(Primitive::Element, Int32, Int32, [indices, int(2)]);
+    let third = nested(Primitive::Element, WIDE, WIDE, [variable(1, Binary), index]);
     check(&node(Op::Let(0), WIDE, [int(0), array, third]), &[Int32, WIDE], rows, |row| {
         let Scalar::Int(count) = row[0] else { return Scalar::Null };
         let mut items: Vec<_> = (0..count).map(|i| 37 * i % 11 * integer(&row[1])).collect();
@@ -96,7 +96,7 @@ fn elements_are_read_at_any_alignment() {
     let rows: Rows = (0..16)
         .map(|row| vec![Scalar::Bytes(array(word(row))), Scalar::Int(word(row).into())])
         .collect();
-    let first = |of| nested(NestedOp::Element, of, of, [column(0, Binary), int(0)]);
+    let first = |of| nested(Primitive::Element, of, of, [column(0, Binary), int(0)]);
     check(&first(Int64), &[Binary, Int64], &rows, |row| row[1].clone());
     check(&first(Int32), &[Binary, Int64], &rows, |row| {
         Scalar::Int((integer(&row[1]) as i32).into())

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use ferro_column::{Batch, Column};
 use ferro_device::testing;
 use ferro_expr::Evaluator;
-use ferro_plan::{DataType, Expr, OnError, Op, Scalar, TextOp};
+use ferro_plan::{DataType, Expr, OnError, Op, Primitive, Scalar};
 
 const NULL: Scalar = Scalar::Null;
 
@@ -35,13 +35,13 @@ fn sample<T>(count: usize, draw: impl Fn(&mut Rng) -> T) -> Vec<T> {
 
 /// A function of one column and some constants.
 struct Call {
-    function: TextOp,
+    function: Primitive,
     from: DataType,
     to: DataType,
     constants: Vec<Scalar>,
 }
 
-fn call(function: TextOp, from: DataType, to: DataType, constants: &[Scalar]) -> Call {
+fn call(function: Primitive, from: DataType, to: DataType, constants: &[Scalar]) -> Call {
     Call { function, from, to, constants: constants.to_vec() }
 }
 
@@ -53,9 +53,10 @@ impl Call {
             Scalar::Int(_) => leaf(Op::Literal(value.clone()), DataType::Int32),
             _ => leaf(Op::Literal(value.clone()), DataType::Binary),
         }));
-        let position = if self.function == TextOp::Locate { args.len() } else { 0 };
+        let position = if self.function == Primitive::Locate { args.len() } else { 0 };
         args.insert(position, leaf(Op::Column(0), self.from));
-        let op = Op::Text { function: self.function, on_error: OnError::Null };
+        let op =
+            Op::Primitive { function: self.function, on_error: OnError::Null, types: Vec::new() };
         let expr = Expr { op, args, data_type: self.to };
 
         let stream = testing::stream();

@@ -1,8 +1,8 @@
 //! Casts between strings and numbers.
 
 use ferro_plan::DataType::{Boolean, Decimal, Float32, Float64, Int8, Int64, String};
+use ferro_plan::Primitive;
 use ferro_plan::Scalar::{self, Float};
-use ferro_plan::TextOp;
 
 use crate::{NULL, call, code_point_tables, int, sample, text};
 
@@ -25,10 +25,10 @@ fn floats_print_as_in_jdk_17() {
         (f64::NAN, "NaN"),
         (f64::NEG_INFINITY, "-Infinity"),
     ];
-    call(TextOp::FormatFloat64, Float64, String, &[])
+    call(Primitive::FormatFloat64, Float64, String, &[])
         .check(doubles.map(|(value, shown)| (Float(value), text(shown))));
     let floats = [(1e17, "9.9999998E16"), (f32::MIN_POSITIVE, "1.17549435E-38"), (0.1, "0.1")];
-    call(TextOp::FormatFloat32, Float32, String, &[])
+    call(Primitive::FormatFloat32, Float32, String, &[])
         .check(floats.map(|(value, shown)| (Float(value.into()), text(shown))));
 }
 
@@ -48,8 +48,8 @@ fn many_floats_print_as_in_jdk_17() {
         });
         hashes.fold(0, mix)
     };
-    assert_eq!(digest(TextOp::FormatFloat64, Float64), 1_816_005_003);
-    assert_eq!(digest(TextOp::FormatFloat32, Float32), -328_365_014);
+    assert_eq!(digest(Primitive::FormatFloat64, Float64), 1_816_005_003);
+    assert_eq!(digest(Primitive::FormatFloat32, Float32), -328_365_014);
 }
 
 #[test]
@@ -65,16 +65,16 @@ fn floats_parse_correctly_rounded() {
         let halfway = u128::from(bits >> 10 | 1 << 53 | 1) << digits;
         inputs.extend([format!("{halfway}"), format!("{halfway}.0000000000000000000001")]);
     }
-    call(TextOp::ParseFloat64, String, Float64, &[])
+    call(Primitive::ParseFloat64, String, Float64, &[])
         .check(inputs.iter().map(|input| (text(input), Float(input.parse().unwrap()))));
     let as_float = |input: &str| Float(input.parse::<f32>().unwrap().into());
-    call(TextOp::ParseFloat32, String, Float32, &[])
+    call(Primitive::ParseFloat32, String, Float32, &[])
         .check(inputs.iter().map(|input| (text(input), as_float(input))));
 }
 
 #[test]
 fn floats_parse_by_javas_grammar() {
-    let parse = call(TextOp::ParseFloat64, String, Float64, &[]);
+    let parse = call(Primitive::ParseFloat64, String, Float64, &[]);
     let cases = [
         (" -.5d\n", -0.5),
         ("3.F", 3.0),
@@ -96,16 +96,16 @@ fn floats_parse_by_javas_grammar() {
 
 #[test]
 fn integers_and_booleans_parse() {
-    let exact = call(TextOp::ParseInteger, String, Int64, &[int(64), int(0)]);
+    let exact = call(Primitive::ParseInteger, String, Int64, &[int(64), int(0)]);
     let values = [vec![i64::MIN, i64::MAX, 0], sample(100, |rng| rng.i64(..))].concat();
     exact.check(values.iter().map(|&value| (text(format!("\x7f{value:+} ")), int(value))));
     exact.refuses(&["", "-", "1.0", "9223372036854775808", "18446744073709551617", "1 2"]);
 
-    let lenient = call(TextOp::ParseInteger, String, Int8, &[int(8), int(1)]);
+    let lenient = call(Primitive::ParseInteger, String, Int8, &[int(8), int(1)]);
     lenient.check([(text("-128.9"), int(-128)), (text("."), int(0))]);
     lenient.refuses(&["128", "1.x", "1e1"]);
 
-    let boolean = call(TextOp::ParseBoolean, String, Boolean, &[]);
+    let boolean = call(Primitive::ParseBoolean, String, Boolean, &[]);
     boolean.check([(text(" tRuE"), int(1)), (text("Y"), int(1)), (text("no\n"), int(0))]);
     boolean.refuses(&["", "tr", "10"]);
 }
@@ -115,7 +115,7 @@ fn decimals_parse_and_print() {
     let zeros = code_point_tables(&[&['0', '\u{660}', '０'].map(u32::from)]);
     let parse = |precision, scale| {
         let constants = [zeros.clone(), int(precision), int(scale)];
-        call(TextOp::ParseDecimal, String, Decimal { precision, scale }, &constants)
+        call(Primitive::ParseDecimal, String, Decimal { precision, scale }, &constants)
     };
     let cases =
         [("0.005", 1), ("-.0049", 0), ("٤.５", 450), ("-9999e-2", -9999), ("0e2147483647", 0)];
@@ -124,7 +124,7 @@ fn decimals_parse_and_print() {
 
     let print = |scale: u8, plain: bool| {
         let from = Decimal { precision: 38, scale };
-        call(TextOp::FormatDecimal, from, String, &[int(scale), int(plain)])
+        call(Primitive::FormatDecimal, from, String, &[int(scale), int(plain)])
     };
     let cases = [(0, "0E-9"), (-120, "-1.20E-7"), (1000, "0.000001000")];
     print(9, false).check(cases.map(|(unscaled, shown)| (int(unscaled), text(shown))));

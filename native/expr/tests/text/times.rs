@@ -1,7 +1,7 @@
 //! Casts between strings and dates, timestamps and intervals.
 
 use ferro_plan::DataType::{Date, Int32, Int64, String, Timestamp, TimestampNtz};
-use ferro_plan::{Scalar, TextOp};
+use ferro_plan::{Primitive, Scalar};
 
 use crate::{call, int, sample, text};
 
@@ -25,8 +25,10 @@ fn directory() -> Scalar {
 
 #[test]
 fn dates_parse_and_print() {
-    let (parse, print) =
-        (call(TextOp::ParseDate, String, Date, &[]), call(TextOp::FormatDate, Date, String, &[]));
+    let (parse, print) = (
+        call(Primitive::ParseDate, String, Date, &[]),
+        call(Primitive::FormatDate, Date, String, &[]),
+    );
     let cases = [("1970", 0), (" 1970-2 ", 31), ("1969-12-31Tea", -1), ("+2000-2-29 x", 11016)];
     parse.check(cases.map(|(input, days)| (text(input), int(days))));
     parse.refuses(&["", "70-01-01", "2017-02-29", "2017-06 x", "2017-06-09Z", "5881580-07-12"]);
@@ -41,18 +43,18 @@ fn dates_parse_and_print() {
 #[test]
 fn timestamps_survive_printing() {
     let zone = text(fixed_zone(-12_600));
-    let print = call(TextOp::FormatTimestamp, Timestamp, String, std::slice::from_ref(&zone));
+    let print = call(Primitive::FormatTimestamp, Timestamp, String, std::slice::from_ref(&zone));
     print.check([(int(-500_000), text("1969-12-31 20:29:59.5"))]);
     let micros = [vec![i64::MIN, i64::MAX, 0], sample(1000, |rng| rng.i64(..))].concat();
     let micros = Vec::from_iter(micros.into_iter().map(int));
-    let parse = call(TextOp::ParseTimestamp, String, Timestamp, &[directory(), zone]);
+    let parse = call(Primitive::ParseTimestamp, String, Timestamp, &[directory(), zone]);
     assert_eq!(parse.run(print.run(micros.clone())), micros);
 }
 
 #[test]
 fn timestamps_name_their_zones() {
     let parse =
-        call(TextOp::ParseTimestamp, String, Timestamp, &[directory(), text(fixed_zone(0))]);
+        call(Primitive::ParseTimestamp, String, Timestamp, &[directory(), text(fixed_zone(0))]);
     let cases = [
         ("1970-1-1T0:0:0-1:2", 3720),
         ("1970-01-01 00:00:00. GMT+010203", -3723),
@@ -75,7 +77,7 @@ fn timestamps_name_their_zones() {
     let (before, midnight, after) = (today(), parse.run([text("T0")]).remove(0), today());
     assert!(midnight == before || midnight == after);
 
-    let wall_clock = call(TextOp::ParseTimestampNtz, String, TimestampNtz, &[directory()]);
+    let wall_clock = call(Primitive::ParseTimestampNtz, String, TimestampNtz, &[directory()]);
     wall_clock.check([(text("1970-01-01 00:00:01.2345678 CET"), int(1_234_567))]);
     wall_clock.refuses(&["07:05", "1970-01-01 00:00:00 Nowhere", "294248-01-01"]);
 }
@@ -83,9 +85,9 @@ fn timestamps_name_their_zones() {
 #[test]
 fn intervals_print() {
     let day_time =
-        |first, last| call(TextOp::FormatDayTime, Int64, String, &[int(first), int(last)]);
+        |first, last| call(Primitive::FormatDayTime, Int64, String, &[int(first), int(last)]);
     day_time(0, 3).check([(int(i64::MIN), text("-106751991 04:00:54.775808"))]);
     day_time(2, 3).check([(int(69_500_000), text("01:09.5"))]);
-    call(TextOp::FormatYearMonth, Int32, String, &[int(0), int(1)])
+    call(Primitive::FormatYearMonth, Int32, String, &[int(0), int(1)])
         .check([(int(-14), text("-1-2"))]);
 }

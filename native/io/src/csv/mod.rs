@@ -1,14 +1,14 @@
 //! The CSV scan, which parses on the device.
 //!
-//! Reader threads read each split [`ahead`] of the task, a [`piece`] of whole lines at a time. The
-//! task's [`reader`] joins pieces into a [`text`] on the device and finds its lines, which the
+//! The [`format`] cuts each split into ranges, each of which gives a [`piece`] of whole lines. The
+//! [`decoder`] joins pieces into a [`text`] on the device and finds its lines, which the
 //! [`parser`] makes into [`rows`]. A line whose meaning is not certain is *odd*, and Spark's parser
 //! supplies its row.
 
-mod ahead;
+mod decoder;
+mod format;
 mod parser;
 mod piece;
-mod reader;
 mod rows;
 mod text;
 
@@ -17,5 +17,4 @@ mod kernels {
     include!(concat!(env!("OUT_DIR"), "/csv.rs"));
 }
 
-pub use reader::{CsvReader, CsvScanned};
-pub use rows::CsvRows;
+pub use decoder::CsvDecoder;

@@ -41,7 +41,7 @@ impl Parser {
         let fields = || columns.iter().filter_map(|(_, field)| *field);
         if !fields().is_sorted_by(|a, b| a.index < b.index) || columns.len() > fields().count() + 1
         {
-            return Err(Error::Invalid("a CSV scan's columns repeat or are out of order".into()));
+            return Err(Error::Internal("a CSV scan's columns repeat or are out of order".into()));
         }
         Ok(Self { dialect, columns, empty_value, _constants: constants })
     }
@@ -144,7 +144,7 @@ impl Constants {
             (&Time { field, .. }, TimestampNtz) => (field, FieldType::TimestampNtz),
             (&BySpark(field), _) => (field, FieldType::BySpark),
             (_, other) => {
-                return Err(Error::Invalid(format!("a CSV scan cannot read {other:?} that way")));
+                return Err(Error::Internal(format!("a CSV scan cannot read {other:?} that way")));
             }
         };
         let (precision, scale) = match column.data_type {

@@ -5,13 +5,10 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::Arc;
 
-use ferro_device::Device;
 use ferro_plan::{CsvFormat, CsvLineEnd};
 
-use crate::Bytes;
-use crate::staged::Staged;
+use crate::fetch::{OpenFile, Staged};
 
 /// How far past its end a range is read, in turn, to find the end of its last line.
 const OVERRUNS: [u64; 3] = [4 << 10, 256 << 10, 16 << 20];
@@ -25,22 +22,26 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub fn read(
-        device: &Arc<Device>,
-        file: &dyn Bytes,
-        range: Range<u64>,
+    /// What to fetch for a range of a file. It nearly always holds the end of the last line.
+    pub fn first_try(file: &OpenFile, own: &Range<u64>) -> Range<u64> {
+        with_overrun(file, own, OVERRUNS[0])
+    }
+
+    /// `fetched` is the [`Self::first_try`] for `range`.
+    pub fn new(
+        file: &OpenFile,
+        range: &Range<u64>,
+        fetched: Staged,
         line_end: CsvLineEnd,
     ) -> io::Result<Self> {
-        let (available, ending) =
-            (file.version().len.saturating_sub(range.start), ending(line_end));
-        let own = (range.end - range.start).min(available) as usize;
+        let (own, mut fetched) = ((range.end - range.start) as usize, Some(fetched));
         for overrun in OVERRUNS {
-            let size = (own as u64 + overrun).min(available) as usize;
+            let wanted = with_overrun(file, range, overrun);
+            let mut bytes = fetched.take().map_or_else(|| file.read(wanted.clone()), Ok)?;
             // The last line of a file may lack its end.
-            let added = if size as u64 == available { &ending[..] } else { &[] };
-            let mut bytes = Staged::new(device, size + added.len());
-            file.read_exact_at(&mut bytes[..size], range.start)?;
-            bytes[size..].copy_from_slice(added);
+            if wanted.end == file.size() {
+                bytes = bytes.followed_by(file.device(), &ending(line_end));
+            }
 
             let start = match find_end(&bytes, 0, line_end) {
                 _ if range.start == 0 && bytes.starts_with(BYTE_ORDER_MARK) => {
@@ -78,6 +79,10 @@ impl Piece {
         self.header = Some(self.bytes[line].to_vec());
         self.skip_to_record(format);
     }
+}
+
+fn with_overrun(file: &OpenFile, own: &Range<u64>, overrun: u64) -> Range<u64> {
+    own.start..(own.end + overrun).min(file.size())
 }
 
 fn ending(line_end: CsvLineEnd) -> Vec<u8> {

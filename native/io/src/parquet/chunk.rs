@@ -1,23 +1,24 @@
-//! A reader thread's job: read one column of one row group, list its pages, and decompress those
-//! that the device would be slow at.
+//! A reader thread's job: list the pages of one column of one row group, and decompress those that
+//! the device would be slow at.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use ferro_device::{Buffer, Device, Result, Stream};
+use ferro_plan::ParquetScan;
 
-use super::Tuning;
-use super::codec::Codec;
-use super::file::ParquetFile;
+use super::binding::Binding;
+use super::element::Physical;
+use super::footer::RowGroup;
 use super::header::{Layout, StoredPage};
 use super::kernels::{Conversion, Encoding, Levels, PAGE_PADDING, Source};
-use super::nested::levels;
-use super::refusal::{Readable, damaged_unless, unsupported};
+use super::levels;
 use super::schema::{Leaf, MaxLevels};
-use super::split::{Binding, max_group_bytes};
 use super::thrift::Input;
 use super::treatment::{Treatment, decompress};
-use crate::staged::Staged;
+use super::tuning::Tuning;
+use crate::fetch::Staged;
+use crate::refusal::{Readable, damaged_unless, unsupported};
 
 /// A dictionary is decoded in pieces of this many entries, a warp to a piece.
 const PIECE_ENTRIES: usize = 4096;
@@ -66,20 +67,25 @@ pub struct PageInfo {
     pub level_bytes: [Range<usize>; 2],
 }
 
+/// The most bytes that the wanted pages of one row group may take, as all are on the device at once.
+pub fn max_group_bytes(device: &Device) -> usize {
+    (device.usage().device_limit / 3).min(1 << 30)
+}
+
 impl HostChunk {
-    pub fn read(
+    pub fn new(
         device: &Arc<Device>,
+        scan: &ParquetScan,
         tuning: Tuning,
-        file: &ParquetFile,
-        group: usize,
-        Binding { leaf, conversion }: Binding,
+        group: &RowGroup,
+        leaf: &Leaf,
+        Binding { leaf: position, conversion }: Binding,
+        stored: Staged,
     ) -> Readable<Self> {
-        let group = &file.footer.row_groups[group];
-        let (info, leaf) = (&group.chunks[leaf], &file.footer.schema.leaves[leaf]);
-        let mut codec = Codec::new(info.codec)?;
-        let mut stored = Staged::new(device, info.stored_bytes);
-        file.file.read_exact_at(&mut stored, info.start)?;
+        let info = &group.chunks[position];
+        let mut codec = info.codec()?;
         let mut pages = list_pages(&stored, leaf, info.values as usize)?;
+        pages.iter().try_for_each(|page| check(page, scan, leaf, &conversion))?;
         let sound = total_size(&pages) <= info.uncompressed_bytes + SLACK_BYTES;
         damaged_unless(sound, "a page is too large")?;
 
@@ -213,6 +219,20 @@ fn list_pages<'a>(chunk: &'a [u8], leaf: &Leaf, rows: usize) -> Readable<Vec<Sto
     }
     damaged_unless(seen == rows, "its row counts disagree")?;
     Ok(pages)
+}
+
+/// Refuses a page on which Spark's reader would fail.
+fn check(page: &StoredPage, scan: &ParquetScan, leaf: &Leaf, to: &Conversion) -> Readable<()> {
+    let is_small_decimal = to.source == Source::Decimal && to.width == 8;
+    match page.layout.encoding {
+        Encoding::ByteStreamSplit if !scan.split_streams => {
+            unsupported("it has byte stream splits")
+        }
+        Encoding::Dictionary if is_small_decimal && leaf.physical == Physical::ByteArray => {
+            unsupported("it has a dictionary of small decimals as byte arrays")
+        }
+        _ => damaged_unless(!scan.checks_pages || page.is_intact(), "a page's checksum differs"),
+    }
 }
 
 fn total_size(pages: &[StoredPage]) -> usize {

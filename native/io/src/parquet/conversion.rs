@@ -45,6 +45,9 @@ impl Conversion {
             _ => i64::MIN,
         };
         Some(match (leaf.physical, to) {
+            (Physical::Int32 | Physical::Int64, _) if annotation == Annotation::Other => {
+                return None;
+            }
             (Physical::Int32, _) if annotation == (Annotation::Unsigned { bits: 32 }) => {
                 (to == To::Int64).then(|| from(Source::UInt32))?
             }
@@ -65,10 +68,8 @@ impl Conversion {
             }
             (Physical::Int64, To::Int64) if !is_int_decimal(annotation) => from(Source::Int64),
             (Physical::Int64, To::Timestamp | To::TimestampNtz) => {
-                let factor = match annotation {
-                    Annotation::TimestampMillis => 1000,
-                    Annotation::TimestampMicros => 1,
-                    _ => return None,
+                let Annotation::Timestamp { micros_per_unit: factor, .. } = annotation else {
+                    return None;
                 };
                 let first = first_micros(rebase.datetime) / factor;
                 from(Source::Int64).within(first, i64::MAX).times(factor)
@@ -152,6 +153,7 @@ pub fn is_wider(leaf: &Leaf, to: DataType) -> bool {
             from != Annotation::Decimal { precision, scale }
         }
         (Physical::Int32, _, To::Int64 | To::Float64 | To::TimestampNtz) => true,
+        (_, Annotation::Timestamp { in_utc, .. }, To::TimestampNtz) => in_utc,
         (Physical::Int96, _, To::TimestampNtz) | (Physical::Float, _, To::Float64) => true,
         _ => false,
     }

@@ -1,7 +1,7 @@
 //! One field of a file's schema. Field ids and enum values are those of `parquet.thrift`.
 
-use super::refusal::{Readable, Refusal, damaged_unless};
 use super::thrift::{Value, required};
+use crate::refusal::{Readable, Refusal, damaged_unless};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Physical {
@@ -26,8 +26,12 @@ pub enum Annotation {
         scale: u8,
     },
     Date,
-    TimestampMillis,
-    TimestampMicros,
+    /// In milliseconds or microseconds. One that is not in UTC is a time on a wall clock.
+    Timestamp {
+        micros_per_unit: i64,
+        in_utc: bool,
+    },
+    TimestampNanos,
     Signed,
     Unsigned {
         bits: u8,
@@ -114,8 +118,8 @@ fn converted_type(converted: usize, precision: i32, scale: i32) -> Annotation {
         3 => Annotation::List,
         5 => decimal(precision, scale),
         6 => Annotation::Date,
-        9 => Annotation::TimestampMillis,
-        10 => Annotation::TimestampMicros,
+        9 => Annotation::Timestamp { micros_per_unit: 1000, in_utc: true },
+        10 => Annotation::Timestamp { micros_per_unit: 1, in_utc: true },
         11..=14 => Annotation::Unsigned { bits: 8 << (converted - 11) },
         15..=18 => Annotation::Signed,
         _ => Annotation::Other,
@@ -125,11 +129,13 @@ fn converted_type(converted: usize, precision: i32, scale: i32) -> Annotation {
 fn logical_type(union: Value) -> Readable<Annotation> {
     let mut annotation = Annotation::Other;
     union.fields(|variant, value| {
-        let (mut scale, mut precision, mut unit, mut bits, mut signed) = Default::default();
+        let (mut scale, mut precision, mut unit, mut bits, mut signed, mut in_utc) =
+            Default::default();
         value.fields(|id, value| {
             match (variant, id) {
                 (5, 1) => scale = value.integer()?,
                 (5, 2) => precision = value.integer()?,
+                (8, 1) => in_utc = value.boolean()?,
                 (8, 2) => unit = value.variant()?,
                 (10, 1) => bits = value.integer()?,
                 (10, 2) => signed = value.boolean()?,
@@ -143,8 +149,9 @@ fn logical_type(union: Value) -> Readable<Annotation> {
             3 => Annotation::List,
             5 => decimal(precision, scale),
             6 => Annotation::Date,
-            8 if unit == 1 => Annotation::TimestampMillis,
-            8 if unit == 2 => Annotation::TimestampMicros,
+            8 if unit == 1 => Annotation::Timestamp { micros_per_unit: 1000, in_utc },
+            8 if unit == 2 => Annotation::Timestamp { micros_per_unit: 1, in_utc },
+            8 if unit == 3 => Annotation::TimestampNanos,
             10 if signed => Annotation::Signed,
             10 => Annotation::Unsigned { bits },
             _ => Annotation::Other,

@@ -1,9 +1,10 @@
 //! A file's footer. Field ids are those of `parquet.thrift`.
 
-use super::refusal::{Readable, Refusal, damaged_unless, unsupported};
 use super::schema::{Leaf, Schema};
 use super::thrift::{Input, Value, required};
-use crate::storage::Bytes;
+use crate::codec::Codec;
+use crate::fetch::OpenFile;
+use crate::refusal::{Readable, Refusal, damaged_unless, unsupported};
 
 const MAX_FOOTER_BYTES: u64 = 32 << 20;
 /// The footer's size and the magic number.
@@ -35,7 +36,7 @@ pub struct RowGroup {
 }
 
 pub struct ChunkInfo {
-    pub codec: usize,
+    codec: usize,
     pub values: u64,
     pub start: u64,
     pub stored_bytes: usize,
@@ -55,7 +56,8 @@ pub struct Statistics {
 }
 
 impl Footer {
-    pub fn read(file: &dyn Bytes, file_bytes: u64) -> Readable<Self> {
+    pub fn read(file: &OpenFile) -> Readable<Self> {
+        let file_bytes = file.size();
         damaged_unless(file_bytes >= 4 + TAIL_BYTES, "it is too short for a Parquet file")?;
         let mut tail = [[0; 4]; 2];
         file.read_exact_at(tail.as_flattened_mut(), file_bytes - TAIL_BYTES)?;
@@ -146,6 +148,21 @@ impl RowGroup {
 }
 
 impl ChunkInfo {
+    /// From `CompressionCodec` in `parquet.thrift`.
+    pub fn codec(&self) -> Readable<Codec> {
+        Ok(match self.codec {
+            0 => Codec::Uncompressed,
+            1 => Codec::Snappy,
+            2 => Codec::Gzip,
+            3 => return unsupported("it is compressed with LZO"),
+            4 => return unsupported("it is compressed with Brotli"),
+            5 => Codec::HadoopLz4,
+            6 => Codec::zstd()?,
+            7 => Codec::Lz4Raw,
+            _ => return unsupported("its codec is unknown"),
+        })
+    }
+
     fn parse(chunk: Value, leaf: &Leaf) -> Readable<Self> {
         let mut info = None;
         chunk.fields(|id, value| match id {

@@ -2,9 +2,9 @@
 
 use super::element::Physical;
 use super::kernels::{Encoding, Levels};
-use super::refusal::{Readable, Refusal, damaged_unless, unsupported};
 use super::schema::Leaf;
 use super::thrift::{Input, Value, required};
+use crate::refusal::{Readable, Refusal, damaged_unless, unsupported};
 
 const DATA_PAGE: usize = 0;
 const DICTIONARY_PAGE: usize = 2;
@@ -28,6 +28,8 @@ pub struct StoredPage<'a> {
     pub is_dictionary: bool,
     /// The values are in DELTA_BYTE_ARRAY, and `layout` is for after they are made plain.
     pub has_prefixes: bool,
+    /// If it has one: its CRC-32, and all the bytes that this covers.
+    checksum: Option<(i32, &'a [u8])>,
 }
 
 /// What an uncompressed page holds.
@@ -46,13 +48,14 @@ pub struct Layout {
 impl<'a> StoredPage<'a> {
     /// Gives `None` for the kinds that readers ignore.
     pub fn parse(input: &mut Input<'a>, leaf: &Leaf) -> Readable<Option<Self>> {
-        let (mut kind, mut size, mut stored_size) = (None, None, None);
+        let (mut kind, mut size, mut stored_size, mut crc) = (None, None, None, None);
         let mut details = [None, None, None];
         input.root().fields(|id, value| {
             match id {
                 1 => kind = Some(value.size()?),
                 2 => size = Some(value.size()?),
                 3 => stored_size = Some(value.size()?),
+                4 => crc = Some(value.integer()?),
                 5 => details[0] = Some(Details::parse(value, DATA_PAGE)?),
                 7 => details[1] = Some(Details::parse(value, DICTIONARY_PAGE)?),
                 8 => details[2] = Some(Details::parse(value, DATA_PAGE_V2)?),
@@ -105,7 +108,12 @@ impl<'a> StoredPage<'a> {
             compressed: !details.uncompressed && body.len() > all_levels,
             is_dictionary,
             has_prefixes: encoding == DELTA_BYTE_ARRAY,
+            checksum: crc.map(|crc| (crc, body)),
         }))
+    }
+
+    pub fn is_intact(&self) -> bool {
+        self.checksum.is_none_or(|(crc, bytes)| crc32fast::hash(bytes) == crc as u32)
     }
 }
 

@@ -5,17 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ferro_column::{Batch, Column, Indices, Stored};
-use ferro_device::{Buffer, Error, Result, Stream};
+use ferro_device::{Buffer, Error, Result};
 use ferro_plan::DataType;
 
-use super::RowFilter;
-use super::ahead::{Position, Task};
 use super::chunk::{Chunk, PageInfo};
-use super::kernels::Fault;
+use super::format::{Parquet, Trees};
 use super::launch::{Launch, PageRef};
-use super::nested::{GroupRef, Tree};
-use super::split::{Size, Trees};
+use super::nested::{self, GroupRef, Tree};
 use super::status::{Checked, Status};
+use crate::scan::{Position, RowFilter, Size, Splits};
 
 /// A load keeps, from its first decoding, this many batches and this many times its pages' bytes.
 const KEPT_BATCHES: usize = 4;
@@ -34,9 +32,9 @@ pub struct Group {
 
 /// Row groups that make one batch together, or one row group that makes several.
 pub struct Load {
-    stream: Stream,
-    task: Arc<Task>,
-    pub groups: Vec<Group>,
+    splits: Splits,
+    format: Arc<Parquet>,
+    groups: Vec<Group>,
     /// One for each of the scan's columns.
     dictionaries: Vec<Dictionaries>,
     status: Status,
@@ -47,6 +45,8 @@ pub struct Load {
     /// The bytes that `decoded` may still take.
     room: usize,
     undecoded: Range<usize>,
+    /// How many rows, kept or not, have yet to be given out.
+    left: usize,
 }
 
 struct Dictionaries {
@@ -56,11 +56,17 @@ struct Dictionaries {
 }
 
 impl Load {
-    pub fn new(stream: &Stream, task: &Arc<Task>, groups: Vec<Group>, size: Size) -> Result<Self> {
+    pub fn new(
+        splits: &Splits,
+        format: &Arc<Parquet>,
+        groups: Vec<Group>,
+        size: Size,
+    ) -> Result<Self> {
+        let stream = &splits.stream;
         let status = Status::new(stream)?;
         let mut launch = Launch::new(stream, &status);
         let mut dictionaries = Vec::new();
-        for (column, field) in task.scan.columns.iter().enumerate() {
+        for (column, field) in format.scan.columns.iter().enumerate() {
             let pages = chunks(&groups, column).filter_map(|(group, chunk)| {
                 Some(PageRef { group, chunk, info: &chunk.contents.dictionary.as_ref()?.page })
             });
@@ -77,8 +83,8 @@ impl Load {
         let batches = size.rows.div_ceil(device.batch_rows());
         let batches = batches.max(size.decoded.div_ceil(device.batch_bytes()));
         Ok(Self {
-            stream: stream.clone(),
-            task: Arc::clone(task),
+            splits: splits.clone(),
+            format: Arc::clone(format),
             groups,
             dictionaries,
             status,
@@ -87,26 +93,27 @@ impl Load {
             decoded: VecDeque::new(),
             room: KEPT_BATCHES * device.batch_bytes() + KEPT_EXPANSION * size.stored,
             undecoded: 0..size.rows,
+            left: size.rows,
         })
     }
 
     /// Decodes the rows, to find the first row group with a fault. Spark can take over only at the
     /// start of a row group, so no row may be given out before this. If the batches take far more
     /// room than the pages, the later ones are dropped, to be decoded again in their turn.
-    pub fn verify(&mut self, filter: &mut dyn RowFilter) -> Result<Option<(&Group, Fault)>> {
+    pub fn verify(&mut self, filter: &mut dyn RowFilter) -> Result<Checked<()>> {
         if self.groups.iter().all(|group| group.chunks.iter().all(Option::is_none)) {
-            return Ok(None);
+            return Ok(Ok(()));
         }
         let is_one_batch = self.undecoded.len() <= self.batch_rows;
         for start in self.undecoded.clone().step_by(self.batch_rows) {
             let batch = match self.decode(start, filter)? {
                 Ok(batch) => batch,
-                Err((group, fault)) => return Ok(Some((&self.groups[group], fault))),
+                Err(fault) => return Ok(Err(fault)),
             };
             if is_one_batch {
                 self.only = Some(batch);
             } else if self.room > 0 {
-                let stored = Stored::new(&self.stream, &batch)?;
+                let stored = Stored::new(&self.splits.stream, &batch)?;
                 self.room = self.room.saturating_sub(stored.bytes());
                 self.decoded.push_back(stored);
             } else {
@@ -118,25 +125,33 @@ impl Load {
             self.dictionaries.clear();
             self.groups.iter_mut().for_each(|group| group.chunks.clear());
         }
-        Ok(None)
+        Ok(Ok(()))
     }
 
-    pub fn next(&mut self, filter: &mut dyn RowFilter) -> Result<Option<Batch>> {
+    /// What the filter keeps of the next batch, and of how many rows.
+    pub fn next(&mut self, filter: &mut dyn RowFilter) -> Result<Option<(Batch, usize)>> {
+        let read = self.left.min(self.batch_rows);
+        self.left -= read;
+        Ok(self.next_kept(filter)?.map(|kept| (kept, read)))
+    }
+
+    fn next_kept(&mut self, filter: &mut dyn RowFilter) -> Result<Option<Batch>> {
         if let Some(stored) = self.decoded.pop_front() {
-            return stored.load(&self.stream).map(Some);
+            return stored.load(&self.splits.stream).map(Some);
         }
         if self.undecoded.is_empty() {
             return Ok(self.only.take());
         }
         let start = self.undecoded.start;
         self.undecoded.start = self.undecoded.end.min(start + self.batch_rows);
-        let changed = |_| Error::Invalid("a Parquet page that was checked does not decode".into());
+        let changed = |_| Error::Internal("a Parquet page that was checked does not decode".into());
         self.decode(start, filter)?.map(Some).map_err(changed)
     }
 
     /// What the filter keeps of the batch that starts at a row, or a row group and its fault.
     fn decode(&self, start: usize, filter: &mut dyn RowFilter) -> Result<Checked<Batch>> {
-        let (stream, rows) = (&self.stream, start..self.undecoded.end.min(start + self.batch_rows));
+        let (stream, rows) =
+            (&self.splits.stream, start..self.undecoded.end.min(start + self.batch_rows));
         let mut columns = vec![None; self.dictionaries.len()];
         columns.extend(self.partition_columns(&rows)?.into_iter().map(Some));
         let batch_of = |columns: Vec<Option<Column>>| {
@@ -173,7 +188,7 @@ impl Load {
         if wanted.is_empty() {
             return Ok(Ok(()));
         }
-        let mut launch = Launch::new(&self.stream, &self.status);
+        let mut launch = Launch::new(&self.splits.stream, &self.status);
         for at in wanted {
             let is_nested = self.groups.iter().any(|group| group.trees[at].is_some());
             let column = match is_nested {
@@ -186,17 +201,17 @@ impl Load {
             }
         }
         launch.run()?;
-        self.status.check(&self.stream)
+        self.status.check(&self.splits.stream)
     }
 
     /// Row groups are put together one by one, since their files may give a type different levels.
     fn nested_column(&self, column: usize, rows: &Range<usize>) -> Result<Checked<Column>> {
-        let (stream, status, mut parts) = (&self.stream, &self.status, Vec::new());
+        let (stream, status, mut parts) = (&self.splits.stream, &self.status, Vec::new());
         for (group, Group { rows: own, chunks, trees, .. }) in self.groups.iter().enumerate() {
             let Some(part) = overlap(rows, own) else { continue };
             let tree = trees[column].as_ref().unwrap_or(&Tree::Missing(DataType::Binary));
             let from = GroupRef { stream, status, group, chunks };
-            match from.read(tree, part.start - own.start..part.end - own.start)? {
+            match nested::read(from, tree, part.start - own.start..part.end - own.start)? {
                 Ok(values) => parts.push(Batch::new(part.len(), vec![values])),
                 Err(fault) => return Ok(Err(fault)),
             }
@@ -211,12 +226,12 @@ impl Load {
         rows: &Range<usize>,
         hit: Option<&[u8]>,
     ) -> Result<Column> {
-        let data_type = self.task.scan.columns[column].data_type;
+        let data_type = self.format.scan.columns[column].data_type;
         let nullable = |group: &Group| {
             group.chunks[column].as_ref().is_none_or(|chunk| chunk.contents.nullable)
         };
         let nullable = self.groups.iter().any(nullable);
-        let out = Column::alloc(&self.stream, data_type, rows.len(), nullable)?;
+        let out = Column::alloc(&self.splits.stream, data_type, rows.len(), nullable)?;
         let out_for =
             |part: Range<usize>| out.slice(part.start - rows.start..part.end - rows.start);
 
@@ -257,18 +272,13 @@ impl Load {
     }
 
     fn partition_columns(&self, rows: &Range<usize>) -> Result<Vec<Column>> {
-        let types = &self.task.scan.partition_types;
         let mut parts = Vec::new();
         for groups in self.groups.chunk_by(|a, b| a.position.split == b.position.split) {
             let of_split = groups[0].rows.start..groups[groups.len() - 1].rows.end;
             let Some(part) = overlap(rows, &of_split) else { continue };
-            let values = &self.task.splits[groups[0].position.split].partition_values;
-            let repeat =
-                |(&data_type, value)| Column::repeat(&self.stream, data_type, value, part.len());
-            let columns = types.iter().zip(values).map(repeat).collect::<Result<_>>()?;
-            parts.push(Batch::new(part.len(), columns));
+            parts.push(self.splits.partition_columns(groups[0].position.split, part.len())?);
         }
-        Ok(Batch::concat(&self.stream, &parts)?.into_columns())
+        Ok(Batch::concat(&self.splits.stream, &parts)?.into_columns())
     }
 }
 

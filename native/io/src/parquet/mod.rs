@@ -1,27 +1,25 @@
 //! The Parquet scan, which decodes on the device, and the [`write`]r.
 //!
-//! Reader threads plan each [`split`] from its [`footer`], and read each [`chunk`] [`ahead`] of the
-//! task. The task's [`reader`] copies chunks to the device, where a [`load`] of row groups is decoded
-//! by a few [`launch`]es, and [`nested`] columns are put together. Whatever might come out differently
-//! from Spark is a [`refusal`].
+//! The [`format`] plans each split from its [`footer`], and prepares each column [`chunk`] of a row
+//! group. The [`decoder`] copies chunks to the device, where a [`load`] of row groups is decoded by a
+//! few [`launch`]es, and [`nested`] columns are put together. Whatever might come out differently
+//! from Spark is refused.
 
-mod ahead;
+mod binding;
 mod chunk;
-mod codec;
 mod conversion;
+mod decoder;
 mod element;
-mod file;
 mod footer;
+mod footer_cache;
+mod format;
 mod header;
 mod launch;
+mod levels;
 mod load;
 mod nested;
 mod prefixes;
-mod reader;
-mod refusal;
-mod row_filter;
 mod schema;
-mod split;
 mod statistics;
 mod status;
 mod thrift;
@@ -34,7 +32,6 @@ mod kernels {
     include!(concat!(env!("OUT_DIR"), "/parquet.rs"));
 }
 
-pub use reader::{ParquetReader, Scanned};
-pub use row_filter::{AllRows, RowFilter};
+pub use decoder::ParquetDecoder;
 pub use tuning::Tuning;
-pub use write::{EncodedGroup, encode_parquet};
+pub use write::ParquetEncoder;

@@ -1,8 +1,8 @@
 //! DELTA_BYTE_ARRAY, where a value shares a prefix with the one before it. Such values are not in
 //! the page for a view to point at, so a reader thread rewrites them in the plain encoding.
 
-use super::refusal::{Readable, Refusal, damaged_unless, unsupported};
 use super::thrift::Input;
+use crate::refusal::{Readable, Refusal, damaged_unless, unsupported};
 
 const DAMAGE: &str = "a page's delta encoding is wrong";
 

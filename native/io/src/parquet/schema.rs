@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::element::{Annotation, Element, Physical, Repetition};
-use super::refusal::{Readable, damaged_unless, unsupported};
 use super::thrift::Value;
+use crate::refusal::{Readable, damaged_unless, unsupported};
 
 #[derive(Default)]
 pub struct Schema {

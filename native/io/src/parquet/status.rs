@@ -3,8 +3,8 @@
 use ferro_device::{Buffer, Result, Stream};
 
 use super::kernels::{FAULT_KINDS, Fault};
-use super::nested::levels;
-use super::refusal::Refusal;
+use super::levels;
+use crate::refusal::Refusal;
 
 /// The status starts out with this in each byte, above any fault.
 const NO_FAULT: u8 = 0x7f;

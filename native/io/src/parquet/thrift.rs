@@ -2,7 +2,7 @@
 //! keeps its page header parser private, and refuses some footers that Spark reads. This parser
 //! allocates nothing and limits nesting, so no input can abort the process.
 
-use super::refusal::{Readable, Refusal, damaged_unless};
+use crate::refusal::{Readable, Refusal, damaged_unless};
 
 const MALFORMED: &str = "its metadata is malformed";
 const MAX_DEPTH: usize = 32;

@@ -1,12 +1,13 @@
 //! What becomes of a page before it goes to the device.
 
-use super::codec::Codec;
 use super::header::StoredPage;
 use super::kernels::Conversion;
-use super::nested::levels;
-use super::refusal::{Readable, damaged_unless};
+use super::levels;
+use super::prefixes;
 use super::schema::Leaf;
-use super::{Tuning, prefixes};
+use super::tuning::Tuning;
+use crate::codec::Codec;
+use crate::refusal::{Readable, damaged_unless};
 
 /// What the reader thread does with a page.
 pub enum Treatment {

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use ferro_column::Batch;
 use ferro_device::testing;
-use ferro_io::encode_parquet;
-use ferro_plan::{Compression, FileField, ParquetFormat, Scalar, TimestampForm};
+use ferro_plan::{Compression, FileField, ParquetFormat, Scalar, SinkFormat, TimestampForm};
 use parquet::basic::Encoding::{PLAIN, RLE, RLE_DICTIONARY};
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::column::reader::{ColumnReader, get_column_reader};
@@ -167,9 +166,10 @@ fn random_types_keep_their_levels_values_and_bounds() {
         let batch = Batch::from_rows(&stream, &[field.file_type.data_type()], &scalars).unwrap();
         let cut = rng.usize(2..rows.len());
         let (fields, groups) = ([field], [0..1, 1..cut, cut..rows.len()]);
-        let encoded = encode_parquet(&stream, &format, &fields, &batch, &groups).unwrap();
+        let encoder = ferro_io::encoder(SinkFormat::Parquet(format), fields.to_vec());
+        let encoded = encoder.encode(&stream, &batch, &groups).unwrap();
         for (group, range) in encoded.into_iter().zip(groups) {
-            let chunks = chunks(group.parts().map(|part| part.unwrap()));
+            let chunks = chunks(group.parts(&stream).map(|part| part.unwrap()));
             dictionaries += chunks.iter().filter(|it| it.pages[0].is_dictionary_page()).count();
             check(&fields[0], &rows[range], chunks);
         }

@@ -111,7 +111,9 @@ fn encodings(declaration: &str) -> Vec<Option<Encoding>> {
         "fixed_len_byte_array" => &[Encoding::DELTA_BYTE_ARRAY],
         _ => &[],
     };
-    special.iter().copied().map(Some).chain([Some(Encoding::PLAIN), None]).collect()
+    // Spark's reader fails on a dictionary of these, so the scan leaves it one.
+    let dictionary = (declaration != "binary _ (DECIMAL(9,2))").then_some(None);
+    special.iter().copied().chain([Encoding::PLAIN]).map(Some).chain(dictionary).collect()
 }
 
 /// Stretches of fresh values and of repeated ones, so that pages have both kinds of run.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use ferro_device::testing;
-use ferro_io::{ParquetReader, Scanned};
+use ferro_io::Scanned;
 use ferro_plan::{DataType, Scalar};
 use parquet::basic::Compression;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterVersion};
@@ -109,12 +109,12 @@ fn a_heap_holds_only_its_own_columns_strings() {
         },
     ];
     // A device of its own, since a wait for other tests' memory would count as a sync.
-    let stream = ferro_device::Device::open(&testing::options()).unwrap().stream();
+    let stream = ferro_device::Device::open(&testing::options()).unwrap().stream().unwrap();
     let file = write(&columns, 5000);
     let mut reader =
-        ParquetReader::new(&stream, &scan_of(&columns), vec![whole(&file)], None, SNAPPY_ON_DEVICE)
-            .unwrap();
-    let Some(Scanned::Batch(batch)) = reader.next(&mut ferro_io::AllRows).unwrap() else {
+        crate::scans::reader(&stream, &scan_of(&columns), &[whole(&file)], SNAPPY_ON_DEVICE);
+    let Some(Scanned::Rows { kept: batch, .. }) = reader.next(&mut ferro_io::AllRows).unwrap()
+    else {
         panic!("no batch")
     };
     let heap_bytes: usize = batch.column(1).heaps().iter().map(|heap| heap.len()).sum();

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use ferro_device::{Device, Options, Stream, testing};
-use ferro_io::{AllRows, ParquetReader, RowFilter, Scanned, Tuning};
-use ferro_plan::{Field, FileSplit, ParquetScan, Scalar};
+use ferro_io::{AllRows, FileReader, RowFilter, Scanned, Tuning};
+use ferro_plan::{DataType, Field, FileScan, FileSplit, ParquetScan, Scalar, ScanFormat};
 
 use crate::files::TestColumn;
 
@@ -57,13 +57,14 @@ pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
     let field =
         |column: &TestColumn| Field { name: column.name.clone(), data_type: column.read_as };
     ParquetScan {
-        slot: 0,
         columns: columns.iter().map(field).collect(),
         nested: Vec::new(),
-        partition_types: Vec::new(),
         case_sensitive: false,
         corrected_calendar: true,
         widens: true,
+        split_streams: true,
+        nanos_as_long: true,
+        checks_pages: false,
         structs_outlive_fields: true,
         filters: Vec::new(),
     }
@@ -78,7 +79,10 @@ pub fn whole(file: impl AsRef<Path>) -> FileSplit {
 /// memory that large chunks do without.
 pub fn small_stream() -> Stream {
     let (device_memory, host_memory) = (Some(8 << 20), Some(512 << 10));
-    Device::open(&Options { device_memory, host_memory, ..testing::options() }).unwrap().stream()
+    Device::open(&Options { device_memory, host_memory, ..testing::options() })
+        .unwrap()
+        .stream()
+        .unwrap()
 }
 
 pub fn read(scan: &ParquetScan, file: impl AsRef<Path>) -> Outcome {
@@ -94,6 +98,22 @@ pub fn read_on(
     read_where(stream, scan, splits, tuning, &mut AllRows)
 }
 
+fn partition_columns(splits: &[FileSplit]) -> usize {
+    splits.first().map_or(0, |split| split.partition_values.len())
+}
+
+/// Any partition values are strings.
+pub fn reader(
+    stream: &Stream,
+    scan: &ParquetScan,
+    splits: &[FileSplit],
+    tuning: Tuning,
+) -> FileReader {
+    let partition_types = vec![DataType::String; partition_columns(splits)];
+    let scan = FileScan { slot: 0, partition_types, format: ScanFormat::Parquet(scan.clone()) };
+    ferro_io::tuned_reader(stream, &scan, splits.to_vec(), None, tuning).unwrap()
+}
+
 pub fn read_where(
     stream: &Stream,
     scan: &ParquetScan,
@@ -101,18 +121,19 @@ pub fn read_where(
     tuning: Tuning,
     filter: &mut dyn RowFilter,
 ) -> Outcome {
-    let mut reader = ParquetReader::new(stream, scan, splits.to_vec(), None, tuning).unwrap();
-    let columns = vec![Vec::new(); scan.columns.len() + scan.partition_types.len()];
+    let mut reader = reader(stream, scan, splits, tuning);
+    let columns = vec![Vec::new(); scan.columns.len() + partition_columns(splits)];
     let mut outcome = Outcome { columns, ..Outcome::default() };
     while let Some(scanned) = reader.next(filter).unwrap() {
         match scanned {
-            Scanned::Batch(batch) => {
+            Scanned::Rows { kept: batch, .. } => {
                 outcome.batch_rows.push(batch.rows());
                 assert_eq!(batch.columns().len(), outcome.columns.len());
                 for row in batch.to_rows(stream).unwrap() {
                     outcome.columns.iter_mut().zip(row).for_each(|(all, value)| all.push(value));
                 }
             }
+            Scanned::Header(_) | Scanned::Records(_) => panic!("Parquet has no records"),
             Scanned::ForSpark { split, start, length, reason } => {
                 let rest = FileSplit { start, length, ..splits[split].clone() };
                 outcome.for_spark.push((rest, reason, outcome.rows()));

@@ -3,18 +3,19 @@
 
 use std::rc::Rc;
 
+use crate::plan::{JoinKind, Side};
 use ferro_column::{Batch, Column, Slice};
 use ferro_compute::Partitioner;
-use ferro_plan::{DataType, JoinKind, Side, SortKey};
+use ferro_plan::{DataType, SortKey};
 
 use super::build::build_pieces;
 use super::probe::Probe;
 use super::spec::{Both, Layout, Origin, Spec, opposite};
-use crate::Result;
 use crate::context::Context;
-use crate::operators::sort;
-use crate::source::{Operator, Source};
-use crate::split::{bucket_count, into_buckets, working_bytes};
+use crate::contract::{Demand, Operator, Source};
+use crate::error::Result;
+use crate::operators::split::{bucket_count, into_buckets, working_bytes};
+use crate::operators::{row_by_row, sort};
 
 /// The side that turned out too large.
 pub struct Large {
@@ -41,7 +42,7 @@ pub fn open(
     let types = Both::with(side, types, probe.types().to_vec());
     let split = |side: Side, source| {
         let keys = |rows: &Batch| spec.keys[side].evaluate(&context.stream, rows);
-        into_buckets(context, source, &mut Partitioner::rehash(count, 1), keys)
+        into_buckets(context, source, &Partitioner::rehash(count, 1), keys)
     };
     let built = split(side, Source::replay(context, &types[side], rows))?;
     let pairs = built.into_iter().zip(split(opposite(side), probe)?);
@@ -68,7 +69,7 @@ pub fn open_in_order(
     let joined = open(context, spec, &numbered_output, build, probe)?;
     let by_number = vec![SortKey { column: width, descending: false, nulls_first: true }];
     let input = sort::open(context, joined, by_number, None);
-    Ok(Source::new(context, output.types(), Unnumbered { input, width }))
+    Ok(row_by_row::columns(context, input, (0..width).collect()))
 }
 
 struct Buckets {
@@ -80,15 +81,17 @@ struct Buckets {
 }
 
 impl Operator for Buckets {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
         loop {
-            if let Some(batch) = self.current.as_mut().map_or(Ok(None), Source::next)? {
+            if let Some(batch) = self.current.as_mut().map_or(Ok(None), |rows| rows.pass(demand))? {
                 return Ok(Some(batch));
             }
             let Some(rows) = self.waiting.pop() else { return Ok(None) };
             let left_is_smaller =
                 working_bytes(&rows[Side::Left]) < working_bytes(&rows[Side::Right]);
-            let side = if left_is_smaller { Side::Left } else { Side::Right };
+            // Only a left row that streams can stop at its first match.
+            let must_stop = self.spec.condition.as_ref().is_some_and(|it| it.lenient.is_some());
+            let side = if left_is_smaller && !must_stop { Side::Left } else { Side::Right };
             let [built, probed] = rows.starting_at(side);
             let pieces = build_pieces(context, &self.spec.keys[side], &self.types[side], built)?;
             let probe =
@@ -104,22 +107,11 @@ struct Numbered {
 }
 
 impl Operator for Numbered {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
-        let Some(rows) = self.input.next()? else { return Ok(None) };
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
+        let Some(rows) = self.input.pass(demand)? else { return Ok(None) };
         let numbers =
             Column::sequence(&context.stream, DataType::Int64, self.next, 1, rows.rows())?;
         self.next += rows.rows() as i64;
         Ok(Some(rows.with_columns([numbers])))
-    }
-}
-
-struct Unnumbered {
-    input: Source,
-    width: usize,
-}
-
-impl Operator for Unnumbered {
-    fn next(&mut self, _: &Rc<Context>) -> Result<Option<Batch>> {
-        Ok(self.input.next()?.map(|rows| rows.project(0..self.width)))
     }
 }

@@ -2,17 +2,33 @@
 
 use std::sync::Arc;
 
+use crate::plan::Side;
 use ferro_column::{Batch, Slice};
 use ferro_compute::JoinTable;
-use ferro_plan::{DataType, Side};
+use ferro_device::{Reservation, Stream};
+use ferro_plan::DataType;
 
 use super::spec::Both;
-use crate::Result;
-use crate::broadcast::Built;
 use crate::context::Context;
-use crate::evaluate::Site;
-use crate::source::Source;
-use crate::split::{total_rows, try_whole};
+use crate::contract::{Demand, Source};
+use crate::error::Result;
+use crate::expression::Site;
+use crate::operators::split::{total_rows, try_whole};
+use crate::stores::Built;
+
+/// Build rows and their table, for the length of one step.
+pub struct Loaded {
+    pub rows: Batch,
+    pub table: JoinTable,
+    _reservation: Reservation,
+}
+
+impl Loaded {
+    pub fn new(stream: &Stream, Built { rows, table }: &Built) -> Result<Self> {
+        let _reservation = stream.reserve(rows.bytes() + table.bytes())?;
+        Ok(Self { rows: rows.load(stream)?, table: table.load(stream)?, _reservation })
+    }
+}
 
 /// Gives `None` if the rows are too many for one table.
 pub fn try_build(
@@ -37,7 +53,6 @@ pub fn build_pieces(
 ) -> Result<Vec<Arc<Built>>> {
     let (mut pieces, mut waiting) = (Vec::new(), vec![rows]);
     while let Some(rows) = waiting.pop() {
-        context.host.check_interrupt()?;
         let count = total_rows(&rows);
         match try_build(context, keys, types, &rows)? {
             Some(piece) => pieces.push(piece),
@@ -53,7 +68,7 @@ pub fn smaller_side(inputs: &mut Both<Source>) -> Result<Side> {
     let (mut bytes, mut read) = (Both([0, 0]), Both([Vec::new(), Vec::new()]));
     loop {
         let side = if bytes[Side::Right] <= bytes[Side::Left] { Side::Right } else { Side::Left };
-        let Some(slice) = inputs[side].next_stored()? else {
+        let Some(slice) = inputs[side].store(Demand::ALL)? else {
             inputs.0.iter_mut().zip(read.0).for_each(|(input, rows)| input.put_back(rows));
             return Ok(side);
         };

@@ -2,54 +2,62 @@
 
 mod buckets;
 mod build;
+mod first_match;
 mod probe;
 mod spec;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::plan::{self, JoinKind, Operator as Node, Side};
 use ferro_column::Batch;
-use ferro_plan::{DataType, Expr, JoinKind, Operator as Node, Side};
+use ferro_plan::{DataType, Expr};
 
 use self::buckets::Large;
 use self::build::{smaller_side, try_build};
 use self::probe::Probe;
-use self::spec::{Both, Layout, Origin, Spec, opposite};
+use self::spec::{Both, Condition, Layout, Origin, Spec, opposite};
 use super::broadcast::BroadcastReader;
-use crate::broadcast::Built;
+use super::row_by_row;
 use crate::context::Context;
-use crate::evaluate::Site;
-use crate::sieve::{Kind, Test};
-use crate::source::{Operator, Source, pick};
-use crate::{Error, Result};
+use crate::contract::TestKind;
+use crate::contract::{Demand, Operator, RowTest, Source, pick};
+use crate::error::{Error, Result};
+use crate::expression::Site;
+use crate::stores::Built;
 
-pub fn open(context: &Rc<Context>, plan: ferro_plan::Join) -> Result<Source> {
+pub fn open(
+    context: &Rc<Context>,
+    plan: plan::Join,
+    child: impl Fn(Box<Node>) -> Result<Source>,
+) -> Result<Source> {
     if plan.kind == JoinKind::NullAwareAnti && plan.build != Some(Side::Right) {
         return Err(Error::Request("a null-aware anti join builds on its right side".into()));
     }
     let mut shared = None;
-    let mut open_side = |side, node, keys: &ferro_plan::Expressions| -> Result<_> {
-        let input = match node {
-            Node::Broadcast { slot, id, types } if plan.build == Some(side) => {
-                let placeholder = Source::replay(context, &types, []);
-                shared = Some((BroadcastReader::new(context, slot, id, types), keys.list.clone()));
+    let mut open_side = |side, node: Box<Node>, keys: &ferro_plan::Expressions| -> Result<_> {
+        let input = match *node {
+            Node::Broadcast { slot, id, ref types } if plan.build == Some(side) => {
+                let placeholder = Source::replay(context, types, []);
+                shared = Some((
+                    BroadcastReader::new(context, slot, id, types.clone()),
+                    keys.list.clone(),
+                ));
                 placeholder
             }
-            node => super::open(context, node)?,
+            _ => child(node)?,
         };
         Ok((Site::new(context, keys, input.types())?, Layout::of_side(side, input.types()), input))
     };
-    let (left_keys, left_columns, left) = open_side(Side::Left, *plan.left, &plan.left_keys)?;
-    let (right_keys, right_columns, right) = open_side(Side::Right, *plan.right, &plan.right_keys)?;
+    let (left_keys, left_columns, left) = open_side(Side::Left, plan.left, &plan.left_keys)?;
+    let (right_keys, right_columns, right) = open_side(Side::Right, plan.right, &plan.right_keys)?;
 
     let both = Layout([&left_columns.0[..], &right_columns.0].concat());
-    let condition = plan.condition.map(|condition| Site::new(context, &condition, &both.types()));
-    let condition = condition.transpose()?.map(|site| {
-        let reads = Layout(pick(&both.0, site.reads()));
-        (site, reads)
-    });
-    let spec = Rc::new(Spec { kind: plan.kind, keys: Both([left_keys, right_keys]), condition });
-    let mut output = if spec.gives_pairs() { both } else { left_columns };
+    let (kind, last_first) = (plan.kind, plan.last_first);
+    let compile = |plan| Condition::new(context, plan, &both, !kind.gives_pairs()).map(Rc::new);
+    let condition = plan.condition.map(compile).transpose()?;
+    let spec = Rc::new(Spec { kind, keys: Both([left_keys, right_keys]), condition, last_first });
+    let mut output = if kind.gives_pairs() { both } else { left_columns };
     output
         .0
         .extend((plan.kind == JoinKind::Existence).then_some((Origin::Matched, DataType::Boolean)));
@@ -73,25 +81,25 @@ struct Unbuilt {
 }
 
 impl Operator for Join {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
         if let Some(unbuilt) = self.unbuilt.take() {
             self.running = Some(unbuilt.start(context)?);
         }
-        self.running.as_mut().map_or(Ok(None), Source::next)
+        self.running.as_mut().map_or(Ok(None), |rows| rows.pass(demand))
     }
 
     /// A row may be dropped below the join unless that leaves a row of the other side unmatched.
-    fn sift(&mut self, test: Test) -> bool {
+    fn push_test(&mut self, test: RowTest) -> bool {
         let Some(Unbuilt { spec, output, inputs, .. }) = &mut self.unbuilt else { return false };
         [Side::Left, Side::Right].into_iter().any(|side| {
             let below = test.through(|column| output.origin(column, side));
             !spec.raises()
                 && !spec.judges(opposite(side))
-                && below.is_some_and(|test| inputs[side].sift(test))
+                && below.is_some_and(|test| inputs[side].push_test(test))
         })
     }
 
-    fn keep(&mut self, columns: &[usize]) -> bool {
+    fn push_columns(&mut self, columns: &[usize]) -> bool {
         let Some(Unbuilt { output, .. }) = &mut self.unbuilt else { return false };
         output.0 = pick(&output.0, columns);
         true
@@ -108,7 +116,7 @@ impl Unbuilt {
             Some((mut reader, name)) => {
                 let rows = reader.rows(context)?;
                 let build = || try_build(context, keys, &types, &rows);
-                (reader.shared.table(&*context.host, &name, build)?, rows)
+                (reader.shared.table(&name).get_or_make(&context.stream, build)?, rows)
             }
             None => {
                 let rows = built_input.store_all()?;
@@ -116,8 +124,13 @@ impl Unbuilt {
             }
         };
         if let Some(built) = built {
+            // Spark does not evaluate the keys then.
+            if spec.kind == JoinKind::LeftAnti && side == Side::Right && built.rows.rows() == 0 {
+                let columns = (0..output.0.len()).filter_map(|at| output.origin(at, Side::Left));
+                return Ok(row_by_row::columns(context, probe, columns.collect()));
+            }
             if let Some(test) = key_test(context, &spec, opposite(side), &built) {
-                probe.sift(test);
+                probe.push_test(test);
             }
             return Probe::open(context, &spec, &output, (opposite(side), probe), vec![built]);
         }
@@ -128,9 +141,9 @@ impl Unbuilt {
 }
 
 /// The test that drops, further down, the probe rows that this join would drop.
-fn key_test(context: &Context, spec: &Spec, probe_side: Side, built: &Built) -> Option<Test> {
+fn key_test(context: &Context, spec: &Spec, probe_side: Side, built: &Built) -> Option<RowTest> {
     let columns = spec.keys[probe_side].as_columns().filter(|columns| !columns.is_empty())?;
     let is_small = built.table.bytes() <= 4 * context.stream.device().batch_bytes();
     (is_small && spec.needs_a_match(probe_side))
-        .then(|| Test { columns, kind: Kind::Keys(Arc::clone(&built.table)) })
+        .then(|| RowTest { columns, kind: TestKind::Keys(Arc::clone(&built.table)) })
 }

@@ -4,19 +4,24 @@
 //! Every kind of join is some of three outputs: matching pairs, probe rows judged by whether they
 //! had a match (after each batch), and build rows judged likewise (at the end).
 
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use ferro_column::{Batch, Column, Indices};
-use ferro_compute::{JoinTable, Marks, Pairs, negate};
-use ferro_device::{Reservation, Stream};
-use ferro_plan::{DataType, JoinKind, Side};
+use ferro_compute::{Marks, Pairs, Stretch};
+use ferro_device::Stream;
+use ferro_plan::DataType;
 
+use super::build::Loaded;
+use super::first_match::FirstMatch;
 use super::spec::{Both, Layout, Rows, Spec, opposite};
-use crate::Result;
-use crate::broadcast::Built;
 use crate::context::Context;
-use crate::source::{Operator, Source};
+use crate::contract::{Demand, Operator, Pace, Source};
+use crate::error::{Error, Result};
+use crate::expression::Evaluated;
+use crate::plan::{JoinKind, Side};
+use crate::stores::Built;
 
 pub struct Probe {
     spec: Rc<Spec>,
@@ -25,6 +30,7 @@ pub struct Probe {
     input: Source,
     pieces: Vec<Piece>,
     chunk_rows: usize,
+    pace: Pace,
     /// Whether a probe row without a match is paired with nulls on the spot, which keeps the order.
     pads: bool,
     current: Option<Current>,
@@ -36,29 +42,26 @@ struct Piece {
     marks: Option<Marks>,
 }
 
-/// A piece, for the length of one step.
-struct Loaded {
-    rows: Batch,
-    table: JoinTable,
-    _reservation: Reservation,
-}
-
 /// A probe batch on its way past the pieces.
 struct Current {
     rows: Batch,
     keys: Batch,
     marks: Option<Marks>,
     piece: usize,
-    /// The pairs with that piece, once they have been counted.
-    pairs: Option<Pairs>,
+    /// The pairs with that piece, once they have been counted, and how many are done.
+    pairs: Option<(Pairs, usize)>,
 }
 
-impl Piece {
-    fn load(&self, stream: &Stream) -> Result<Loaded> {
-        let Built { rows, table } = &*self.built;
-        let _reservation = stream.reserve(rows.bytes() + table.bytes())?;
-        Ok(Loaded { rows: rows.load(stream)?, table: table.load(stream)?, _reservation })
-    }
+/// What became of a run of pairs.
+struct Step {
+    /// How many pairs were tested.
+    count: usize,
+    /// Those that match.
+    probe_rows: Indices,
+    build_rows: Indices,
+    output: Option<Batch>,
+    /// The error of the next pair, and its probe row.
+    failure: Option<(Error, usize)>,
 }
 
 impl Probe {
@@ -68,15 +71,35 @@ impl Probe {
         spec: &Rc<Spec>,
         output: &Layout,
         (side, input): (Side, Source),
-        built: Vec<Arc<Built>>,
+        mut built: Vec<Arc<Built>>,
     ) -> Result<Source> {
         let (stream, types) = (&context.stream, output.types());
-        let mut is_empty = spec.needs_a_match(side) && built[0].rows.rows() == 0;
+        if spec.needs_a_match(side) && built[0].rows.rows() == 0 {
+            return Ok(Source::replay(context, &types, []));
+        }
+        if spec.last_first {
+            built.reverse();
+        }
+        let tested = spec.condition.iter().flat_map(|condition| condition.strict.1.types());
+        let held: Vec<_> = tested.chain(output.types()).chain([DataType::Int64]).collect();
+        let (chunk_rows, pace) = (2 * context.batch_rows(&held), Pace::default());
+        let (spec, output) = (Rc::clone(spec), output.clone());
+        if let Some(condition) = spec.condition.clone()
+            && side == Side::Left
+            && !spec.kind.gives_pairs()
+        {
+            let join =
+                FirstMatch { spec, condition, output, input, pieces: built, chunk_rows, pace };
+            return Ok(Source::new(context, types, join));
+        }
+
         let mut pieces = Vec::new();
         for built in built {
             let mut piece = Piece { built, marks: None };
-            if spec.kind == JoinKind::NullAwareAnti {
-                is_empty |= piece.load(stream)?.table.has_null_key(stream)?;
+            if spec.kind == JoinKind::NullAwareAnti
+                && Loaded::new(stream, &piece.built)?.table.has_null_key(stream)?
+            {
+                return Ok(Source::replay(context, &types, []));
             }
             if spec.judges(opposite(side)) {
                 let Built { rows, table } = &*piece.built;
@@ -85,27 +108,16 @@ impl Probe {
             }
             pieces.push(piece);
         }
-        if is_empty {
-            return Ok(Source::replay(context, &types, []));
-        }
-        let tested = spec.condition.iter().flat_map(|(_, layout)| layout.types());
-        let held: Vec<_> = tested.chain(output.types()).chain([DataType::Int64]).collect();
-        let pads = spec.judges(side) && spec.gives_pairs() && spec.condition.is_none();
-        let probe = Self {
-            spec: Rc::clone(spec),
-            output: output.clone(),
-            side,
-            input,
-            chunk_rows: 2 * context.batch_rows(&held),
-            pads: pads && pieces.len() == 1,
-            pieces,
-            current: None,
-        };
+        let pads = spec.judges(side)
+            && spec.kind.gives_pairs()
+            && spec.condition.is_none()
+            && pieces.len() == 1;
+        let probe =
+            Self { spec, output, side, input, pieces, chunk_rows, pace, pads, current: None };
         Ok(Source::new(context, types, probe))
     }
 
-    fn start(&self, stream: &Stream, mut rows: Batch) -> Result<Current> {
-        let mut keys = self.spec.keys[self.side].evaluate(stream, &rows)?;
+    fn start(&self, stream: &Stream, mut rows: Batch, mut keys: Batch) -> Result<Current> {
         if self.spec.kind == JoinKind::NullAwareAnti
             && self.pieces[0].built.rows.rows() > 0
             && let Some(valid) = keys.column(0).valid()
@@ -121,18 +133,24 @@ impl Probe {
     }
 
     /// Takes a batch one step further, and keeps it if there are more.
-    fn advance(&mut self, stream: &Stream, mut current: Current) -> Result<Option<Batch>> {
+    fn advance(
+        &mut self,
+        stream: &Stream,
+        mut current: Current,
+        demand: Demand,
+    ) -> Result<Option<Batch>> {
         let Some(piece) = self.pieces.get(current.piece) else {
-            let judge =
-                |marks: Marks| self.judge(stream, self.side, &current.rows, marks.into_column());
+            let judge = |marks: Marks| {
+                self.spec.judge(stream, &self.output, self.side, &current.rows, marks.into_column())
+            };
             return current.marks.map(judge).transpose();
         };
-        let loaded = piece.load(stream)?;
+        let loaded = Loaded::new(stream, &piece.built)?;
         if current.pairs.is_none() {
-            current.pairs = self.look_up(stream, &loaded, &mut current)?;
+            current.pairs = self.look_up(stream, &loaded, &mut current)?.map(|pairs| (pairs, 0));
         }
-        let output = self.next_pairs(stream, &loaded, &mut current)?;
-        if current.pairs.as_ref().is_none_or(Pairs::is_finished) {
+        let output = self.next_pairs(stream, &loaded, &mut current, demand)?;
+        if current.pairs.as_ref().is_none_or(|(pairs, done)| *done == pairs.total()) {
             (current.piece, current.pairs) = (current.piece + 1, None);
         }
         if current.piece < self.pieces.len() || current.marks.is_some() {
@@ -156,11 +174,12 @@ impl Probe {
             if let Some(marks) = &mut current.marks {
                 marks.mark_where(stream, &matches.found)?;
             }
-            if !self.spec.gives_pairs() {
+            if !self.spec.kind.gives_pairs() {
                 return Ok(None);
             }
         }
-        Ok(Some(loaded.table.pairs(stream, &matches, self.pads)?))
+        let all = Stretch::all(self.spec.last_first, self.pads);
+        Ok(Some(Pairs::find(stream, &loaded.table, &matches, all)?).filter(|it| it.total() > 0))
     }
 
     fn next_pairs(
@@ -168,77 +187,97 @@ impl Probe {
         stream: &Stream,
         loaded: &Loaded,
         current: &mut Current,
+        demand: Demand,
     ) -> Result<Option<Batch>> {
-        let Some(pairs) = &mut current.pairs else { return Ok(None) };
-        let mut unchanged = pairs.is_one_to_one(self.chunk_rows);
-        // SAFETY: the pairs were found in this piece's table.
-        let chunk = unsafe { pairs.next(stream, &loaded.table, self.chunk_rows)? };
-        let Some((mut probe_rows, mut build_rows)) = chunk else { return Ok(None) };
-        let assemble = |layout: &Layout, probe_rows: &Indices, build_rows: &Indices, unchanged| {
-            let probe = if unchanged {
-                Rows::All(&current.rows)
-            } else {
-                Rows::Picked(&current.rows, probe_rows)
-            };
+        let Some((pairs, done)) = &mut current.pairs else { return Ok(None) };
+        let most = self.pace.widen(demand).rows().saturating_mul(2).min(self.chunk_rows);
+        let step = self.pace.fit(stream, most.min(pairs.total() - *done), |count| {
+            self.test(stream, loaded, &current.rows, pairs, *done..*done + count)
+        })?;
+        *done += step.count;
+        self.pace.count(step.count);
+        if self.spec.condition.is_some() {
+            let build_marks = &mut self.pieces[current.piece].marks;
+            for (marks, rows) in
+                [(&mut current.marks, &step.probe_rows), (build_marks, &step.build_rows)]
+            {
+                marks.as_mut().map_or(Ok(()), |marks| marks.mark(stream, rows))?;
+            }
+        }
+        if let Some((failure, row)) = step.failure {
+            // The probe rows before the one that fails still meet the other pieces, and are judged.
+            (current.rows, current.keys) = (current.rows.slice(0..row), current.keys.slice(0..row));
+            current.marks.iter_mut().for_each(|marks| marks.truncate(row));
+            current.pairs = None;
+            self.input.end_with(failure);
+        }
+        Ok(step.output)
+    }
+
+    /// Tests some first pairs of a run, which were found in `loaded`.
+    fn test(
+        &self,
+        stream: &Stream,
+        loaded: &Loaded,
+        rows: &Batch,
+        pairs: &Pairs,
+        run: Range<usize>,
+    ) -> Result<Step> {
+        let (mut count, mut failure) = (run.len(), None);
+        let mut unchanged = pairs.is_one_to_one().then(|| rows.slice(run.clone()));
+        // SAFETY: the pairs were found in this table.
+        let (mut probe_rows, mut build_rows) = unsafe { pairs.list(stream, &loaded.table, run)? };
+        let assemble = |layout: &Layout,
+                        probe_rows: &Indices,
+                        build_rows: &Indices,
+                        unchanged: &Option<Batch>| {
+            let probe = unchanged.as_ref().map_or(Rows::Picked(rows, probe_rows), Rows::All);
             let sides = Both::with(self.side, probe, Rows::Picked(&loaded.rows, build_rows));
             layout.assemble(stream, probe_rows.len(), sides, None)
         };
 
-        if let Some((condition, layout)) = &self.spec.condition {
-            let tested = assemble(layout, &probe_rows, &build_rows, unchanged)?;
-            let kept =
-                Indices::select(stream, condition.evaluate_read(stream, &tested)?.column(0))?;
-            (probe_rows, build_rows) =
-                (probe_rows.gather(stream, &kept)?, build_rows.gather(stream, &kept)?);
-            unchanged &= kept.len() == tested.rows();
-            let build_marks = &mut self.pieces[current.piece].marks;
-            for (marks, rows) in [(&mut current.marks, &probe_rows), (build_marks, &build_rows)] {
-                marks.as_mut().map_or(Ok(()), |marks| marks.mark(stream, rows))?;
+        if let Some(condition) = &self.spec.condition {
+            let (site, layout) = &condition.strict;
+            let tested = assemble(layout, &probe_rows, &build_rows, &unchanged)?;
+            let Evaluated { results, failure: error } = site.evaluate_read(stream, &tested)?;
+            count = results.rows();
+            if let Some(error) = error {
+                failure = Some((error, stream.read::<i32>(probe_rows.buffer(), count)? as usize));
             }
+            let kept = Indices::select(stream, results.column(0))?;
+            probe_rows = probe_rows.slice(0..count).gather(stream, &kept)?;
+            build_rows = build_rows.slice(0..count).gather(stream, &kept)?;
+            unchanged = unchanged.filter(|_| kept.len() == tested.rows());
         }
-        let output = || assemble(&self.output, &probe_rows, &build_rows, unchanged);
-        self.spec.gives_pairs().then(output).transpose()
+        let output = || assemble(&self.output, &probe_rows, &build_rows, &unchanged);
+        let output = self.spec.kind.gives_pairs().then(output).transpose()?;
+        Ok(Step { count, probe_rows, build_rows, output, failure })
     }
 
     /// Judges the build rows of the next piece.
     fn finish(&mut self, stream: &Stream) -> Result<Option<Batch>> {
         let Some(mut piece) = self.pieces.pop() else { return Ok(None) };
         let Some(marks) = piece.marks.take() else { return Ok(None) };
-        let (loaded, mut matched) = (piece.load(stream)?, marks.into_column());
+        let (loaded, mut matched) = (Loaded::new(stream, &piece.built)?, marks.into_column());
         if self.spec.condition.is_none() {
             matched = matched.gather(stream, loaded.table.group_of_row())?;
         }
-        self.judge(stream, opposite(self.side), &loaded.rows, matched).map(Some)
-    }
-
-    /// What rows of one side contribute beyond pairs, given which of them had a match.
-    fn judge(&self, stream: &Stream, side: Side, rows: &Batch, matched: Column) -> Result<Batch> {
-        let assemble = |count, rows| {
-            self.output.assemble(stream, count, Both::with(side, rows, Rows::Nulls), Some(&matched))
-        };
-        let kept = match self.spec.kind {
-            JoinKind::Existence => return assemble(rows.rows(), Rows::All(rows)),
-            JoinKind::LeftSemi => Indices::select(stream, &matched)?,
-            _ => Indices::select(stream, &negate(stream, &matched)?)?,
-        };
-        let is_all = kept.len() == rows.rows();
-        assemble(kept.len(), if is_all { Rows::All(rows) } else { Rows::Picked(rows, &kept) })
+        self.spec.judge(stream, &self.output, opposite(self.side), &loaded.rows, matched).map(Some)
     }
 }
 
 impl Operator for Probe {
-    fn next(&mut self, context: &Rc<Context>) -> Result<Option<Batch>> {
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
         let stream = &context.stream;
         loop {
-            context.host.check_interrupt()?;
             let current = match self.current.take() {
                 Some(current) => current,
-                None => match self.input.next()? {
-                    Some(rows) => self.start(stream, rows)?,
+                None => match self.spec.keys[self.side].next(stream, &mut self.input, demand)? {
+                    Some((rows, keys)) => self.start(stream, rows, keys)?,
                     None => return self.finish(stream),
                 },
             };
-            if let Some(output) = self.advance(stream, current)? {
+            if let Some(output) = self.advance(stream, current, demand)? {
                 return Ok(Some(output));
             }
         }

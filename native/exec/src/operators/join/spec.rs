@@ -1,25 +1,58 @@
 //! What a join computes, whichever side it builds on and however it splits its input.
 
-use ferro_column::{Batch, Column, Indices};
-use ferro_device::Stream;
-use ferro_plan::{DataType, JoinKind, Scalar, Side};
+use std::rc::Rc;
 
-use crate::Result;
-use crate::evaluate::Site;
+use crate::context::Context;
+use crate::contract::pick;
+use crate::plan::{JoinKind, Side};
+use ferro_column::{Batch, Column, Indices};
+use ferro_compute::negate;
+use ferro_device::Stream;
+use ferro_plan::{DataType, Expr, Expressions, Op, Scalar};
+
+use crate::error::Result;
+use crate::expression::Site;
 
 pub struct Spec {
     pub kind: JoinKind,
     pub keys: Both<Site>,
-    /// With the columns that it reads.
-    pub condition: Option<(Site, Layout)>,
+    pub condition: Option<Rc<Condition>>,
+    /// As in the plan.
+    pub last_first: bool,
+}
+
+/// Each form comes with the columns that it reads.
+pub struct Condition {
+    pub strict: (Site, Layout),
+    /// If the strict form can fail in a join that stops at a row's first match: the one that gives
+    /// null for a failure, and false for null.
+    pub lenient: Option<(Site, Layout)>,
+}
+
+impl Condition {
+    pub fn new(
+        context: &Context,
+        mut plan: Expressions,
+        both: &Layout,
+        stops: bool,
+    ) -> Result<Self> {
+        let compile = |plan: &Expressions| -> Result<_> {
+            let site = Site::new(context, plan, &both.types())?;
+            let reads = Layout(pick(&both.0, site.reads()));
+            Ok((site, reads))
+        };
+        let strict = compile(&plan)?;
+        if !stops || !strict.0.raises() {
+            return Ok(Self { strict, lenient: None });
+        }
+        let boolean = |op, args| Expr { op, args, data_type: DataType::Boolean };
+        plan.list.push(boolean(Op::Literal(Scalar::Int(0)), Vec::new()));
+        plan.list = vec![boolean(Op::Try, vec![boolean(Op::Coalesce, plan.list)])];
+        Ok(Self { strict, lenient: Some(compile(&plan)?) })
+    }
 }
 
 impl Spec {
-    pub fn gives_pairs(&self) -> bool {
-        use JoinKind::*;
-        matches!(self.kind, Inner | LeftOuter | RightOuter | FullOuter)
-    }
-
     /// Whether a side's rows come out according to whether they had a match.
     pub fn judges(&self, side: Side) -> bool {
         match self.kind {
@@ -36,8 +69,29 @@ impl Spec {
     }
 
     pub fn raises(&self) -> bool {
-        let condition = self.condition.iter().map(|(site, _)| site);
+        let condition = self.condition.iter().map(|condition| &condition.strict.0);
         self.keys.0.iter().chain(condition).any(Site::raises)
+    }
+
+    /// What rows of one side contribute to the output beyond pairs, given which of them had a match.
+    pub fn judge(
+        &self,
+        stream: &Stream,
+        output: &Layout,
+        side: Side,
+        rows: &Batch,
+        matched: Column,
+    ) -> Result<Batch> {
+        let assemble = |count, rows| {
+            output.assemble(stream, count, Both::with(side, rows, Rows::Nulls), Some(&matched))
+        };
+        let kept = match self.kind {
+            JoinKind::Existence => return assemble(rows.rows(), Rows::All(rows)),
+            JoinKind::LeftSemi => Indices::select(stream, &matched)?,
+            _ => Indices::select(stream, &negate(stream, &matched)?)?,
+        };
+        let is_all = kept.len() == rows.rows();
+        assemble(kept.len(), if is_all { Rows::All(rows) } else { Rows::Picked(rows, &kept) })
     }
 }
 

@@ -3,17 +3,27 @@
 use std::collections::HashMap;
 use std::ptr::null;
 
+use std::ops::Range;
+
 use ferro_column::{Batch, Column, Indices, prefix_sum};
 use ferro_device::{Error, Result};
 use ferro_plan::{DataType, Scalar};
 
-use super::GroupRef;
-use super::entries::{Leaves, ROWS};
+use super::entries::{self, Leaves, ROWS};
+use super::group::GroupRef;
 use super::tree::{Nested, Tree};
 use crate::parquet::kernels::{Assembly, Fault, MeasureAssembly, Scope, WriteAssembly};
 use crate::parquet::status::Checked;
 
-pub fn column(from: GroupRef, leaves: Leaves, tree: &Tree, rows: usize) -> Result<Checked<Column>> {
+/// Some rows of a nested column, counted from the start of the row group. Waits.
+pub fn read(from: GroupRef, tree: &Tree, rows: Range<usize>) -> Result<Checked<Column>> {
+    match entries::decode(from, tree, &rows)? {
+        Ok(leaves) => column(from, leaves, tree, rows.len()),
+        Err(fault) => Ok(Err(fault)),
+    }
+}
+
+fn column(from: GroupRef, leaves: Leaves, tree: &Tree, rows: usize) -> Result<Checked<Column>> {
     match (Assembler { from, leaves, starts: HashMap::new() }).build(tree, ROWS, rows) {
         Ok(column) => Ok(from.status.check(from.stream)?.map(|()| column)),
         Err(Stop::Fault(fault)) => Ok(Err((from.group, fault))),

@@ -7,7 +7,8 @@ use ferro_column::{Column, Indices};
 use ferro_device::{Buffer, Result};
 use ferro_plan::DataType;
 
-use super::{GroupRef, Tree};
+use super::group::GroupRef;
+use super::tree::Tree;
 use crate::parquet::chunk::{Chunk, PageInfo};
 use crate::parquet::kernels::{Fault, MarkElements, Scope};
 use crate::parquet::launch::{Launch, PageRef};

@@ -1,13 +1,13 @@
 //! Where in a file the parts of a nested column are, by Spark's rules.
 
-use ferro_plan::{DataType, FileField, FileType};
+use ferro_plan::{DataType, FileField, FileType, ParquetScan};
 
+use crate::parquet::binding::Binding;
 use crate::parquet::conversion::Rebase;
 use crate::parquet::element::{Annotation, Repetition};
 use crate::parquet::kernels::{Container, Conversion, Scope};
-use crate::parquet::refusal::{Readable, unsupported};
 use crate::parquet::schema::{Node, Schema};
-use crate::parquet::split::Binding;
+use crate::refusal::{Readable, unsupported};
 
 /// Each `chunk` is a position in the split's bindings.
 pub enum Tree {
@@ -55,11 +55,9 @@ impl Tree {
 }
 
 pub struct Binder<'a> {
+    pub scan: &'a ParquetScan,
     pub schema: &'a Schema,
     pub rebase: Rebase,
-    pub widens: bool,
-    pub case_sensitive: bool,
-    pub structs_outlive_fields: bool,
     /// The leaves of trees are added to these.
     pub bindings: &'a mut Vec<Option<Binding>>,
 }
@@ -81,7 +79,7 @@ impl<'a> Binder<'a> {
         };
         let (container, parts, inner) = match (wanted, node.leaf, node.annotation, repeated) {
             (&FileType::Leaf(data_type), Some(leaf), ..) => {
-                let binding = Binding::new(self.schema, leaf, data_type, self.rebase, self.widens)?;
+                let binding = Binding::new(self.scan, self.schema, leaf, data_type, self.rebase)?;
                 return Ok(Tree::Leaf { chunk: self.add(binding)?, data_type });
             }
             (FileType::Struct(fields), None, Annotation::None, _) => {
@@ -118,7 +116,7 @@ impl<'a> Binder<'a> {
     }
 
     fn member(&mut self, group: &Node, field: &FileField) -> Readable<Tree> {
-        match self.schema.find(group, &field.name, self.case_sensitive)? {
+        match self.schema.find(group, &field.name, self.scan.case_sensitive)? {
             Some(node) => self.field(node, &field.file_type),
             None => Ok(Tree::Missing(field.file_type.data_type())),
         }
@@ -138,7 +136,7 @@ impl<'a> Binder<'a> {
 
     /// For a struct that has none of the wanted fields.
     fn any_leaf(&mut self, group: &Node) -> Readable<usize> {
-        match self.schema.first_leaf(group).filter(|_| self.structs_outlive_fields) {
+        match self.schema.first_leaf(group).filter(|_| self.scan.structs_outlive_fields) {
             Some(leaf) => {
                 let conversion = Conversion::unread(&self.schema.leaves[leaf]);
                 self.add(Binding { leaf, conversion })

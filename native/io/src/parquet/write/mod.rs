@@ -14,20 +14,45 @@ use ferro_column::Batch;
 use ferro_device::{Result, Stream};
 use ferro_plan::{FileField, ParquetFormat};
 
-pub use parts::EncodedGroup;
+use crate::sink::{EncodedGroup, FileEncoder};
 
-/// Encodes a row group for each range of rows. No range is empty.
-pub fn encode_parquet(
-    stream: &Stream,
-    format: &ParquetFormat,
-    fields: &[FileField],
-    rows: &Batch,
-    groups: &[Range<usize>],
-) -> Result<Vec<EncodedGroup>> {
-    assert!(groups.iter().all(|group| !group.is_empty() && group.end <= rows.rows()));
-    let entries = shred::leaves(stream, fields, rows)?.into_iter();
-    let leaves = entries.map(|entries| leaf::Leaf::new(stream, format, entries));
-    let leaves = leaves.collect::<Result<Vec<_>>>()?;
-    let encoded = pages::encode(stream, format, &leaves, groups)?;
-    Ok(parts::compress(format.compression, encoded, groups))
+/// The most column chunks that are encoded together, however small they are.
+const MAX_CHUNKS: usize = 16 << 10;
+/// The hash tables for dictionaries take this much for each value.
+const WORKING_BYTES: usize = 12;
+
+pub struct ParquetEncoder {
+    pub format: ParquetFormat,
+    pub columns: Vec<FileField>,
+}
+
+impl FileEncoder for ParquetEncoder {
+    fn group_rows(&self) -> usize {
+        self.format.group_rows.get()
+    }
+
+    fn most_groups(&self) -> usize {
+        MAX_CHUNKS.div_ceil(self.columns.len())
+    }
+
+    fn affordable_rows(&self, stream: &Stream, rows: &Batch) -> Result<usize> {
+        let device = stream.device();
+        let bytes = device.batch_bytes().min(device.staging_bytes() / 2);
+        let most = rows.rows_within(stream, bytes.min(self.format.group_bytes.get()))?;
+        Ok(most.min(1 + 2 * device.batch_bytes() / (WORKING_BYTES * self.columns.len())))
+    }
+
+    fn encode(
+        &self,
+        stream: &Stream,
+        rows: &Batch,
+        groups: &[Range<usize>],
+    ) -> Result<Vec<EncodedGroup>> {
+        assert!(groups.iter().all(|group| !group.is_empty() && group.end <= rows.rows()));
+        let entries = shred::leaves(stream, &self.columns, rows)?.into_iter();
+        let leaves = entries.map(|entries| leaf::Leaf::new(stream, &self.format, entries));
+        let leaves = leaves.collect::<Result<Vec<_>>>()?;
+        let encoded = pages::encode(stream, &self.format, &leaves, groups)?;
+        Ok(parts::compress(self.format.compression, encoded, groups))
+    }
 }

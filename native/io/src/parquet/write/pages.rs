@@ -151,7 +151,7 @@ impl Output {
             let room = levels + if pays { run_bytes(survey.values, width) } else { survey.bytes };
             let bounds_bytes = survey.least_bytes + survey.greatest_bytes;
             if room + bounds_bytes > MAX_PAGE_BYTES {
-                return Err(Error::Invalid(format!("a Parquet page cannot take {room} bytes")));
+                return Err(Error::Limit(format!("a Parquet page cannot take {room} bytes")));
             }
             let (body, bounds) = (self.take(room), self.take(bounds_bytes));
             let index_width = if pays { width.into() } else { 0 };

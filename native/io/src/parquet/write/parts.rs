@@ -7,24 +7,14 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
-use ferro_device::{Error, PinnedBuffer, Result};
+use ferro_device::PinnedBuffer;
 use ferro_plan::Compression;
 
 use super::pages::{Encoded, EncodedChunk};
-use crate::readers::{Pending, defer, spawn};
+use crate::sink::EncodedGroup;
+use crate::threads::{Pending, READERS};
 
 type Part = Pending<io::Result<Vec<u8>>>;
-
-/// A row group whose pages the reader threads are compressing.
-pub struct EncodedGroup(Vec<Part>);
-
-impl EncodedGroup {
-    /// Waits for each part in turn.
-    pub fn parts(self) -> impl Iterator<Item = Result<Vec<u8>>> {
-        let failed = |cause| Error::Invalid(format!("a Parquet page does not compress: {cause}"));
-        self.0.into_iter().map(move |part| part.wait().map_err(failed))
-    }
-}
 
 #[derive(Clone, Copy, Default)]
 enum Kind {
@@ -66,7 +56,7 @@ impl Head {
     }
 
     fn alone(self) -> Part {
-        defer(move || Ok(self.encode(0, [&[], &[]])))
+        Pending::deferred(move || Ok(self.encode(0, [&[], &[]])))
     }
 }
 
@@ -84,7 +74,7 @@ pub fn compress(codec: Compression, pages: Encoded, groups: &[Range<usize>]) -> 
 fn chunk_parts(codec: Compression, bytes: &Arc<PinnedBuffer>, chunk: &EncodedChunk) -> Vec<Part> {
     let page = |head: Head, bounds: [Range<usize>; 2], body: Range<usize>| {
         let bytes = Arc::clone(bytes);
-        spawn(move || {
+        READERS.spawn(move || {
             let mut part = head.encode(body.len(), bounds.map(|bound| &bytes[bound]));
             append_compressed(codec, &bytes[body], &mut part).map(|()| part)
         })

@@ -41,7 +41,7 @@ pub fn leaves(stream: &Stream, fields: &[FileField], rows: &Batch) -> Result<Vec
 }
 
 fn stray_null(field: &FileField) -> Error {
-    Error::Invalid(format!("the column `{}` has a null where its type allows none", field.name))
+    Error::BadData(format!("the column `{}` has a null where its type allows none", field.name))
 }
 
 impl Entries {
@@ -117,7 +117,7 @@ impl Shredder<'_> {
         prefix_sum(stream, &offsets)?;
         let count = stream.read::<i64>(&offsets, parents)? as usize;
         if count > MAX_ROWS {
-            return Err(Error::Invalid(format!("a row group cannot have {count} elements")));
+            return Err(Error::Limit(format!("a row group cannot have {count} elements")));
         }
 
         let outer = parent.repeated.as_ref();

@@ -1,0 +1,11 @@
+//! Matching probe rows to build rows by key.
+
+mod marks;
+mod pairs;
+mod table;
+mod verdicts;
+
+pub use marks::{Marks, negate};
+pub use pairs::{Pairs, Stretch};
+pub use table::{JoinTable, Matches, StoredJoinTable};
+pub use verdicts::Verdicts;

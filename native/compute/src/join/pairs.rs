@@ -1,0 +1,139 @@
+//! The pairs of a probe batch with a table. The groups' sizes say where each pair lies, so any run of
+//! them can be listed on its own.
+
+use std::ops::Range;
+use std::ptr::null;
+
+use ferro_column::{Indices, prefix_sum};
+use ferro_device::{Buffer, Result, Stream};
+
+use super::table::{JoinTable, Matches};
+use super::verdicts::Verdicts;
+use crate::kernels::{CountPairsArgs, ListPairsArgs};
+
+/// Which of its partners each probe row is paired with.
+#[derive(Clone)]
+pub struct Stretch<'a> {
+    /// Their ranks, in the order in which the row meets them.
+    pub ranks: Range<usize>,
+    /// Whether that order is from the last build row to the first.
+    pub last_first: bool,
+    /// Whether a row without any is paired with null.
+    pub pads: bool,
+    /// A row that has a verdict gets none.
+    pub unless: Option<&'a Verdicts>,
+}
+
+impl Stretch<'_> {
+    pub fn all(last_first: bool, pads: bool) -> Self {
+        Self { ranks: 0..usize::MAX, last_first, pads, unless: None }
+    }
+}
+
+/// Pairs of probe and build rows, in the probe side's order.
+pub struct Pairs {
+    total: usize,
+    source: Source,
+}
+
+enum Source {
+    Listed { probe: Indices, build: Indices },
+    Counted { groups: Indices, starts: Buffer, skip: i32, last_first: bool, pads: bool },
+}
+
+impl Pairs {
+    pub fn find(
+        stream: &Stream,
+        table: &JoinTable,
+        matches: &Matches,
+        Stretch { ranks, last_first, pads, unless }: Stretch,
+    ) -> Result<Self> {
+        let groups = matches.groups.clone();
+        assert_eq!(groups.source_rows(), table.key_count());
+        assert!(unless.is_none_or(|verdicts| verdicts.rows() == groups.len()));
+        if table.members.is_none() && unless.is_none() && ranks.contains(&0) {
+            return Self::with_distinct_keys(stream, matches, pads);
+        }
+        let rows = groups.len();
+        let starts = stream.alloc::<i64>(rows + 1)?;
+        let [skip, end] = [ranks.start, ranks.end].map(|rank| rank.min(i32::MAX as usize) as i32);
+        // SAFETY: the ids are this table's groups, and there is room for `rows + 1` counts.
+        unsafe {
+            stream.launch(CountPairsArgs {
+                ids: groups.ptr(),
+                rows: rows as i32,
+                members: table.members_view(),
+                skip,
+                end,
+                unmatched: pads.into(),
+                verdicts: unless.map_or(null(), Verdicts::ptr),
+                counts: starts.ptr_mut(),
+            })?;
+        }
+        prefix_sum(stream, &starts)?;
+        let total = stream.read::<i64>(&starts, rows)? as usize;
+        Ok(Self { total, source: Source::Counted { groups, starts, skip, last_first, pads } })
+    }
+
+    fn with_distinct_keys(stream: &Stream, matches: &Matches, pads: bool) -> Result<Self> {
+        let (probe, build) = if pads {
+            (Indices::every(stream, 1, matches.groups.len())?, matches.groups.clone())
+        } else {
+            let found = Indices::select(stream, &matches.found)?;
+            // SAFETY: only rows that found a group are kept.
+            let build = unsafe { matches.groups.gather(stream, &found)?.without_nulls() };
+            (found, build)
+        };
+        Ok(Self { total: probe.len(), source: Source::Listed { probe, build } })
+    }
+
+    pub fn total(&self) -> usize {
+        self.total
+    }
+
+    /// Whether every probe row is known to be in exactly one pair.
+    pub fn is_one_to_one(&self) -> bool {
+        matches!(&self.source, Source::Listed { probe, .. } if probe.len() == probe.source_rows())
+    }
+
+    /// The probe rows and the build rows of a run of pairs, which is not empty.
+    ///
+    /// # Safety
+    /// `table` must be the one that found the pairs, though it may have been stored meanwhile.
+    pub unsafe fn list(
+        &self,
+        stream: &Stream,
+        table: &JoinTable,
+        run: Range<usize>,
+    ) -> Result<(Indices, Indices)> {
+        assert!(!run.is_empty() && run.end <= self.total);
+        let (groups, starts, &skip, &last_first, &pads) = match &self.source {
+            Source::Listed { probe, build } => {
+                return Ok((probe.slice(run.clone()), build.slice(run)));
+            }
+            Source::Counted { groups, starts, skip, last_first, pads } => {
+                (groups, starts, skip, last_first, pads)
+            }
+        };
+        let (probe, build) = (stream.alloc::<i32>(run.len())?, stream.alloc::<i32>(run.len())?);
+        // SAFETY: the run lies within the pairs that `starts` counts. The kernel writes rows of the
+        // two sides, and -1 only for a padded row.
+        unsafe {
+            stream.launch(ListPairsArgs {
+                ids: groups.ptr(),
+                rows: groups.len() as i32,
+                members: table.members_view(),
+                skip,
+                last_first,
+                starts: starts.ptr(),
+                first: run.start as i64,
+                count: run.len() as i32,
+                probe_rows: probe.ptr_mut(),
+                build_rows: build.ptr_mut(),
+            })?;
+            let build = Indices::with_nulls(build, table.group_of_row().len());
+            let build = if pads { build } else { build.without_nulls() };
+            Ok((Indices::new(probe, groups.len()), build))
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! How many rows the next step takes.
+
+use std::cell::Cell;
+
+use ferro_device::Stream;
+
+use crate::error::Result;
+
+/// How many more rows a consumer wants before it may stop. It is a hint: either side may go beyond it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Demand(usize);
+
+impl Demand {
+    pub const ALL: Self = Self(usize::MAX);
+
+    pub fn of(rows: usize) -> Self {
+        Self(rows.max(1))
+    }
+
+    pub fn rows(self) -> usize {
+        self.0
+    }
+}
+
+/// What a run of like steps has learnt.
+pub struct Pace {
+    done: Cell<usize>,
+    /// Falls when steps keep running out of memory, and creeps back.
+    most_rows: Cell<usize>,
+    was_refused: Cell<bool>,
+    /// The largest buffer that a step is known to need, however few its rows.
+    fixed_bytes: Cell<usize>,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        let (done, was_refused, fixed_bytes) = Default::default();
+        Self { done, most_rows: Cell::new(usize::MAX), was_refused, fixed_bytes }
+    }
+}
+
+impl Pace {
+    /// A demand that is slow to be met, as below a filter, grows with the work that has been done. So
+    /// the steps are few, and together take at most a few times the rows that were needed.
+    pub fn widen(&self, demand: Demand) -> Demand {
+        Demand(demand.0.max(self.done.get().saturating_mul(3)))
+    }
+
+    pub fn count(&self, rows: usize) {
+        self.done.update(|done| done.saturating_add(rows));
+    }
+
+    /// Has `step` work on some number of rows up to `rows`, which it is told. That is halved until the
+    /// step's buffers fit, so a step that fails must have changed nothing.
+    pub fn fit<T>(
+        &self,
+        stream: &Stream,
+        rows: usize,
+        mut step: impl FnMut(usize) -> Result<T>,
+    ) -> Result<T> {
+        let offered = rows.min(self.most_rows.get());
+        let (mut rows, mut halved_for) = (offered, None::<usize>);
+        let outcome = loop {
+            if rows <= 1 {
+                break step(rows)?;
+            }
+            let largest = self.fixed_bytes.get().max(2 * stream.device().batch_bytes());
+            let bytes = match stream.attempt_within(largest, || step(rows))? {
+                Ok(outcome) => break outcome,
+                Err(bytes) => bytes,
+            };
+            match halved_for.take() {
+                // Halving has hardly made this buffer smaller, so the step may have it.
+                Some(before) if bytes > largest && bytes > before / 4 * 3 => {
+                    self.fixed_bytes.set(bytes.max(before));
+                }
+                _ => (rows, halved_for) = (rows / 2, Some(bytes)),
+            }
+        };
+        // One refusal may be another task's doing, or one odd batch's.
+        if self.was_refused.replace(rows < offered) && rows < offered {
+            self.most_rows.set(rows);
+        } else {
+            self.most_rows.update(|most| most.saturating_add(most / 8 + 1));
+        }
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,41 @@
+//! The tests that filters and joins hand down towards a scan.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ferro_column::{Batch, Indices};
+use ferro_compute::StoredJoinTable;
+use ferro_device::{Result, Stream};
+use ferro_expr::Evaluator;
+
+/// What a row must pass. No test can fail, and none is handed below an operator that can, so the
+/// rows that it drops early hide no error.
+#[derive(Clone)]
+pub struct RowTest {
+    pub columns: Vec<usize>,
+    pub kind: TestKind,
+}
+
+#[derive(Clone)]
+pub enum TestKind {
+    Condition(Rc<Evaluator>),
+    /// The columns must be a key in the table. The join looks again, so this may be left out.
+    Keys(Arc<StoredJoinTable>),
+}
+
+impl RowTest {
+    /// The same test on an operator's input, if `origin` finds each column there.
+    pub fn through(&self, origin: impl Fn(usize) -> Option<usize>) -> Option<Self> {
+        let columns = self.columns.iter().map(|&column| origin(column)).collect::<Option<_>>()?;
+        Some(Self { columns, kind: self.kind.clone() })
+    }
+
+    /// `rows` has just the test's columns.
+    pub fn passing(&self, stream: &Stream, rows: &Batch) -> Result<Indices> {
+        let mask = match &self.kind {
+            TestKind::Condition(evaluator) => evaluator.evaluate(rows)?.columns.remove(0),
+            TestKind::Keys(table) => table.load(stream)?.probe(stream, rows)?.found,
+        };
+        Indices::select(stream, &mask)
+    }
+}

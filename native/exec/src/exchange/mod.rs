@@ -1,0 +1,10 @@
+//! Rows on their way between tasks. A [`writer`] deals a map task's rows out to partitions, and a
+//! [`transport`] takes them from there. A [`reader`] makes batches of whatever arrives.
+
+mod reader;
+mod transport;
+mod writer;
+
+pub use reader::Reader;
+pub use transport::{PackedPartitions, Transport};
+pub use writer::{MapSummary, MapWriter};

@@ -1,0 +1,113 @@
+//! Batches from the JVM: packed rows, shuffle blocks, or another execution's output.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use ferro_column::packed::Packed;
+use ferro_column::{Batch, Slice};
+use ferro_plan::DataType;
+
+use crate::context::Context;
+use crate::contract::{Demand, Operator, Source};
+use crate::error::{Error, Result};
+use crate::host::Piece;
+
+/// Uploads start this small and grow, so that a limit in Spark does not read far ahead.
+const FIRST_UPLOAD_BYTES: usize = 1 << 20;
+const UPLOAD_GROWTH: usize = 8;
+
+pub struct Reader {
+    slot: u32,
+    types: Vec<DataType>,
+    upload_bytes: usize,
+    /// What the JVM gave when it was asked for more packed rows.
+    peeked: Option<Piece>,
+    resident: VecDeque<Slice>,
+}
+
+impl Reader {
+    pub fn open(context: &Rc<Context>, slot: u32, types: Vec<DataType>) -> Source {
+        Source::new(context, types.clone(), Self::new(slot, types))
+    }
+
+    pub fn new(slot: u32, types: Vec<DataType>) -> Self {
+        Self {
+            slot,
+            types,
+            upload_bytes: FIRST_UPLOAD_BYTES,
+            peeked: None,
+            resident: VecDeque::new(),
+        }
+    }
+
+    fn upload(&mut self, context: &Context, first: Vec<u8>, demand: Demand) -> Result<Batch> {
+        let device = context.stream.device();
+        let most_bytes =
+            self.upload_bytes.min(device.batch_bytes() / 4).min(device.transfer_bytes());
+        self.upload_bytes = most_bytes * UPLOAD_GROWTH;
+        let (mut rows, mut bytes) = (Packed::claimed_rows(&first), first.len());
+        let mut pieces = vec![first];
+        // Rows without columns take no bytes, so each also counts as one.
+        while bytes < most_bytes && rows < most_bytes.min(demand.rows()) {
+            match context.host.next_ahead(self.slot)? {
+                Some(Piece::Packed(more)) => {
+                    rows = rows.saturating_add(Packed::claimed_rows(&more));
+                    bytes += more.len();
+                    pieces.push(more);
+                }
+                other => {
+                    self.peeked = other;
+                    break;
+                }
+            }
+        }
+        let parsed: Result<Vec<_>, _> =
+            pieces.iter().map(|bytes| Packed::parse(bytes, &self.types)).collect();
+        Ok(Batch::unpack(&context.stream, &parsed?)?)
+    }
+
+    fn checked(&self, batch: Batch) -> Result<Option<Batch>> {
+        if batch.types() != self.types {
+            return Err(Error::Request(format!(
+                "the plan expects {:?}, not {:?}",
+                self.types,
+                batch.types()
+            )));
+        }
+        Ok(Some(batch))
+    }
+}
+
+impl Operator for Reader {
+    fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
+        while self.resident.is_empty() {
+            match self
+                .peeked
+                .take()
+                .map_or_else(|| context.host.next(self.slot), |it| Ok(Some(it)))?
+            {
+                None => return Ok(None),
+                Some(Piece::Shared(rows)) => return self.checked(rows.load(&context.stream)?),
+                Some(Piece::Packed(bytes)) => return self.upload(context, bytes, demand).map(Some),
+                Some(Piece::Cached { id, columns }) => {
+                    let cached = context.engine.cached.get(id)?;
+                    return self.checked(cached.load(
+                        &context.stream,
+                        &columns,
+                        0..cached.rows(),
+                    )?);
+                }
+                Some(Piece::Resident { shuffle, runs }) => {
+                    for run in &runs {
+                        self.resident.extend(context.engine.shuffles.slices(shuffle, run)?);
+                    }
+                    let rows: usize = self.resident.iter().map(Slice::rows).sum();
+                    context.metrics.count(|totals| totals.resident_rows += rows);
+                }
+            }
+        }
+        let rows = context.batch_rows(&self.types).min(demand.rows());
+        let batch = context.take_rows(&self.types, &mut self.resident, rows)?;
+        self.checked(batch)
+    }
+}

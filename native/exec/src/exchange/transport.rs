@@ -1,0 +1,46 @@
+//! The forms in which a map task's output leaves it.
+
+use ferro_column::packed::Packed;
+use ferro_column::{Batch, Slice};
+use ferro_compute::Partitioned;
+use ferro_device::Stream;
+
+use crate::error::Result;
+use crate::stores::Chunk;
+
+/// One batch of a map task's output.
+pub trait Transport: Sized {
+    /// How many of the first rows can go at once. At least one.
+    fn fitting_rows(stream: &Stream, rows: &Batch) -> Result<usize>;
+
+    fn new(stream: &Stream, partitioned: &Partitioned) -> Result<Self>;
+}
+
+/// It stays on the device.
+impl Transport for Chunk {
+    fn fitting_rows(_: &Stream, rows: &Batch) -> Result<usize> {
+        Ok(rows.rows())
+    }
+
+    fn new(stream: &Stream, Partitioned { batch, offsets, .. }: &Partitioned) -> Result<Self> {
+        Ok(Self { rows: Slice::store(stream, batch)?, offsets: offsets.clone() })
+    }
+}
+
+/// Each partition's packed rows, if it has any, for Spark's shuffle files.
+pub struct PackedPartitions(pub Vec<Option<Vec<u8>>>);
+
+impl Transport for PackedPartitions {
+    fn fitting_rows(stream: &Stream, rows: &Batch) -> Result<usize> {
+        Ok(rows.rows_within(stream, stream.device().transfer_bytes())?)
+    }
+
+    fn new(stream: &Stream, partitioned: &Partitioned) -> Result<Self> {
+        let bytes = partitioned.batch.pack(stream)?;
+        let packed = Packed::parse(&bytes, &partitioned.batch.types())?;
+        let parts = partitioned.ranges();
+        Ok(Self(
+            parts.map(|rows| (!rows.is_empty()).then(|| packed.slice(rows).to_vec())).collect(),
+        ))
+    }
+}

@@ -1,0 +1,77 @@
+//! Map outputs that stay on the device.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use ferro_column::Slice;
+use ferro_device::Stream;
+use parking_lot::Mutex;
+
+use crate::error::{Error, Result};
+
+/// Neighbouring partitions of one map task's output.
+pub struct BlockRun {
+    pub map: i64,
+    pub partitions: Range<usize>,
+}
+
+/// One batch of a map task's output, in the order of its partitions.
+pub struct Chunk {
+    pub rows: Slice,
+    /// Where each partition starts, and where the last ends.
+    pub offsets: Vec<usize>,
+}
+
+type MapOutputs = HashMap<i64, Vec<Chunk>>;
+
+#[derive(Default)]
+pub struct ShuffleStore(Mutex<HashMap<i32, MapOutputs>>);
+
+impl ShuffleStore {
+    pub fn insert(&self, shuffle: i32, map: i64, chunks: Vec<Chunk>) {
+        self.0.lock().entry(shuffle).or_default().insert(map, chunks);
+    }
+
+    pub fn remove(&self, shuffle: i32) {
+        let outputs = self.0.lock().remove(&shuffle);
+        drop(outputs);
+    }
+
+    /// Has a shuffle that is unlikely to be read again spilled before anything else.
+    pub fn retire(&self, shuffle: i32) {
+        let shuffles = self.0.lock();
+        let chunks = shuffles.get(&shuffle).into_iter().flat_map(HashMap::values).flatten();
+        chunks.for_each(|chunk| chunk.rows.retire());
+    }
+
+    /// The rows of a run as packed batches, for another executor.
+    pub fn pack(&self, stream: &Stream, shuffle: i32, run: &BlockRun) -> Result<Vec<Vec<u8>>> {
+        let mut packed = Vec::new();
+        for slice in self.slices(shuffle, run)? {
+            let mut rest = slice.load(stream)?;
+            while rest.rows() > 0 {
+                let rows = rest.rows_within(stream, stream.device().transfer_bytes())?;
+                packed.push(rest.slice(0..rows).pack(stream)?.to_vec());
+                rest = rest.slice(rows..rest.rows());
+            }
+        }
+        Ok(packed)
+    }
+
+    /// The rows of a run, in the order they were written. No slice is empty.
+    pub fn slices(&self, shuffle: i32, run: &BlockRun) -> Result<Vec<Slice>> {
+        let BlockRun { map, partitions } = run;
+        let missing = || Error::LostMapOutput { shuffle, map: *map };
+        let shuffles = self.0.lock();
+        let mut slices = Vec::new();
+        for chunk in shuffles.get(&shuffle).and_then(|maps| maps.get(map)).ok_or_else(missing)? {
+            let offset =
+                |partition: usize| chunk.offsets.get(partition).copied().ok_or_else(missing);
+            let rows = offset(partitions.start)?..offset(partitions.end)?;
+            if !rows.is_empty() {
+                slices.push(chunk.rows.slice(rows));
+            }
+        }
+        Ok(slices)
+    }
+}

@@ -1,0 +1,191 @@
+//! Demand, halving and cancellation, and failures that a limit or an earlier match hides.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use ferro_compute::Reduction;
+use ferro_compute::accumulators::Collect;
+use ferro_device::Cancellation;
+use ferro_exec::Error;
+use ferro_exec::plan::{Aggregate, Join, JoinKind, Operator, Side};
+use ferro_plan::DataType::{Boolean, Int32};
+use ferro_plan::{
+    Comparison, DataType, Expr, Expressions, Function, OnError, Op, Primitive, Scalar,
+};
+
+use crate::harness::{Task, column, columns, engine};
+use crate::values::Row;
+
+fn node(op: Op, data_type: DataType, args: impl Into<Vec<Expr>>) -> Expr {
+    Expr { op, args: args.into(), data_type }
+}
+
+fn int(value: i32) -> Expr {
+    node(Op::Literal(Scalar::Int(value.into())), Int32, [])
+}
+
+fn call(function: Function, data_type: DataType, args: [Expr; 2]) -> Expr {
+    node(Op::Call { function, on_error: OnError::Raise }, data_type, args)
+}
+
+fn primitive(function: Primitive, data_type: DataType, args: impl Into<Vec<Expr>>) -> Expr {
+    node(Op::Primitive { function, on_error: OnError::Raise, types: Vec::new() }, data_type, args)
+}
+
+fn repeated(text: &str, times: Expr) -> Expr {
+    let text = node(Op::Literal(Scalar::Bytes(text.into())), DataType::String, []);
+    primitive(Primitive::Repeat, DataType::String, [text, times])
+}
+
+fn list(list: impl Into<Vec<Expr>>) -> Expressions {
+    Expressions { list: list.into(), ..columns(&[]) }
+}
+
+fn ints<const N: usize>(rows: impl IntoIterator<Item = [i32; N]>) -> Vec<Row> {
+    rows.into_iter().map(|row| row.map(|value| Scalar::Int(value.into())).into()).collect()
+}
+
+fn limited(input: Operator, limit: usize) -> Operator {
+    Operator::Limit { input: Box::new(input), offset: 0, limit: Some(limit) }
+}
+
+fn measured(input: Operator) -> Operator {
+    Operator::Measured { id: 0, name: "counted".into(), input: Box::new(input) }
+}
+
+/// Of rows of a key and a number. The condition divides 1 by the sum of the numbers, and wants it positive.
+fn join(task: &mut Task, sides: [&[Row]; 2], kind: JoinKind, last_first: bool) -> Operator {
+    let sum = call(Function::Add, Int32, [column(1, Int32), column(3, Int32)]);
+    let quotient = call(Function::Divide, Int32, [sum, int(100)]);
+    let holds = call(Function::Compare(Comparison::Greater), Boolean, [quotient, int(0)]);
+    let [left, right] = sides.map(|rows| task.input(&[Int32; 2], rows));
+    let (left_keys, right_keys) = (columns(&[Int32]), columns(&[Int32]));
+    let (condition, build) = (Some(list([holds])), Some(Side::Right));
+    Operator::Join(Join { left, right, left_keys, right_keys, condition, kind, build, last_first })
+}
+
+#[test]
+fn a_limit_bounds_the_work_below_it() {
+    let engine = engine(256 << 20);
+    let input = ints((0..50_000).map(|row| [row % 2, row % 7 + 1]));
+    let plans: [&dyn Fn(&mut Task) -> Operator; 3] = [
+        &|task| measured(*task.input(&[Int32; 2], &input)),
+        &|task| measured(join(task, [&input, &input], JoinKind::Inner, true)),
+        &|task| {
+            let input = task.input(&[Int32; 2], &input);
+            let input = Box::new(Operator::Project { input, columns: list([int(i32::MAX)]) });
+            measured(Operator::Repeat { input })
+        },
+    ];
+    for plan in plans {
+        let mut task = Task::new(&engine);
+        let plan = limited(plan(&mut task), 3);
+        let mut execution = task.open(plan, None);
+        assert_eq!(execution.advance(false).unwrap(), Some(3));
+        assert_eq!(execution.advance(false).unwrap(), None);
+        assert!(execution.metrics()[0].rows <= 6, "{:?}", execution.metrics());
+    }
+}
+
+#[test]
+fn a_step_whose_output_outgrows_the_pool_is_halved() {
+    let mut task = Task::new(&engine(32 << 20));
+    let input = task.input(&[Int32], &ints((0..20_000).map(|row| [row / 10])));
+    let shared = node(Op::Literal(Scalar::Bytes(vec![b'x'; 4000])), DataType::String, []);
+    let input = Box::new(Operator::Project { input, columns: list([column(0, Int32), shared]) });
+    let element = DataType::String;
+    let collect = Collect { input: 1, merges: false, element, distinct: false, as_array: true };
+    let (keys, reductions) = (vec![0], vec![Reduction::Collect(collect)]);
+    let input =
+        Box::new(Operator::Aggregate(Aggregate { input, keys, reductions, partial: false }));
+    let sizes = list([primitive(Primitive::Size, Int32, [column(1, DataType::Binary)])]);
+    assert_eq!(task.run(Operator::Project { input, columns: sizes }).unwrap(), ints([[10]; 2000]));
+}
+
+/// Each of these kernels would run for hours.
+#[test]
+fn a_cancelled_task_stops_inside_a_kernel() {
+    let long = |text| repeated(text, column(0, Int32));
+    let ends_in_b =
+        primitive(Primitive::Concat, DataType::String, [long("a"), repeated("b", int(1))]);
+    let spin = |step| node(Op::Loop(0), Int32, [int(0), int(i32::MAX), step]);
+    let endless = [
+        primitive(Primitive::Levenshtein, Int32, [long("ab"), long("ba"), int(i32::MAX)]),
+        primitive(Primitive::Contains, Boolean, [long("aa"), ends_in_b]),
+        spin(spin(column(0, Int32))),
+    ];
+    let engine = engine(4 << 30);
+    for expr in endless {
+        let (mut task, killed) = (Task::new(&engine), Cancellation::new(&engine.device).unwrap());
+        let input = task.input(&[Int32], &ints([[2_000_000]]));
+        task.stream = engine.device.task_stream("task".into(), &killed).unwrap();
+        let killer = thread::spawn(move || {
+            thread::sleep(Duration::from_millis(if cfg!(feature = "cuda") { 1500 } else { 200 }));
+            killed.cancel();
+            Instant::now()
+        });
+        let outcome = task.run(Operator::Project { input, columns: list([expr]) });
+        println!("stopped after {:?}", killer.join().unwrap().elapsed());
+        assert!(matches!(outcome, Err(Error::Device(ferro_device::Error::Cancelled))));
+    }
+    assert_eq!(engine.device.usage().device_used, 0);
+}
+
+/// The rows that Spark's nested loops give before a pair fails, and whether one does.
+fn until_failure(left: &[[i32; 2]], right: &[[i32; 2]], kind: JoinKind) -> (Vec<Row>, bool) {
+    let mut output = Vec::new();
+    for &[key, a] in left {
+        let mut has_match = false;
+        for &[_, b] in right.iter().filter(|other| other[0] == key) {
+            if a + b == 0 {
+                return (output, true);
+            }
+            has_match |= a + b > 0;
+            if a + b > 0 && kind == JoinKind::Inner {
+                output.extend(ints([[key, a, key, b]]));
+            } else if has_match && kind != JoinKind::Inner {
+                break;
+            }
+        }
+        match kind {
+            JoinKind::LeftSemi if has_match => output.extend(ints([[key, a]])),
+            JoinKind::LeftAnti if !has_match => output.extend(ints([[key, a]])),
+            JoinKind::Existence => output.extend(ints([[key, a, has_match.into()]])),
+            _ => {}
+        }
+    }
+    (output, false)
+}
+
+#[test]
+fn a_join_fails_only_on_a_pair_that_spark_reaches() {
+    let (engine, mut rng) = (engine(8 << 20), Rng::with_seed(11));
+    let mut failures = 0;
+    for round in 0..120 {
+        let kind = [JoinKind::Inner, JoinKind::LeftSemi, JoinKind::LeftAnti, JoinKind::Existence]
+            [round % 4];
+        let (least, last_first) = (-rng.i32(5..90), rng.bool());
+        let mut draw =
+            |count| Vec::from_iter((0..count).map(|_| [rng.i32(0..4), rng.i32(least..40)]));
+        let (left, mut right) = (draw(round + 1), draw([6, 40, 300][round % 3]));
+        let sides = [ints(left.clone()), ints(right.clone())];
+        if last_first {
+            right.reverse();
+        }
+        let (expected, fails) = until_failure(&left, &right, kind);
+        failures += usize::from(fails);
+        for limit in [expected.len(), expected.len() + 1] {
+            let mut task = Task::new(&engine);
+            let plan = join(&mut task, [&sides[0], &sides[1]], kind, last_first);
+            match task.run(limited(plan, limit)) {
+                Err(Error::Row { .. }) => assert!(fails && limit > expected.len(), "round {round}"),
+                rows => assert!(
+                    rows.unwrap() == expected && !(fails && limit > expected.len()),
+                    "round {round}"
+                ),
+            }
+        }
+    }
+    assert!((20..100).contains(&failures), "{failures}");
+}

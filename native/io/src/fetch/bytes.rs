@@ -1,0 +1,19 @@
+//! Where a file's bytes come from: the local file system, or one that only Hadoop knows.
+
+use std::io;
+
+/// Hadoop's file systems. Any thread may call these.
+pub trait RemoteFiles: Send + Sync {
+    fn open(&self, uri: &str) -> io::Result<Box<dyn Bytes>>;
+}
+
+/// An open file.
+pub trait Bytes: Send + Sync {
+    fn size(&self) -> u64;
+
+    /// A name for these contents that no other contents at this path have had or will have, if there
+    /// is one. Nothing about a file may be cached without it.
+    fn identity(&self) -> Option<&str>;
+
+    fn read_exact_at(&self, to: &mut [u8], offset: u64) -> io::Result<()>;
+}

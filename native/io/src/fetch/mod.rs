@@ -1,0 +1,10 @@
+//! Getting ranges of a file into host memory. Nothing here knows what the bytes mean.
+
+mod bytes;
+mod files;
+mod local;
+mod staged;
+
+pub use bytes::{Bytes, RemoteFiles};
+pub use files::{Files, OpenFile};
+pub use staged::Staged;

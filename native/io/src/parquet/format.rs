@@ -1,0 +1,150 @@
+//! From a split to the chunks that must be read.
+
+use std::sync::Arc;
+
+use ferro_plan::{FileSplit, ParquetScan};
+
+use super::binding::Binding;
+use super::chunk::{HostChunk, max_group_bytes};
+use super::conversion::Rebase;
+use super::element::Repetition;
+use super::footer::{Footer, RowGroup};
+use super::footer_cache::footer_of;
+use super::nested::{Binder, Tree};
+use super::statistics::{Summary, may_hold};
+use super::tuning::Tuning;
+use crate::fetch::{OpenFile, Staged};
+use crate::refusal::{Readable, damaged_unless, unsupported};
+use crate::scan::{FileFormat, Size, Unit};
+
+/// What an entry of a nested leaf takes, besides twice its value: once decoded and once assembled.
+const NESTED_ENTRY_BYTES: usize = 16;
+
+/// One for each of the scan's columns. `None` if it is flat, or if the file lacks it.
+pub type Trees = Arc<[Option<Tree>]>;
+
+pub struct Parquet {
+    pub scan: ParquetScan,
+    pub tuning: Tuning,
+}
+
+pub struct SplitPlan {
+    footer: Arc<Footer>,
+    /// One for each of the scan's columns, which is `None` if it is nested or if the file lacks it.
+    /// Then those of the trees' leaves. A unit has a range for each.
+    bindings: Vec<Option<Binding>>,
+    pub trees: Trees,
+    /// The row group of each unit.
+    groups: Vec<usize>,
+}
+
+impl FileFormat for Parquet {
+    type Plan = SplitPlan;
+    type Part = HostChunk;
+
+    fn plan(&self, file: &OpenFile, split: &FileSplit) -> Readable<(SplitPlan, Vec<Unit>)> {
+        let footer = footer_of(file)?;
+        let (bindings, trees) = bind(&self.scan, &footer)?;
+        let mut plan = SplitPlan { footer, bindings, trees, groups: Vec::new() };
+        let selected = split.start..split.start.saturating_add(split.length);
+        let (mut resume, mut units) = (split.start, Vec::new());
+        for (index, group) in plan.footer.row_groups.iter().enumerate() {
+            if group.rows == 0 || !selected.contains(&group.midpoint) {
+                continue;
+            }
+            if group.midpoint < resume {
+                return unsupported("its row groups are out of order");
+            }
+            if plan.may_match(&self.scan, group) {
+                let size = plan.measure(&self.scan, group, file)?;
+                let chunks = plan.bindings.iter().map(|it| it.map(|it| &group.chunks[it.leaf]));
+                let ranges =
+                    chunks.map(|it| it.map(|it| it.start..it.start + it.stored_bytes as u64));
+                units.push(Unit { resume, size, ranges: ranges.collect() });
+                plan.groups.push(index);
+            }
+            resume = group.midpoint + 1;
+        }
+        Ok((plan, units))
+    }
+
+    fn prepare(
+        &self,
+        file: &OpenFile,
+        plan: &SplitPlan,
+        unit: usize,
+        part: usize,
+        bytes: Staged,
+    ) -> Readable<HostChunk> {
+        let binding = plan.bindings[part].expect("only a bound column has a range");
+        let (group, leaves) =
+            (&plan.footer.row_groups[plan.groups[unit]], &plan.footer.schema.leaves);
+        let leaf = &leaves[binding.leaf];
+        HostChunk::new(file.device(), &self.scan, self.tuning, group, leaf, binding, bytes)
+    }
+}
+
+impl SplitPlan {
+    fn may_match(&self, scan: &ParquetScan, group: &RowGroup) -> bool {
+        let footer = &self.footer;
+        let summary = |column: usize| match &self.bindings[column] {
+            Some(Binding { leaf, conversion }) => Summary::new(
+                &group.chunks[*leaf].statistics,
+                group.rows,
+                &footer.schema.leaves[*leaf],
+                footer.type_ordered[*leaf],
+                conversion,
+            ),
+            None if self.trees[column].is_some() => Summary::UNKNOWN,
+            None => Summary::ALL_NULL,
+        };
+        scan.filters.iter().all(|filter| may_hold(filter, &summary))
+    }
+
+    fn measure(&self, scan: &ParquetScan, group: &RowGroup, file: &OpenFile) -> Readable<Size> {
+        let max_bytes = max_group_bytes(file.device());
+        let (mut stored, mut uncompressed, mut nested) = (0, 0usize, 0);
+        for binding in self.bindings.iter().flatten() {
+            let chunk = &group.chunks[binding.leaf];
+            let end = chunk.start + chunk.stored_bytes as u64;
+            damaged_unless(end <= file.size(), "a chunk lies outside the file")?;
+            let leaf = &self.footer.schema.leaves[binding.leaf];
+            let most = if leaf.levels.repetition > 0 { i32::MAX as usize } else { group.rows };
+            let entries = chunk.values as usize;
+            damaged_unless((group.rows..=most).contains(&entries), "its row counts disagree")?;
+            if leaf.is_nested {
+                nested +=
+                    entries * (2 * usize::from(binding.conversion.width) + NESTED_ENTRY_BYTES);
+            }
+            stored += chunk.stored_bytes;
+            uncompressed = uncompressed.saturating_add(chunk.uncompressed_bytes);
+        }
+        if stored.max(uncompressed) > max_bytes {
+            return unsupported(format!("a row group's pages take over {max_bytes} bytes"));
+        }
+        let row_bytes: usize = scan.columns.iter().map(|column| column.data_type.width() + 1).sum();
+        let decoded = uncompressed + nested + group.rows * row_bytes;
+        Ok(Size { rows: group.rows, stored, decoded })
+    }
+}
+
+fn bind(scan: &ParquetScan, footer: &Footer) -> Readable<(Vec<Option<Binding>>, Trees)> {
+    let (schema, rebase) = (&footer.schema, Rebase::of(footer, scan.corrected_calendar));
+    let (mut bindings, mut trees) = (vec![None; scan.columns.len()], Vec::new());
+    for (at, column) in scan.columns.iter().enumerate() {
+        trees.push(None);
+        let Some(node) = schema.find(schema.root(), &column.name, scan.case_sensitive)? else {
+            continue;
+        };
+        if let Some(nested) = scan.nested.iter().find(|nested| nested.column == at) {
+            let bindings = &mut bindings;
+            let mut binder = Binder { scan, schema, rebase, bindings };
+            trees[at] = Some(binder.field(node, &nested.file_type)?);
+        } else if let Some(leaf) = node.leaf.filter(|_| node.repetition != Repetition::Repeated) {
+            bindings[at] = Some(Binding::new(scan, schema, leaf, column.data_type, rebase)?);
+        } else {
+            return unsupported(format!("its column `{}` is nested", column.name));
+        }
+    }
+    Ok((bindings, trees.into()))
+}

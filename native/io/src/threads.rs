@@ -1,0 +1,131 @@
+//! The threads that all tasks of the process share.
+
+use std::collections::VecDeque;
+use std::num::NonZero;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Once, Weak};
+use std::time::Duration;
+use std::{mem, thread};
+
+use ferro_device::{Result, Stream};
+use parking_lot::{Condvar, Mutex};
+
+/// One for each core, so that a stage with a single task still reads at full speed.
+pub static READERS: Threads =
+    Threads::new("ferro-reader", || thread::available_parallelism().map_or(1, NonZero::get));
+/// These only wait, for stores that are slow to answer.
+pub static FETCHERS: Threads = Threads::new("ferro-fetcher", || 32);
+
+/// How often a waiting task looks whether it was cancelled.
+const POLL: Duration = Duration::from_millis(50);
+
+pub struct Threads {
+    name: &'static str,
+    count: fn() -> usize,
+    start: Once,
+    queue: Mutex<VecDeque<Weak<dyn Run>>>,
+    queued: Condvar,
+}
+
+/// The result of a job. Dropping it cancels the job, unless that has begun.
+pub struct Pending<T>(Arc<Job<T>>);
+
+struct Job<T> {
+    state: Mutex<State<T>>,
+    done: Condvar,
+}
+
+enum State<T> {
+    Queued(Box<dyn FnOnce() -> T + Send>),
+    Running,
+    Done(thread::Result<T>),
+}
+
+trait Run: Send + Sync {
+    /// Does the job, unless another thread got to it first.
+    fn run(&self);
+}
+
+impl Threads {
+    const fn new(name: &'static str, count: fn() -> usize) -> Self {
+        let queue = Mutex::new(VecDeque::new());
+        Self { name, count, start: Once::new(), queue, queued: Condvar::new() }
+    }
+
+    pub fn spawn<T: Send + 'static>(
+        &'static self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Pending<T> {
+        self.start.call_once(|| {
+            for _ in 0..(self.count)() {
+                // Even with no thread, waiting gets every job done.
+                let _ = thread::Builder::new().name(self.name.into()).spawn(|| self.serve());
+            }
+        });
+        let pending = Pending::deferred(work);
+        self.queue.lock().push_back(Arc::downgrade(&pending.0) as Weak<dyn Run>);
+        self.queued.notify_one();
+        pending
+    }
+
+    fn serve(&self) {
+        loop {
+            let mut queue = self.queue.lock();
+            self.queued.wait_while(&mut queue, |queue| queue.is_empty());
+            let job = queue.pop_front();
+            drop(queue);
+            if let Some(job) = job.and_then(|job| job.upgrade()) {
+                job.run();
+            }
+        }
+    }
+}
+
+impl<T: Send> Pending<T> {
+    /// A job that is not begun until someone waits for it.
+    pub fn deferred(work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let state = Mutex::new(State::Queued(Box::new(work)));
+        Self(Arc::new(Job { state, done: Condvar::new() }))
+    }
+
+    /// For a task, which gives up if it is cancelled.
+    pub fn wait(self, stream: &Stream) -> Result<T> {
+        loop {
+            stream.check_cancelled()?;
+            if let Some(result) = self.poll() {
+                return Ok(result);
+            }
+        }
+    }
+
+    /// For another job.
+    pub fn join(self) -> T {
+        std::iter::repeat_with(|| self.poll()).flatten().next().expect("the polls do not end")
+    }
+
+    /// Does the job on this thread if no other has begun it. A job's panic continues here.
+    fn poll(&self) -> Option<T> {
+        self.0.run();
+        let mut state = self.0.state.lock();
+        self.0.done.wait_while_for(&mut state, |state| matches!(state, State::Running), POLL);
+        match mem::replace(&mut *state, State::Running) {
+            State::Done(result) => Some(result.unwrap_or_else(|cause| panic::resume_unwind(cause))),
+            _ => None,
+        }
+    }
+}
+
+impl<T: Send> Run for Job<T> {
+    fn run(&self) {
+        let mut state = self.state.lock();
+        match mem::replace(&mut *state, State::Running) {
+            State::Queued(work) => {
+                drop(state);
+                let result = panic::catch_unwind(AssertUnwindSafe(work));
+                *self.state.lock() = State::Done(result);
+                self.done.notify_one();
+            }
+            other => *state = other,
+        }
+    }
+}
