@@ -43,6 +43,14 @@
   <build>
     <directory>${project.basedir}/target/spark-${spark.minor}</directory>
     <finalName>ferro-spark${spark.minor}</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/spark-${spark.major}</directory>
+        <includes>
+          <include>META-INF/**</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <!-- Besides the shared sources: those of the major version, and those of the minor. -->
@@ -163,7 +171,7 @@
     <profile>
       <id>spark-3.5</id>
       <properties>
-        <spark.major>3</spark.major>
+        <spark.major>3.5</spark.major>
         <spark.minor>3.5</spark.minor>
         <spark.version>3.5.10</spark.version>
         <scala.binary.version>2.12</scala.binary.version>

@@ -23,7 +23,7 @@ def dry_run_report(spark: SparkSession) -> str:
     """The report on the queries that have run so far. Spark prints it too, when it stops."""
     if is_dry(dict(spark.sparkContext.getConf().getAll())):
         jvm: Any = spark._jvm
-        return str(jvm.io.ferro.plan.DryRun.report())
+        return str(jvm.io.ferro.dryrun.DryRun.report())
     raise FerroError("This is no dry run. Start Spark with ferro.enable(builder, dry_run=True).")
 
 

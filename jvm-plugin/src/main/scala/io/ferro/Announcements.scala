@@ -1,8 +1,10 @@
 package io.ferro
 
 import org.apache.spark.SparkConf
-import org.apache.spark.sql.execution.ferro.ResidentShuffleManager
+import org.apache.spark.sql.execution.ferro.shuffle.ResidentOutput
 import org.slf4j.LoggerFactory
+
+import io.ferro.conf.Settings
 
 /** The one line that each JVM logs at start. It is a warning, since PySpark shows nothing less. */
 private object Announcements {
@@ -23,7 +25,7 @@ private object Announcements {
     log("Ferro makes a dry run: Spark runs everything, and a report follows when it stops")
 
   private def shuffle(conf: SparkConf) =
-    if (ResidentShuffleManager.isInstalled(conf)) "resident" else "files"
+    if (ResidentOutput.isOn(conf)) "resident" else "files"
 
   private def log(line: String): Unit = LoggerFactory.getLogger("io.ferro").warn(line)
 }

@@ -12,7 +12,7 @@ import io.ferro.operators.AggregateFunctions
  * Spark's built-in functions, by who computes them. A test requires each name in `inKernels` to be
  * in a SQL case that runs wholly in Ferro, and in the differential tester.
  */
-object Functions {
+object BuiltInFunctions {
 
   /** What operators compute themselves: window functions, grouping ids and generators. */
   private val OfOperators =

@@ -2,8 +2,10 @@ package io.ferro
 
 import java.nio.file.{Files, Paths}
 
+import io.ferro.conf.Settings
 import io.ferro.expr.Translator
-import io.ferro.operators.{AggregateFunctions, Operator}
+import io.ferro.modules.Modules
+import io.ferro.operators.AggregateFunctions
 
 /** Writes `support.md` and `settings.md` into a folder, from the tables that the code runs on. */
 object GenerateDocs {
@@ -21,8 +23,8 @@ object GenerateDocs {
 
   private def support = Seq(
     "# What Ferro runs",
-    s"${Functions.inKernels.length} of Spark's built-in functions run as Ferro's own kernels, " +
-      s"and Spark evaluates ${Functions.evaluatedBySpark.length}\n" +
+    s"${BuiltInFunctions.inKernels.length} of Spark's built-in functions run as Ferro's own kernels, " +
+      s"and Spark evaluates ${BuiltInFunctions.evaluatedBySpark.length}\n" +
       "more within Ferro's operators; the [last section](#functions-by-name) lists them. An\n" +
       "operator that is not listed here, or that uses a type that is not, stays on Spark, as do\n" +
       "streaming queries. [Fallback](fallback.md) says how to see which is which.",
@@ -33,7 +35,7 @@ object GenerateDocs {
     "## Operators",
     table(
       Seq("Spark operator", "Notes"),
-      Operator.all.map(operator => Seq(s"`${operator.name}`", operator.notes)) ++ Seq(
+      Modules.operators.map(operator => Seq(s"`${operator.name}`", operator.notes)) ++ Seq(
         Seq("`WriteFiles`", "[Parquet](parquet.md#how-it-writes), partitioned or not."),
         Seq("`ShuffleExchange`", "Hash, range, round-robin and single partitioning."),
         Seq("`BroadcastExchange`", "Also feeds Spark's own joins and partition pruning.")
@@ -48,15 +50,15 @@ object GenerateDocs {
     Translator.supportTable.trim,
     "## Functions by name",
     "Each name that `SHOW FUNCTIONS` lists counts once, operators and synonyms included.",
-    functions("Ferro's own kernels", "Within the limits above.", Functions.inKernels),
+    functions("Ferro's own kernels", "Within the limits above.", BuiltInFunctions.inKernels),
     functions(
       "Evaluated by Spark",
       "The operator stays in Ferro if Ferro can hold the types of its columns.",
-      Functions.evaluatedBySpark),
+      BuiltInFunctions.evaluatedBySpark),
     functions(
       "Left to Spark with their operator",
       "Aggregates, generators, and functions that are not deterministic.",
-      Functions.onSpark)
+      BuiltInFunctions.onSpark)
   )
 
   private def functions(title: String, meaning: String, names: Array[String]) =

@@ -8,21 +8,26 @@ import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, PluginContext}
 import org.apache.spark.sql.SparkSessionExtensions
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.execution.command.SetCommand
-import org.apache.spark.sql.execution.ferro._
+import org.apache.spark.sql.execution.ferro.ResidentShuffleManager
+import org.apache.spark.sql.execution.ferro.shim.{ExecutorResources, SparkInternals}
+import org.apache.spark.sql.execution.ferro.shuffle.{FinishedShuffles, RetirementPolling}
 import org.apache.spark.sql.internal.StaticSQLConf.SPARK_SESSION_EXTENSIONS
 import org.slf4j.LoggerFactory
 
+import io.ferro.conf.{IgnoredSettings, Settings}
+import io.ferro.dryrun.DryRun
 import io.ferro.jni.Native
-import io.ferro.operators.Features
+import io.ferro.modules.Modules
 import io.ferro.optimizer.JoinPlanning
-import io.ferro.plan.{DryRun, FerroRules, MergeReducers}
-import io.ferro.runtime.{Device, OnDriver}
+import io.ferro.plan.{FerroRules, MarkObserved, MergeReducers}
+import io.ferro.runtime.{Device, Execution, OnDriver}
 
 /** Adds Ferro's rules to each session. The driver installs it. */
 final class FerroExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     extensions.injectCheckRule(_ => refuseBadValue)
     extensions.injectCheckRule(session => _ => IgnoredSettings.check(session.sessionState.conf))
+    extensions.injectQueryStagePrepRule(_ => MarkObserved)
     if (DryRun.isOn) extensions.injectColumnar(new DryRun(_)) else takeOver(extensions)
   }
 
@@ -36,7 +41,7 @@ final class FerroExtensions extends (SparkSessionExtensions => Unit) {
   private def takeOver(extensions: SparkSessionExtensions): Unit = {
     extensions.injectOptimizerRule(JoinPlanning.install)
     extensions.injectQueryStageOptimizerRule(new MergeReducers(_))
-    Features.inject(extensions)
+    Modules.all.foreach(_.inject(extensions))
     extensions.injectColumnar(new FerroRules(_))
   }
 }
@@ -54,6 +59,7 @@ private final class FerroDriver extends DriverPlugin {
     val others = conf.get(SPARK_SESSION_EXTENSIONS.key, "").split(',').map(_.trim)
     val extensions = (others :+ classOf[FerroExtensions].getName).filter(_.nonEmpty).distinct
     conf.set(SPARK_SESSION_EXTENSIONS.key, extensions.mkString(","))
+    Modules.reload()
     DryRun.reset(Settings.DryRun(conf))
     if (DryRun.isOn) Announcements.dryRun() else takeOver(conf)
     IgnoredSettings.start(original, conf)
@@ -63,7 +69,7 @@ private final class FerroDriver extends DriverPlugin {
   /** Every change to Spark's settings that a dry run leaves out. */
   private def takeOver(conf: SparkConf): Unit = {
     ResidentShuffleManager.install(conf)
-    Features.install(conf)
+    Modules.all.foreach(_.install(conf))
     ExecutorResources.declareHostMemory(conf)
     // Each stage clears a whole block for its few KB of code. Here no block crosses a network.
     if (ExecutorResources.isLocal(conf)) conf.setIfMissing("spark.broadcast.blockSize", "256k")
@@ -72,19 +78,22 @@ private final class FerroDriver extends DriverPlugin {
 
   /** The first call after Spark has created its shuffle manager. */
   override def registerMetrics(appId: String, context: PluginContext): Unit =
-    EvictionPolling.listen(spark)
+    FinishedShuffles.listen(spark)
 
   override def receive(message: AnyRef): AnyRef =
-    if (message == EvictionPolling.Request) EvictionPolling.answer else OnDriver.answer(message)
+    if (message == RetirementPolling.Request) RetirementPolling.answer else OnDriver.answer(message)
 
-  override def shutdown(): Unit = DryRun.finish()
+  override def shutdown(): Unit = {
+    FinishedShuffles.stop()
+    DryRun.finish()
+  }
 }
 
 private final class FerroExecutor extends ExecutorPlugin {
   private val GpuLostStatus = 70
 
   @volatile private var isLocal = true
-  @volatile private var polling = Option.empty[ExecutorService]
+  @volatile private var threads = Seq.empty[ExecutorService]
 
   override def init(context: PluginContext, extraConf: JavaMap[String, String]): Unit =
     if (!Settings.DryRun(context.conf)) start(context)
@@ -93,7 +102,7 @@ private final class FerroExecutor extends ExecutorPlugin {
     OnDriver.connect(context)
     Announcements.device(Device.start(context), context.conf)
     isLocal = ExecutorResources.isLocal(context.conf)
-    polling = Some(EvictionPolling.start(context))
+    threads = Seq(RetirementPolling.start(context), Execution.watchForKills())
   }
 
   /** No CUDA call works after a sticky error, so the executor ends and Spark starts another. */
@@ -107,7 +116,7 @@ private final class FerroExecutor extends ExecutorPlugin {
     }
 
   override def shutdown(): Unit = {
-    polling.foreach(_.shutdownNow())
+    threads.foreach(_.shutdownNow())
     Device.stop()
   }
 }

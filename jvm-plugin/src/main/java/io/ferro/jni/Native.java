@@ -5,12 +5,15 @@ package io.ferro.jni;
  * packed batches, described in {@code native/column/src/packed.rs}.
  *
  * <p>A native error or panic arrives as a {@code SparkException}; an exception thrown by a {@link
- * TaskHost} arrives as itself. An execution belongs to the thread that opened it. A handle that is
- * closed, or used on another thread, raises an error and touches no memory.
+ * TaskHost} arrives as itself. Any thread may use an execution, one at a time. A handle
+ * that is closed or busy raises an error and touches no memory.
  */
 public final class Native {
-  /** Longs for each id in {@link #metrics}: rows, nanoseconds, bytes copied, peak, spilled. */
+  /** Longs for each id in what {@link #close} gives: rows, nanoseconds, bytes copied, peak, spilled. */
   public static final int METRICS_PER_ID = 5;
+
+  /** Longs before those: bytes and rows of files, rows of resident blocks, peak, spilled. */
+  public static final int TOTALS = 5;
 
   private Native() {}
 
@@ -35,20 +38,29 @@ public final class Native {
   /** The current batch, packed. */
   public static native byte[] pack(long execution);
 
-  /** The current batch split by the plan's partitioning and packed; null for an empty partition. */
-  public static native byte[][] packPartitions(long execution);
+  /**
+   * The next batch, split by the plan's partitioning and packed, with null for an empty partition.
+   * Null at the end.
+   */
+  public static native byte[][] nextPartitions(long execution);
+
+  /** Runs a plan with a partitioning to its end and keeps the output on the device. */
+  public static native void writeResident(long execution, int shuffleId, long mapId);
 
   /**
-   * Runs a plan with a partitioning to its end and keeps the output on the device. Gives each
-   * partition's size in bytes, which is 0 only if it is empty, followed by the total of rows.
+   * Of the map output so far: its rows, the bytes of its strings, its checksum, and then each
+   * partition's size in bytes, which is 0 only if it is empty.
    */
-  public static native long[] writeResident(long execution, int shuffleId, long mapId);
+  public static native long[] mapSummary(long execution);
 
-  /** Totals so far for each {@code Measured} id from 0 to the highest. */
-  public static native long[] metrics(long execution);
+  /** Stops the execution's work, even within a kernel. Any thread may call this at any time. */
+  public static native void cancel(long execution);
 
-  /** Frees the execution. Does nothing if it is closed already. */
-  public static native void close(long execution);
+  /**
+   * Frees the execution. Gives its totals, and the metrics of each {@code Measured} id from 0 to the
+   * highest. Gives null if it is closed already, or if it is busy, which cancels it.
+   */
+  public static native long[] close(long execution);
 
   /**
    * Partitions {@code start} until {@code end} of a resident map output, as packed batches, or null
@@ -58,6 +70,9 @@ public final class Native {
 
   /** Frees a shuffle's resident map outputs. */
   public static native void dropShuffle(int shuffleId);
+
+  /** Has a shuffle's resident map outputs spilled before anything else. */
+  public static native void retireShuffle(int shuffleId);
 
   /** Frees a broadcast's rows and tables. A later task that needs them reads its slot again. */
   public static native void dropBroadcast(long id);

@@ -10,7 +10,8 @@ public interface RemoteFiles {
   interface File {
     long length();
 
-    long modified();
+    /** A name for these contents that no others at this path have had or will have, or null. */
+    String identity();
 
     /** Fills {@code target}, which is native memory and must not be kept. */
     void readFully(long position, ByteBuffer target) throws IOException;

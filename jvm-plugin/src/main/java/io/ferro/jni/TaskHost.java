@@ -1,13 +1,13 @@
 package io.ferro.jni;
 
-/** What an execution asks of the JVM. Every call comes on the thread that opened it. */
+/** What an execution asks of the JVM. Every call comes on the thread that is running it. */
 public interface TaskHost {
   /**
    * The slot's next piece of input, or null at its end:
    *
    * <ul>
    *   <li>{@code byte[]}: a packed batch. Small ones are joined before they are uploaded.
-   *   <li>{@code Long}: another execution on this thread, whose current batch is taken as it is.
+   *   <li>{@code Long}: another execution, whose current batch is taken as it is.
    *   <li>{@code long[]}: resident shuffle blocks on this executor: the shuffle id, then a map id,
    *       a first partition and an end partition for each run of blocks.
    *   <li>{@code int[]}: columns of a {@link Kept} batch: the high and the low half of its number,
@@ -15,6 +15,9 @@ public interface TaskHost {
    * </ul>
    */
   Object next(int slot);
+
+  /** The same for a piece that may not be needed. An error gives null, and waits for {@link #next}. */
+  Object nextAhead(int slot);
 
   /** The part of the plan that differs from task to task, as the slot's operator describes it. */
   byte[] parameters(int slot);
@@ -37,14 +40,11 @@ public interface TaskHost {
    */
   void evaluate(int slot, byte[] rows);
 
-  /** Throws if the task has been killed. Called between batches. */
-  void checkInterrupt();
+  /** Throws what tells Spark that the task has been killed, if it has. */
+  void raiseCancelled();
 
   /** Throws what Spark throws when it evaluates the site's expressions on one packed row. */
   void raiseForRow(int site, byte[] row);
-
-  /** Throws Spark's error for an integer sum that overflows. */
-  void raiseSumOverflow();
 
   /** Throws the fetch failure that has Spark compute a map output again. */
   void raiseLostMapOutput(int shuffleId, long mapId);

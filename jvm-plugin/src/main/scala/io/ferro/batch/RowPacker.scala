@@ -2,6 +2,8 @@ package io.ferro.batch
 
 import java.nio.{ByteBuffer, ByteOrder}
 
+import scala.util.control.NonFatal
+
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, UnsafeProjection, UnsafeRow}
 import org.apache.spark.sql.types._
@@ -15,11 +17,30 @@ object RowPacker {
   private val MaxRows = 32768
   private val MaxBytes = 16L << 20
 
+  /** If `rows` throws, the rows before that come first, since a limit may want no more. */
   def batches(types: Array[DataType], rows: Iterator[InternalRow]): Iterator[Array[Byte]] =
     new Iterator[Array[Byte]] {
-      override def hasNext: Boolean = rows.hasNext
-      override def next(): Array[Byte] = pack(types, rows, MaxRows, MaxBytes)
+      private val sound = new UntilFailure(rows)
+      override def hasNext: Boolean = sound.hasNext || sound.failure.exists(throw _)
+      override def next(): Array[Byte] = pack(types, sound, MaxRows, MaxBytes)
     }
+
+  private final class UntilFailure(rows: Iterator[InternalRow]) extends Iterator[InternalRow] {
+    var failure: Option[Throwable] = None
+    private var row: InternalRow = _
+
+    override def hasNext: Boolean = {
+      try if (row == null && failure.isEmpty && rows.hasNext) row = rows.next()
+      catch { case NonFatal(error) => failure = Some(error) }
+      row != null
+    }
+
+    override def next(): InternalRow = {
+      val taken = row
+      row = null
+      taken
+    }
+  }
 
   /** All of `rows` in one batch, even if there are none. */
   def oneBatch(types: Array[DataType], rows: Seq[InternalRow]): Array[Byte] =

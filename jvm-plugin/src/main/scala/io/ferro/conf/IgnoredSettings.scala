@@ -1,4 +1,4 @@
-package io.ferro
+package io.ferro.conf
 
 import java.util.Locale
 
@@ -10,7 +10,7 @@ import org.apache.spark.unsafe.types.UTF8String
 import org.slf4j.LoggerFactory
 
 /** Warns, once in an application for each key, of a `spark.ferro.` setting that has no effect. */
-private object IgnoredSettings {
+object IgnoredSettings {
   private val byKey = Settings.all.map(setting => setting.key -> setting).toMap[String, Setting[_]]
   private val warned = mutable.Set.empty[String]
   private var atStart = Set.empty[(String, String)]

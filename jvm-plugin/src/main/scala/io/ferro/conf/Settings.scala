@@ -1,4 +1,4 @@
-package io.ferro
+package io.ferro.conf
 
 import java.util.Locale
 
@@ -21,7 +21,7 @@ final class Setting[T](
   def apply(conf: SparkConf): T = read(conf.get(key, default))
   def apply(conf: SQLConf): T = read(conf.getConfString(key, default))
 
-  private[ferro] def read(text: String): T =
+  def read(text: String): T =
     parse(text.trim.toLowerCase(Locale.ROOT)).getOrElse {
       throw new IllegalArgumentException(s"$key is '$text', but it must be $allowed")
     }

@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.dryrun
 
 import scala.util.control.NonFatal
 
@@ -6,12 +6,13 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{ColumnarRule, SparkPlan}
 
-import io.ferro.Settings
+import io.ferro.conf.Settings
+import io.ferro.lower.GpuExec
+import io.ferro.plan.Replacement
 
 /**
- * In a dry run, this is Ferro's only rule. It makes the same [[Replacement]] of each stage as
- * [[FerroRules]] would, counts the outcome, and gives Spark its own plan back. What stays on Spark
- * reaches the count through [[Fallbacks]].
+ * In a dry run, this is Ferro's only rule. It makes the same `Replacement` of each stage as
+ * `FerroRules` would, counts the outcome, and gives Spark its own plan back.
  */
 final class DryRun(session: SparkSession) extends ColumnarRule {
 
@@ -25,15 +26,15 @@ final class DryRun(session: SparkSession) extends ColumnarRule {
     catch {
       // Whatever goes wrong here, the user's query must not notice.
       case error @ (NonFatal(_) | _: StackOverflowError) =>
-        tally.onSpark(plan, s"Ferro fails to plan its stage, with $error")
+        tally.left(plan, s"Ferro fails to plan its stage, with $error")
     }
 
   private def replace(plan: SparkPlan, tally: Tally): Unit =
-    if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
-      val fallbacks = new Fallbacks(session.sessionState.conf)
-      plan.foreach(fallbacks.report(_, "it is part of a streaming query"))
-    } else
-      new Replacement(session).of(StandIn.forInputs(plan)).foreach {
+    if (plan.exists(_.logicalLink.exists(_.isStreaming)))
+      plan.foreach(tally.report(_, "it is part of a streaming query"))
+    else
+      new Replacement(session, tally, Settings.Fallback(session.sessionState.conf)).of(
+        StandIn.forInputs(plan)).foreach {
         case StandIn(_) =>
         case gpu: GpuExec => tally.inFerro(gpu)
         case _ =>
@@ -44,18 +45,18 @@ object DryRun {
   @volatile private var current = Option.empty[Tally]
 
   /** The counts of this JVM's application, if it is a dry run. */
-  private[plan] def tally: Option[Tally] = current
+  private def tally: Option[Tally] = current
 
   def isOn: Boolean = current.isDefined
 
   /** The report so far, or null if this is no dry run. The Python package calls it. */
-  def report: String = current.map(_.report).orNull
+  def report: String = current.map(_.text).orNull
 
   def reset(isOn: Boolean): Unit = current = Option.when(isOn)(new Tally)
 
   /** Not through the log, which many jobs silence. */
   def finish(): Unit = {
-    current.foreach(tally => System.err.println(s"\n${tally.report}"))
+    current.foreach(tally => System.err.println(s"\n${tally.text}"))
     current = None
   }
 }

@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.dryrun
 
 import scala.util.Try
 
@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan}
 import org.apache.spark.sql.execution.adaptive._
 
+import io.ferro.lower.GpuExec
 import io.ferro.wire.Types
 
 /**

@@ -1,15 +1,18 @@
-package io.ferro.plan
+package io.ferro.dryrun
 
 import scala.collection.mutable
 
 import org.apache.spark.sql.execution.SparkPlan
 
+import io.ferro.lower.SparkCalls
+import io.ferro.plan.Fallbacks
+
 /** Where a dry run's operators would run, and why. An operator counts each time it is planned. */
-private final class Tally {
+private final class Tally extends Fallbacks {
   import Tally._
 
   private val taken = new Counts
-  private val left = new Reasons
+  private val onSpark = new Reasons
   private val evaluated = new Reasons
 
   def inFerro(node: SparkPlan): Unit = synchronized {
@@ -17,13 +20,14 @@ private final class Tally {
     SparkCalls.of(node).map(_.reason).distinct.foreach(evaluated.add(nameOf(node), _))
   }
 
-  def onSpark(node: SparkPlan, reason: String): Unit = synchronized(left.add(nameOf(node), reason))
+  override def left(node: SparkPlan, reason: String): Unit =
+    synchronized(onSpark.add(nameOf(node), reason))
 
-  def report: String = synchronized {
-    val all = taken.total + left.total
+  def text: String = synchronized {
+    val all = taken.total + onSpark.total
     val summary = s"Ferro's dry run: ${taken.total} of $all operators would run in Ferro."
     val sections = Seq(
-      "Would stay on Spark" -> left.lines,
+      "Would stay on Spark" -> onSpark.lines,
       "Would run in Ferro, but call Spark for an expression" -> evaluated.lines,
       "Would run in Ferro" -> taken.lines)
     val blocks = sections.collect {

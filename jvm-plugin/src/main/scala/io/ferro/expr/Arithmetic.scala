@@ -3,7 +3,7 @@ package io.ferro.expr
 import java.math.MathContext
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.execution.ferro.Shim.evalMode
+import org.apache.spark.sql.execution.ferro.shim.Shim.evalMode
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
@@ -91,7 +91,7 @@ object Arithmetic extends Family("Arithmetic") {
     val minusOne = if (x.dataType == FloatType || x.dataType == DoubleType) double(-1) else int(-1)
     val negated = call("multiply", x.dataType, onError)(x, minusOne)
     if (!roundsWhenNegated(x.dataType)) negated
-    else call("keep_digits", x.dataType)(negated, int(MathContext.DECIMAL128.getPrecision))
+    else primitive("keep_digits", x.dataType)(negated, int(MathContext.DECIMAL128.getPrecision))
   }
 
   private def zero(like: Node): Node = number(0, like.dataType)

@@ -31,13 +31,13 @@ object Casts extends Family("Casts") {
     case (_: NumericType, TimestampType) => numberToTimestamp(e)
     case (DateType, TimestampType | TimestampNTZType) =>
       val zone = ZoneTable.of(e, e.dataType)
-      call("start_of_day", e.dataType, raiseUnlessTry(e))(e.child, zone)
+      primitive("start_of_day", e.dataType, raiseUnlessTry(e))(e.child, zone)
     case (TimestampType | TimestampNTZType, DateType) =>
       Timestamps.localDate(e.child, ZoneTable.of(e, e.child.dataType))
     case (TimestampType, TimestampNTZType) =>
-      call("to_local", e.dataType, raiseUnlessTry(e))(e.child, ZoneTable.of(e.zoneId))
+      primitive("to_local", e.dataType, raiseUnlessTry(e))(e.child, ZoneTable.of(e.zoneId))
     case (TimestampNTZType, TimestampType) =>
-      call("to_utc", e.dataType, raiseUnlessTry(e))(e.child, ZoneTable.of(e.zoneId))
+      primitive("to_utc", e.dataType, raiseUnlessTry(e))(e.child, ZoneTable.of(e.zoneId))
     case (from, to) if isInteger(from) && Intervals.isInterval(to) =>
       call("multiply", to, raiseUnlessTry(e))(e.child, long(Intervals.unit(to)))
     case (from, to) if Intervals.isInterval(from) && isInteger(to) =>

@@ -12,8 +12,10 @@ object CodecFunctions extends TextFamily("Digests and encodings") {
 
   replaced[Base64]("base64")
   method(classOf[Base64], "encode")(direct("base64"))
-  rule[UnBase64]("unbase64")(e => text("unbase64", e.dataType)(e.child, boolean(e.failOnError)))
-  rule[Unhex]("unhex")(e => text("unhex", e.dataType, OnError.raiseOrNull(e.failOnError))(e.child))
+  rule[UnBase64]("unbase64")(e =>
+    primitive("unbase64", e.dataType)(e.child, boolean(e.failOnError)))
+  rule[Unhex]("unhex")(e =>
+    primitive("unhex", e.dataType, OnError.raiseOrNull(e.failOnError))(e.child))
   replaced[ToBinary]("to_binary")
   replaced[TryToBinary]("try_to_binary")
 }

@@ -5,14 +5,13 @@ import java.util.Locale
 import scala.util.{Success, Try}
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.util.DateTimeConstants.MICROS_PER_DAY
 import org.apache.spark.sql.catalyst.util.DateTimeUtils
+import org.apache.spark.sql.catalyst.util.DateTimeConstants.MICROS_PER_DAY
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.{CalendarInterval, UTF8String}
 
 import io.ferro.expr.Node._
 import io.ferro.expr.OnError.Wrap
-import io.ferro.wire.Message.variant
 import io.ferro.wire.Unsupported
 
 /** Where Spark computes with plain `int`s, dates wrap around even under ANSI. */
@@ -32,11 +31,12 @@ object Dates extends Family("Dates") {
   rule[DateAdd]("date_add, dateadd")(e => call("add", DateType, Wrap)(e.left, e.right))
   rule[DateSub]("date_sub")(e => call("subtract", DateType, Wrap)(e.left, e.right))
   rule[DateDiff]("datediff, date_diff")(e => call("subtract", IntegerType, Wrap)(e.left, e.right))
-  rule[AddMonths]("add_months")(e => call("add_months", DateType)(e.left, e.right))
-  rule[DateAddYMInterval]("date + interval")(e => call("add_months", DateType)(e.left, e.right))
+  rule[AddMonths]("add_months")(e => primitive("add_months", DateType)(e.left, e.right))
+  rule[DateAddYMInterval]("date + interval")(e =>
+    primitive("add_months", DateType)(e.left, e.right))
 
   rule[MakeDate]("make_date") { e =>
-    val days = call("make_date", LongType, OnError.raiseOrNull(e.failOnError))(children(e): _*)
+    val days = primitive("make_date", LongType, OnError.raiseOrNull(e.failOnError))(children(e): _*)
     convert(days, DateType)
   }
 
@@ -48,7 +48,9 @@ object Dates extends Family("Dates") {
   rule[DateAddInterval]() { e =>
     constant(e.interval, "a calendar interval") match {
       case i: CalendarInterval if i.microseconds == 0 =>
-        call("add", DateType)(call("add_months", LongType)(e.start, int(i.months)), int(i.days))
+        call("add", DateType)(
+          primitive("add_months", LongType)(e.start, int(i.months)),
+          int(i.days))
       case _ => throw Unsupported("adding a time of day to a date is not supported")
     }
   }
@@ -73,7 +75,7 @@ object Dates extends Family("Dates") {
     extract(name, e.child, e.dataType, Wrap)
 
   private[expr] def extract(name: String, date: Node, dataType: DataType, onError: OnError): Node =
-    call(variant("date_part", name), dataType, onError)(date)
+    primitive(name, dataType, onError)(date)
 
   private[expr] def daysSince(weekday: Int, date: Node): Node =
     call("pmod", IntegerType)(int(7), call("subtract", LongType)(date, int(weekday)))

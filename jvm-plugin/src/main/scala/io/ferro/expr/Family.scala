@@ -2,7 +2,7 @@ package io.ferro.expr
 
 import scala.collection.mutable
 import scala.language.implicitConversions
-import scala.reflect.{classTag, ClassTag}
+import scala.reflect.{ClassTag, classTag}
 
 import org.apache.spark.sql.catalyst.expressions.{Expression, Literal}
 

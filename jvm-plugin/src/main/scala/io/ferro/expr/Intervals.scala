@@ -16,10 +16,11 @@ object Intervals extends Family("Intervals") {
   rule[DivideYMInterval]("interval / number", Factor)(divide)
   rule[DivideDTInterval]()(divide)
 
-  rule[MakeDTInterval]("make_dt_interval")(e => call("make_day_time", e.dataType)(children(e): _*))
+  rule[MakeDTInterval]("make_dt_interval")(e =>
+    primitive("make_day_time", e.dataType)(children(e): _*))
 
   rule[MakeYMInterval]("make_ym_interval") { e =>
-    call("make_year_month", e.dataType)(children(e): _*)
+    primitive("make_year_month", e.dataType)(children(e): _*)
   }
 
   rule[ExtractANSIIntervalYears]("extract")(e => quotient(e.child, 12, "down", e.dataType))

@@ -5,6 +5,7 @@ import org.apache.spark.sql.types.DoubleType
 import org.apache.spark.unsafe.types.UTF8String
 
 import io.ferro.expr.Node._
+import io.ferro.wire.CodePointTables
 
 object JsonFunctions extends TextFamily("JSON") {
   private val PathLimits = s"The path must be a constant of at most ${JsonPath.MaxSteps} steps."
@@ -13,6 +14,6 @@ object JsonFunctions extends TextFamily("JSON") {
     requireKnownDigits(nullOf(DoubleType))
     val path = JsonPath(known[UTF8String](e.path, "a JSON path").toString)
     val nameParts = if (path.isRoot) CodePointTables.nameParts else Array.empty[Byte]
-    text("json_get", e.dataType)(e.json, bytes(path.encoded), bytes(nameParts))
+    primitive("json_get", e.dataType)(e.json, bytes(path.encoded), bytes(nameParts))
   }
 }

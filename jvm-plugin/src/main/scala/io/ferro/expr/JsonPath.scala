@@ -4,6 +4,7 @@ import java.nio.{ByteBuffer, ByteOrder}
 import java.nio.charset.StandardCharsets.UTF_8
 
 import org.apache.spark.sql.catalyst.expressions.json.FerroJsonPaths
+import org.apache.spark.sql.catalyst.expressions.json.FerroJsonPaths._
 
 import io.ferro.wire.Unsupported
 
@@ -35,15 +36,6 @@ final class JsonPath private (steps: List[JsonPath.Step], flattens: Boolean) {
 object JsonPath {
   val MaxSteps = 16
   val MaxLength = 1000
-
-  /** A part of a path as it is written. */
-  sealed trait Part
-  final case class Field(name: String) extends Part
-  final case class Element(index: Long) extends Part
-  case object EachElement extends Part
-
-  /** Spark finds nothing under `.*`, or by a path that it cannot parse. Nor is there this index. */
-  val Nowhere: Part = Element(Int.MaxValue)
 
   private object Action extends Enumeration {
     val Field, Element, List, Gather = Value

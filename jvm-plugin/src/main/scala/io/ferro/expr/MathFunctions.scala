@@ -4,8 +4,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
-import io.ferro.wire.Message.{record, variant}
 import io.ferro.wire.Unsupported
+import io.ferro.wire.Message.record
 
 object MathFunctions extends Family("Rounding and mathematics") {
   private val NearScale = "The scale is between -38 and 38, and drops at most 38 digits"
@@ -51,10 +51,10 @@ object MathFunctions extends Family("Rounding and mathematics") {
   rule[Acosh]("acosh", LastBits)(direct("acosh"))
   rule[Atanh]("atanh", LastBits)(direct("atanh"))
 
-  rule[Bin]("bin")(e => call("in_binary", StringType)(e.child))
+  rule[Bin]("bin")(e => primitive("in_binary", StringType)(e.child))
 
   rule[Conv]("conv") { e =>
-    call("change_base", StringType, OnError.raiseOrWrap(e.ansiEnabled))(children(e): _*)
+    primitive("change_base", StringType)(children(e) :+ boolean(!e.ansiEnabled): _*)
   }
 
   rule[Factorial]("factorial") { e =>
@@ -66,11 +66,11 @@ object MathFunctions extends Family("Rounding and mathematics") {
 
   rule[WidthBucket]("width_bucket") { e =>
     val numbers = children(e).take(3).map(convert(_, DoubleType))
-    call("width_bucket", LongType)(numbers :+ translated(e.numBucket): _*)
+    primitive("width_bucket", LongType)(numbers :+ translated(e.numBucket): _*)
   }
 
   private[expr] def math(function: String, args: Node*): Node =
-    call(variant("math", function), DoubleType)(args: _*)
+    primitive(function, DoubleType)(args: _*)
 
   private def direct(function: String)(e: Expression): Node =
     if (e.children.forall(_.dataType == DoubleType)) math(function, children(e): _*)

@@ -3,8 +3,8 @@ package io.ferro.expr
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
-import io.ferro.wire.Message.record
 import io.ferro.wire.Types
+import io.ferro.wire.Message.record
 
 /**
  * The native functions of structs, arrays and maps, and loops over arrays. Spark's functions are
@@ -15,11 +15,14 @@ object Nested {
   /** A function's arguments each take a register, so more items than this go through a list. */
   private val MostHeld = 24
 
-  /** A `NestedOp`. `items` are the types of the elements or fields that it handles. */
+  /** A primitive of nested values. `items` are the types of the elements or fields that it handles. */
   def function(name: String, dataType: DataType, items: DataType*)(args: Node*): Node = {
     // Spark gives each element of an `array<void>` eight bytes.
     val types = items.map(item => Types.translate(if (item == NullType) LongType else item))
-    Node(record("nested", "function" -> name, "types" -> types), dataType, args: _*)
+    Node(
+      record("primitive", "function" -> name, "on_error" -> "raise", "types" -> types),
+      dataType,
+      args: _*)
   }
 
   def elementType(array: Node): DataType = array.dataType.asInstanceOf[ArrayType].elementType

@@ -45,7 +45,7 @@ private[expr] object NestedCasts {
     def shown(part: Node) =
       coalesce(TextCasts.format(part, e, plainDecimals), string(if (isPretty) "NULL" else "null"))
     def enclosed(open: String, parts: Node, close: String) =
-      text("concat", StringType)(string(open), join(parts, string(", ")), string(close))
+      primitive("concat", StringType)(string(open), join(parts, string(", ")), string(close))
     value.dataType match {
       case _: StructType =>
         unlessNull(value)(s => enclosed("{", arrayOf(StringType, fields(s).map(shown)), "}"))
@@ -53,7 +53,10 @@ private[expr] object NestedCasts {
       case _ =>
         withEntries(value) { (k, v) =>
           val entries = tabulate(size(k)) { i =>
-            text("concat", StringType)(shown(element(k, i)), string(" -> "), shown(element(v, i)))
+            primitive("concat", StringType)(
+              shown(element(k, i)),
+              string(" -> "),
+              shown(element(v, i)))
           }
           enclosed("{", entries, "}")
         }

@@ -79,10 +79,10 @@ object Node {
       args: Node*): Node =
     ofFlat(record("call", "function" -> function, "on_error" -> onError.name), dataType, args)
 
-  /** A `TextOp`. */
-  def text(function: Message, dataType: DataType, onError: OnError = OnError.Raise)(
+  /** An entry of `native/plan/src/primitives.rs`, by its name in snake case. */
+  def primitive(function: String, dataType: DataType, onError: OnError = OnError.Raise)(
       args: Node*): Node =
-    ofFlat(record("text", "function" -> function, "on_error" -> onError.name), dataType, args)
+    ofFlat(record("primitive", "function" -> function, "on_error" -> onError.name), dataType, args)
 
   /** A function of bytes would otherwise take a nested value for text. */
   private def ofFlat(op: Message, dataType: DataType, args: Seq[Node]): Node = {

@@ -6,8 +6,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
-import io.ferro.wire.Message.variant
 import io.ferro.wire.Unsupported
+import io.ferro.wire.Message.variant
 
 object Predicates extends Family("Predicates") {
   rule[And]("AND")(e => and(operands(e): _*))

@@ -57,7 +57,7 @@ object RegexFunctions extends TextFamily("Regular expressions") {
     if (source(delimiter).nonEmpty) search("regex_split", list, whole, regex(delimiter))(limit)
     else {
       Dialect.requireWholeSplits()
-      text("split_chars", list)(whole, limit)
+      primitive("split_chars", list)(whole, limit)
     }
   }
 
@@ -76,7 +76,7 @@ object RegexFunctions extends TextFamily("Regular expressions") {
 
   private def search(function: String, to: DataType, in: Node, regex: Regex, saved: Seq[Int] = Nil)(
       others: Node*): Node =
-    text(function, to)(Seq(in, bytes(regex.program(saved)), int(saved.size)) ++ others: _*)
+    primitive(function, to)(Seq(in, bytes(regex.program(saved)), int(saved.size)) ++ others: _*)
 
   private def regex(pattern: Expression) = new Regex(source(pattern))
   private def groupOf(e: RegExpExtractBase) = known[Int](e.idx, "a group's number")

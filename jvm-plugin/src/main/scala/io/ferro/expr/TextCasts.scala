@@ -8,7 +8,7 @@ import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
 import io.ferro.expr.TextFunctions.string
-import io.ferro.wire.{Types, Unsupported}
+import io.ferro.wire.{CodePointTables, Types, Unsupported}
 
 /** Casts to and from strings. */
 object TextCasts {
@@ -34,7 +34,8 @@ object TextCasts {
       value: Node,
       e: TimeZoneAwareExpression,
       plainDecimals: Boolean): Node = {
-    def formatWith(function: String, more: Node*) = text(function, StringType)(value +: more: _*)
+    def formatWith(function: String, more: Node*) =
+      primitive(function, StringType)(value +: more: _*)
     requireKnownDigits(value)
     value.dataType match {
       case _: StringType => value
@@ -71,19 +72,19 @@ object TextCasts {
 
   private def interval(number: Node, dataType: DataType): Node = {
     val fields = dataType.sql.stripPrefix("INTERVAL ")
-    text("concat", StringType)(string("INTERVAL '"), number, string(s"' $fields"))
+    primitive("concat", StringType)(string("INTERVAL '"), number, string(s"' $fields"))
   }
 
   /** `value` as a CHAR or VARCHAR stores it. It fails if more than spaces must be cut. */
   private[expr] def fit(value: Node, length: Int, pads: Boolean, onError: OnError): Node = {
-    val fitted = text("fit_varchar", StringType, onError)(value, int(length))
-    if (pads) text("pad_char", StringType)(fitted, int(length)) else fitted
+    val fitted = primitive("fit_varchar", StringType, onError)(value, int(length))
+    if (pads) primitive("pad_char", StringType)(fitted, int(length)) else fitted
   }
 
   private def parse(value: Node, e: Cast): Node = {
     val onError = OnError.raiseOrNull(e.evalMode == EvalMode.ANSI)
     def parseWith(function: String, more: Node*) =
-      text(function, e.dataType, onError)(value +: more: _*)
+      primitive(function, e.dataType, onError)(value +: more: _*)
     e.dataType match {
       case BinaryType => parseWith("retype")
       case BooleanType => parseWith("parse_boolean")

@@ -27,10 +27,11 @@ abstract class TextFamily(title: String) extends Family(title) {
 
   /** A function that takes the same arguments as Spark's. */
   protected final def direct(function: String)(e: Expression): Node =
-    text(function, e.dataType)(children(e): _*)
+    primitive(function, e.dataType)(children(e): _*)
 
   /** The text with its bad bytes replaced, for what Spark does on a `java.lang.String`. */
-  protected final def javaString(value: Node): Node = text("to_java_string", value.dataType)(value)
+  protected final def javaString(value: Node): Node =
+    primitive("to_java_string", value.dataType)(value)
 
   /** The value of an argument that must be a constant, and not null. */
   protected final def known[T](argument: Expression, what: String): T =

@@ -17,13 +17,13 @@ object TextFunctions extends TextFamily("Strings") {
     call("substring", e.dataType)(children(e): _*)
   }
   rule[SubstringIndex]("substring_index")(direct("substring_index"))
-  rule[StringTrim]("trim, btrim")(direct("trim"))
-  rule[StringTrimLeft]("ltrim")(direct("trim_left"))
-  rule[StringTrimRight]("rtrim")(direct("trim_right"))
+  rule[StringTrim]("trim, btrim")(trim("trim"))
+  rule[StringTrimLeft]("ltrim")(trim("trim_left"))
+  rule[StringTrimRight]("rtrim")(trim("trim_right"))
   rule[StringLPad]("lpad")(direct("pad_left"))
   rule[StringRPad]("rpad")(direct("pad_right"))
   rule[StringRepeat]("repeat")(direct("repeat"))
-  rule[StringSpace]("space")(e => text("repeat", e.dataType)(string(" "), e.child))
+  rule[StringSpace]("space")(e => primitive("repeat", e.dataType)(string(" "), e.child))
   rule[StringReplace]("replace")(direct("replace"))
   rule[StringTranslate]("translate")(direct("translate"))
   rule[Reverse]("reverse") { e =>
@@ -36,7 +36,7 @@ object TextFunctions extends TextFamily("Strings") {
       case part => Seq(part)
     }
     if (parts.exists(_.dataType.isInstanceOf[ArrayType])) Arrays.joined(e.children.head, parts)
-    else text("concat_ws", e.dataType)((e.children.head +: parts).map(translated): _*)
+    else primitive("concat_ws", e.dataType)((e.children.head +: parts).map(translated): _*)
   }
   rule[Concat]("concat, ||") { e =>
     if (e.dataType.isInstanceOf[ArrayType]) Arrays.concatenated(e)
@@ -63,19 +63,20 @@ object TextFunctions extends TextFamily("Strings") {
   rule[Contains]("contains")(direct("contains"))
 
   rule[StringInstr]("instr") { e =>
-    unlessNull(e.str)(text("locate", IntegerType)(int(1), e.substr, _))
+    unlessNull(e.str)(primitive("locate", IntegerType)(int(1), e.substr, _))
   }
 
   rule[StringLocate]("locate, position") { e =>
     let(e.start) { start =>
-      caseWhen(isNull(start) -> int(0))(text("locate", IntegerType)(start, e.substr, e.str))
+      caseWhen(isNull(start) -> int(0))(primitive("locate", IntegerType)(start, e.substr, e.str))
     }
   }
 
   rule[Like]("LIKE") { e =>
     e.right match {
       case Literal(pattern: UTF8String, _) => like(e.left, pattern, e.escapeChar)
-      case pattern => text("checked_like", BooleanType)(e.left, pattern, int(e.escapeChar.toInt))
+      case pattern =>
+        primitive("checked_like", BooleanType)(e.left, pattern, int(e.escapeChar.toInt))
     }
   }
 
@@ -121,11 +122,14 @@ object TextFunctions extends TextFamily("Strings") {
   private def like(subject: Node, pattern: UTF8String, escape: Char): Node = {
     try StringUtils.escapeLikeRegex(pattern.toString, escape)
     catch { case _: AnalysisException => throw Unsupported("a LIKE pattern is malformed") }
-    text("like", BooleanType)(subject, literal(pattern, StringType), int(escape.toInt))
+    primitive("like", BooleanType)(subject, literal(pattern, StringType), int(escape.toInt))
   }
 
   private def likeEach(subject: Node, patterns: Seq[UTF8String])(join: Seq[Node] => Node): Node =
     let(subject) { value =>
       join(patterns.map(Option(_).fold(nullOf(BooleanType))(like(value, _, '\\'))))
     }
+
+  private def trim(function: String)(e: String2TrimExpression): Node =
+    direct(if (e.children.length == 1) s"${function}_spaces" else function)(e)
 }

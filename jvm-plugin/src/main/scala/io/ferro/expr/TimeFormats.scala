@@ -35,7 +35,7 @@ object TimeFormats extends Family("Date and time patterns") {
   private def print(e: BinaryExpression with TimeZoneAwareExpression, instant: Node): Node =
     withPattern(e, instant, StringType) { pattern =>
       val steps = bytes(TimePattern.forPrinting(pattern, e.zoneId))
-      call("print_time", StringType)(instant, steps, ZoneTable.of(e.zoneId))
+      primitive("print_time", StringType)(instant, steps, ZoneTable.of(e.zoneId))
     }
 
   private def seconds(e: ToTimestamp): Node =
@@ -43,7 +43,7 @@ object TimeFormats extends Family("Date and time patterns") {
 
   /** Only a string needs the pattern. */
   private def instant(e: ToTimestamp, to: DataType): Node = e.left.dataType match {
-    case DateType => call("start_of_day", to)(e.left, ZoneTable.of(e.zoneId))
+    case DateType => primitive("start_of_day", to)(e.left, ZoneTable.of(e.zoneId))
     case TimestampType | TimestampNTZType => reinterpret(e.left, to)
     case _ => withPattern(e, e.left, to)(parse(e, _, to))
   }
@@ -56,7 +56,7 @@ object TimeFormats extends Family("Date and time patterns") {
     val steps = bytes(TimePattern.forParsing(pattern, hasZone))
     val zone = ZoneTable.of(if (hasZone) e.zoneId else ZoneOffset.UTC)
     val parsed =
-      call("parse_time", AnyMicros, OnError.raiseOrNull(e.failOnError))(e.left, steps, zone)
+      primitive("parse_time", AnyMicros, OnError.raiseOrNull(e.failOnError))(e.left, steps, zone)
     // An overflow is an error even without ANSI. With a zone, the whole seconds alone must fit too.
     val earliest = if (hasZone) Long.MinValue - Long.MinValue % MICROS_PER_SECOND else Long.MinValue
     let(parsed) { micros =>

@@ -12,7 +12,7 @@ import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
 
 import io.ferro.wire.Unsupported
 
-/** Compiles a date and time pattern to the steps that `kernels/expr/time/pattern.cuh` describes. */
+/** Compiles a date and time pattern to the steps that `kernels/parse/time_pattern.cuh` describes. */
 object TimePattern {
   private val MaxLength = 120
   private val MaxOpenSections = 4

@@ -5,8 +5,8 @@ import java.util.Locale
 import scala.util.Try
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.util.DateTimeConstants._
 import org.apache.spark.sql.catalyst.util.DateTimeUtils
+import org.apache.spark.sql.catalyst.util.DateTimeConstants._
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.CalendarInterval
 
@@ -53,7 +53,7 @@ object Timestamps extends Family("Timestamps") {
   rule[ConvertTimezone]("convert_timezone", "The zone is a valid constant") { e =>
     (namedZone(e, e.sourceTz), namedZone(e, e.targetTz)) match {
       case (Some(from), Some(to)) =>
-        call("to_local", e.dataType)(call("to_utc", WallClock)(e.sourceTs, from), to)
+        primitive("to_local", e.dataType)(primitive("to_utc", WallClock)(e.sourceTs, from), to)
       case _ => nullOf(e.dataType)
     }
   }
@@ -68,13 +68,14 @@ object Timestamps extends Family("Timestamps") {
     val arguments = children(e).take(6) :+ named.getOrElse(ZoneTable.of(e, e.dataType))
     val onError = OnError.raiseOrNull(e.failOnError)
     // An overflow is an error even without ANSI.
-    reinterpret(call("make_timestamp", DecimalType(38, 0), onError)(arguments: _*), e.dataType)
+    reinterpret(primitive("make_timestamp", DecimalType(38, 0), onError)(arguments: _*), e.dataType)
   }
 
   rule[TimestampAddInterval]("timestamp + interval", "A calendar interval is a constant") { e =>
     val zone = ZoneTable.of(e, e.start.dataType)
     e.interval.dataType match {
-      case _: DayTimeIntervalType => call("add_day_time", e.dataType)(e.start, e.interval, zone)
+      case _: DayTimeIntervalType =>
+        primitive("add_day_time", e.dataType)(e.start, e.interval, zone)
       case _ =>
         constant(e.interval, "a calendar interval") match {
           case i: CalendarInterval =>
@@ -114,7 +115,7 @@ object Timestamps extends Family("Timestamps") {
     val (start, end) = (wallClock(e.startTimestamp, zone), wallClock(e.endTimestamp, zone))
     e.unit.toUpperCase(Locale.ROOT) match {
       case unit if monthsIn.contains(unit) =>
-        quotient(call("months_until", LongType)(start, end), monthsIn(unit), "down", LongType)
+        quotient(primitive("months_until", LongType)(start, end), monthsIn(unit), "down", LongType)
       case unit =>
         val micros = daysIn.get(unit).fold(microsIn(unit))(_ * MICROS_PER_DAY)
         quotient(call("subtract", WallClock)(start, end), -micros, "down", LongType)
@@ -122,13 +123,13 @@ object Timestamps extends Family("Timestamps") {
   }
 
   rule[MonthsBetween]("months_between") { e =>
-    call("months_between", DoubleType)(children(e) :+ ZoneTable.of(e.zoneId): _*)
+    primitive("months_between", DoubleType)(children(e) :+ ZoneTable.of(e.zoneId): _*)
   }
 
   rule[TruncTimestamp]("date_trunc", "The unit is a constant") { e =>
     val zone = ZoneTable.of(e.zoneId)
     def onClock(micros: Long) =
-      call("truncate_time", TimestampType)(e.timestamp, long(micros), zone)
+      primitive("truncate_time", TimestampType)(e.timestamp, long(micros), zone)
     Dates.truncationUnit(e.format).fold(nullOf(TimestampType)) {
       case "DAY" => onClock(MICROS_PER_DAY)
       case unit @ ("HOUR" | "MINUTE") => onClock(fixedUnits(unit))
@@ -137,7 +138,7 @@ object Timestamps extends Family("Timestamps") {
         call("multiply", TimestampType, Dialect.truncationOverflow)(whole, long(fixedUnits(unit)))
       case unit =>
         Dates.truncations.get(unit).fold(nullOf(TimestampType)) { truncate =>
-          call("start_of_day", TimestampType)(truncate(localDate(e.timestamp, zone)), zone)
+          primitive("start_of_day", TimestampType)(truncate(localDate(e.timestamp, zone)), zone)
         }
     }
   }
@@ -157,11 +158,12 @@ object Timestamps extends Family("Timestamps") {
   private def microsIn(unit: String): Long =
     fixedUnits.getOrElse(unit, throw Unsupported(s"the unit $unit is not supported"))
 
-  private def wallClock(timestamp: Node, zone: Node) = call("to_local", WallClock)(timestamp, zone)
+  private def wallClock(timestamp: Node, zone: Node) =
+    primitive("to_local", WallClock)(timestamp, zone)
   private def scaled(x: Node, factor: Long, to: DataType) = call("multiply", to)(x, long(factor))
 
   private def add(start: Node, months: Node, days: Node, micros: Node, zone: Node): Node =
-    call("add_interval", start.dataType)(start, months, days, micros, zone)
+    primitive("add_interval", start.dataType)(start, months, days, micros, zone)
 
   private def clockField(unit: Long, count: Int)(e: UnaryExpression
     with TimeZoneAwareExpression) = {
@@ -170,7 +172,7 @@ object Timestamps extends Family("Timestamps") {
   }
 
   private def shift(function: String)(e: BinaryExpression): Node =
-    namedZone(e, e.right).fold(nullOf(e.dataType))(call(function, e.dataType)(e.left, _))
+    namedZone(e, e.right).fold(nullOf(e.dataType))(primitive(function, e.dataType)(e.left, _))
 
   /** `None` if the name is null. */
   private def namedZone(e: Expression, argument: Expression): Option[Node] =

@@ -6,7 +6,7 @@ import org.apache.spark.unsafe.types.UTF8String
 
 import io.ferro.expr.Node._
 import io.ferro.expr.regex.Regex
-import io.ferro.wire.Unsupported
+import io.ferro.wire.{CodePointTables, Unsupported}
 
 object Urls extends TextFamily("URLs") {
 
@@ -16,7 +16,7 @@ object Urls extends TextFamily("URLs") {
 
   replaced[UrlEncode]("url_encode")
   method(UrlCodec.getClass, "encode") { e =>
-    text("url_encode", e.dataType)(javaString(e.arguments.head))
+    primitive("url_encode", e.dataType)(javaString(e.arguments.head))
   }
 
   replaced[UrlDecode]("url_decode")
@@ -24,14 +24,17 @@ object Urls extends TextFamily("URLs") {
     // Spark 3.5 passes the charset here, and always raises.
     val onError = OnError.raiseOrNull(e.arguments(1) != Literal.FalseLiteral)
     val zeros = bytes(CodePointTables.zeros)
-    text("url_decode", e.dataType, onError)(javaString(e.arguments.head), zeros)
+    primitive("url_decode", e.dataType, onError)(javaString(e.arguments.head), zeros)
   }
 
   private[expr] def parse(arguments: Seq[Expression], failOnError: Boolean): Node = {
     val name = known[UTF8String](arguments(1), "the part of a URL").toString
     val index = if (Parts.contains(name)) Parts.indexOf(name) else Parts.size
     val part =
-      text("parse_url", StringType)(javaString(arguments.head), int(index), boolean(failOnError))
+      primitive("parse_url", StringType)(
+        javaString(arguments.head),
+        int(index),
+        boolean(failOnError))
     arguments.lift(2).map(known[UTF8String](_, "the key of a URL's query")).fold(part) { key =>
       val pattern = new Regex(s"(&|^)$key=([^&]*)") // Spark does not quote the key.
       if (name != "QUERY") unlessNull(arguments.head)(_ => nullOf(StringType))

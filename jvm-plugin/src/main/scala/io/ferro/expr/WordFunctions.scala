@@ -5,6 +5,7 @@ import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.ByteArray
 
 import io.ferro.expr.Node._
+import io.ferro.wire.CodePointTables
 
 /** The rarer functions of strings. */
 object WordFunctions extends TextFamily("More strings") {
@@ -14,11 +15,11 @@ object WordFunctions extends TextFamily("More strings") {
   rule[SoundEx]("soundex")(direct("soundex"))
 
   rule[Levenshtein]("levenshtein") { e =>
-    text("levenshtein", IntegerType)(children(e).padTo(3, int(Int.MaxValue)): _*)
+    primitive("levenshtein", IntegerType)(children(e).padTo(3, int(Int.MaxValue)): _*)
   }
 
   rule[Overlay]("overlay") { e =>
-    text("overlay", e.dataType)(children(e) :+ boolean(e.dataType != BinaryType): _*)
+    primitive("overlay", e.dataType)(children(e) :+ boolean(e.dataType != BinaryType): _*)
   }
 
   rule[Elt]("elt") { e =>
@@ -35,15 +36,15 @@ object WordFunctions extends TextFamily("More strings") {
       Option(constant(mask, "a mask")).fold(-1)(_.toString.head.toInt)
     }
     val tables = Seq(CodePointTables.pack(masks.toArray), CodePointTables.maskedKinds)
-    text("mask", e.dataType)(javaString(e.input) +: tables.map(bytes): _*)
+    primitive("mask", e.dataType)(javaString(e.input) +: tables.map(bytes): _*)
   }
 
   replaced[SplitPart]("split_part")
-  rule[StringSplitSQL]()(e => text("split_at", e.dataType)(e.str, javaString(e.delimiter)))
+  rule[StringSplitSQL]()(e => primitive("split_at", e.dataType)(e.str, javaString(e.delimiter)))
 
   replaced[Luhncheck]("luhn_check")
   method(Utils, "isLuhnNumber") { e =>
-    text("luhn", BooleanType)(e.arguments.head, bytes(CodePointTables.zeros))
+    primitive("luhn", BooleanType)(e.arguments.head, bytes(CodePointTables.zeros))
   }
 
   method(classOf[ByteArray], "lpad")(direct("pad_bytes_left"))

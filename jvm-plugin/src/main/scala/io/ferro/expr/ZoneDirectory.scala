@@ -9,7 +9,7 @@ import java.time.zone.ZoneOffsetTransitionRule.TimeDefinition
 import scala.jdk.CollectionConverters._
 
 /**
- * Every zone that a timestamp string may name, for `kernels/expr/text/zone_directory.cuh`, which
+ * Every zone that a timestamp string may name, for `kernels/parse/zone_directory.cuh`, which
  * describes the layout. Each table is built on first use.
  */
 private[ferro] object ZoneDirectory {

@@ -10,7 +10,7 @@ import scala.jdk.CollectionConverters._
 import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression
 import org.apache.spark.sql.types.{DataType, TimestampNTZType}
 
-/** A time zone as the constant that `kernels/expr/zone.cuh` reads. */
+/** A time zone as the constant that `kernels/parse/zone.cuh` reads. */
 object ZoneTable {
   private val cache = TrieMap.empty[ZoneId, Array[Byte]]
 

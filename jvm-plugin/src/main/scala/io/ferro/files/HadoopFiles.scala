@@ -1,32 +1,56 @@
-package io.ferro.runtime
+package io.ferro.files
 
+import java.io.InterruptedIOException
 import java.nio.ByteBuffer
 import java.security.PrivilegedExceptionAction
 
+import scala.collection.mutable
+
 import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.fs.Path
+import org.apache.hadoop.fs.{EtagSource, Path}
 import org.apache.hadoop.security.UserGroupInformation
+import org.apache.hadoop.util.functional.FutureIO
+import org.apache.spark.TaskContext
 import org.apache.spark.paths.SparkPath
 
 import io.ferro.jni.RemoteFiles
 
 /** Lets reader threads use Hadoop's file systems as the task that creates this would. */
-final class HadoopFiles(conf: Configuration) extends RemoteFiles {
+private final class HadoopFiles(conf: Configuration, context: TaskContext) extends RemoteFiles {
   private val user = UserGroupInformation.getCurrentUser
   private val loader = Thread.currentThread.getContextClassLoader
 
-  override def open(uri: String): RemoteFiles.File = asTask {
+  /** The threads that are in a call for this task. */
+  private val working = mutable.Set.empty[Thread]
+  private var isAbandoned = false
+
+  // Spark interrupts the thread of a task that it kills, which frees that from a stalled read.
+  context.addTaskCompletionListener[Unit] { _ =>
+    if (context.isInterrupted() || context.isFailed()) synchronized {
+      isAbandoned = true
+      working.foreach(_.interrupt())
+    }
+  }
+
+  override def open(uri: String): RemoteFiles.File = whileWanted {
     val path: Path = SparkPath.fromUrlString(uri).toPath
     val files = path.getFileSystem(conf)
     val status = files.getFileStatus(path)
-    val in = files.open(path)
+    // With the status, an object store reads the version that it describes, or fails.
+    val in = FutureIO.awaitFuture(files.openFile(path).withFileStatus(status).build())
 
     new RemoteFiles.File {
       override def length: Long = status.getLen
-      override def modified: Long = status.getModificationTime
+
+      /** A time and a size can repeat. */
+      override def identity: String = status match {
+        case tagged: EtagSource => Option(tagged.getEtag).filter(_.nonEmpty).orNull
+        case _ => null
+      }
+
       override def close(): Unit = asTask(in.close())
 
-      override def readFully(position: Long, target: ByteBuffer): Unit = asTask {
+      override def readFully(position: Long, target: ByteBuffer): Unit = whileWanted {
         val piece = new Array[Byte](target.remaining.min(HadoopFiles.MaxRequestBytes))
         while (target.hasRemaining) {
           val bytes = target.remaining.min(piece.length)
@@ -35,6 +59,20 @@ final class HadoopFiles(conf: Configuration) extends RemoteFiles {
         }
       }
     }
+  }
+
+  private def whileWanted[T](work: => T): T = {
+    synchronized {
+      if (isAbandoned || context.isInterrupted())
+        throw new InterruptedIOException("The task has ended")
+      working += Thread.currentThread
+    }
+    try asTask(work)
+    finally synchronized {
+        working -= Thread.currentThread
+        // The thread goes on to other tasks.
+        if (isAbandoned) Thread.interrupted()
+      }
   }
 
   private def asTask[T](work: => T): T = {

@@ -1,4 +1,4 @@
-package io.ferro.runtime
+package io.ferro.files
 
 import scala.jdk.CollectionConverters._
 
@@ -7,14 +7,19 @@ import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.util.SerializableConfiguration
 import org.slf4j.LoggerFactory
 
-import io.ferro.Settings
 import io.ferro.batch.RowPacker
+import io.ferro.conf.Settings
 import io.ferro.jni.RemoteFiles
+import io.ferro.lower.Table
+import io.ferro.runtime.{Feed, OnDriver, ParameterRDD, ParameterSlot}
+import io.ferro.wire.{Message, Types}
+import io.ferro.wire.Message.struct
 
 /**
  * Gives a scan its splits, and has Spark read whatever native code hands back.
@@ -32,9 +37,11 @@ final class ScanSlot(
   override def open(partition: Partition, context: TaskContext): Feed =
     new Feed(Iterator.empty, super.open(partition, context).parameters) {
       override def remoteFiles: RemoteFiles =
-        hadoopConf.map(conf => new HadoopFiles(conf.value.value)).orNull
+        hadoopConf.map(conf => new HadoopFiles(conf.value.value, context)).orNull
 
       override def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit = {
+        // A read that the kill interrupted is no reason to read again.
+        SparkInternals.throwIfKilled(context)
         val file = reader.value.tasks(partition.index)(split).copy(start = start, length = length)
         val text = s"Ferro leaves ${file.urlEncodedPath} to Spark's reader: $reason"
         pieces = reader.value.read(file, context)
@@ -46,6 +53,37 @@ final class ScanSlot(
         LoggerFactory.getLogger("io.ferro").warn(text)
       }
     }
+}
+
+object ScanSlot {
+
+  /** The file systems for `file:` that only read the disk. */
+  private val PlainDisks = Set(
+    "org.apache.hadoop.fs.LocalFileSystem",
+    "org.apache.hadoop.hive.ql.io.ProxyLocalFileSystem")
+
+  def apply(table: TableSource, tasks: Vector[Vector[PartitionedFile]]): ScanSlot = {
+    val (spark, hadoop) = (table.session.sparkContext, table.hadoop)
+    val readsDisk = hadoop.get("fs.file.impl").forall(PlainDisks)
+    def isLocal(file: PartitionedFile) =
+      readsDisk && Option(file.pathUri.getScheme).forall(_ == "file")
+    def split(file: PartitionedFile): Message = struct(
+      "path" -> (if (isLocal(file)) file.pathUri.getPath else file.pathUri.toString),
+      "start" -> file.start,
+      "length" -> file.length,
+      "partition_values" -> table.partitionSchema.zipWithIndex.map { case (field, i) =>
+        Types.scalar(file.partitionValues.get(i, field.dataType), field.dataType)
+      }
+    )
+    val splits = tasks.map(files => Message.fromSeq(files.map(split)))
+    new ScanSlot(
+      new ParameterRDD(spark, splits, task => table.hosts(tasks(task))),
+      Option.unless(tasks.forall(_.forall(isLocal)))(spark.broadcast(
+        new SerializableConfiguration(hadoop.whole))),
+      OnDriver(new SparkReader(table.sparkReader, tasks, Table.types(table.output))),
+      Settings.Strict(table.session.sessionState.conf)
+    )
+  }
 }
 
 /** `files` is Spark's own `FileScanRDD`, which knows what to skip and how to word an error. */

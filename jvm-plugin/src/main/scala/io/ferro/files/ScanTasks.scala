@@ -1,14 +1,14 @@
-package io.ferro.operators
+package io.ferro.files
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
 import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution}
 import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
-import org.apache.spark.sql.execution.ferro.Shim
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.metric.SQLMetrics
 import org.apache.spark.sql.internal.SQLConf
 
-import io.ferro.plan.Capacity
+import io.ferro.runtime.Capacity
 
 /** Chooses the files that a scan reads, and deals them out to tasks. */
 private object ScanTasks {

@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.lower
 
 import scala.collection.mutable.ArrayBuffer
 
@@ -11,11 +11,22 @@ import org.apache.spark.sql.catalyst.expressions.{
   Expression
 }
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.ferro.shim.RowOrder
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.expr.{SparkPart, SparkParts, Translator}
-import io.ferro.runtime._
+import io.ferro.runtime.{
+  BatchSlot,
+  NativeMetrics,
+  NativePlan,
+  NativeRDD,
+  OnDriver,
+  Relation,
+  Site,
+  Slot,
+  SparkCallMetrics
+}
 import io.ferro.wire.{Message, Types}
 import io.ferro.wire.Message.{record, struct}
 
@@ -48,8 +59,21 @@ final class Fusion private (
   /** Those of the last node that has any, since its columns may be computed further up. */
   private var postponedMetrics = Option.empty[SparkCallMetrics]
 
+  private var rowOrder = RowOrder()
+  private var summedUp = Option.empty[SparkPlan]
+
   /** Not below expressions that Spark evaluates, which need all the cores that Spark would use. */
-  def largeTasks: Boolean = allowsLargeTasks && lowering.forall(SparkCalls.of(_).isEmpty)
+  def largeTasks: Boolean = allowsLargeTasks && lowering.forall { node =>
+    SparkCalls.of(node).isEmpty && Observed.of(node) == Observed.Not
+  }
+
+  /** Says that the plan's output depends on the order of its rows. */
+  def dependsOnOrder(): Unit = rowOrder = rowOrder.copy(matters = true)
+
+  /** Has the rows that `node` reads count for the map output's checksum, in place of the output. */
+  def sumUpInputOf(node: Option[GpuOperator]): Unit = summedUp = node.map(_.children.head)
+
+  def hasChecksum: Boolean = summedUp.isDefined
 
   /** What Spark evaluates in the expressions so far. */
   def sparkParts: Seq[SparkPart] = found.toVector
@@ -64,18 +88,27 @@ final class Fusion private (
   }
 
   /** The rows of `child`, which joins this plan if it can. */
-  def input(child: SparkPlan): Table =
-    fuse(child)(gpu => Postponed(gpu.operator.lower(gpu.original, this).named(gpu.output))).table
+  def input(child: SparkPlan): Table = {
+    val rows =
+      fuse(child)(gpu => Postponed(gpu.operator.lower(gpu.original, this).named(gpu.output)))
+    if (summedUp.exists(_ eq child)) rows.table.followedBy("checksum") else rows.table
+  }
 
   /** The same, for an operator that drops rows before it reads all their columns. */
   def postponedInput(child: SparkPlan): Postponed =
     fuse(child)(gpu => gpu.operator.lowerPostponing(gpu.original, this))
+
+  /** The input of `node`, with the columns pending that Spark would compute within it. */
+  def lazyInput(node: SparkPlan, child: SparkPlan): Postponed =
+    if (LazyColumns.source(node).exists(_ eq child)) postponedInput(child)
+    else Postponed(input(child))
 
   private def fuse(child: SparkPlan)(lower: GpuOperator => Postponed): Postponed = child match {
     case gpu: GpuOperator if !isTrial && depth >= Fusion.MaxDepth =>
       Postponed(batches(gpu.output)(separately(_.input(gpu))))
     case gpu: GpuOperator if !isTrial =>
       gpu.awaitSubqueries()
+      if (!gpu.operator.keepsOrder(gpu.original)) rowOrder = rowOrder.copy(scrambles = true)
       depth += gpu.operator.height
       val lowered = onBehalfOf(gpu)(lower(gpu))
       depth -= gpu.operator.height
@@ -91,11 +124,11 @@ final class Fusion private (
   }
 
   def broadcast(child: SparkPlan): Table = {
-    lazy val relation = child.executeBroadcast[Relation]()
+    lazy val relation = child.executeBroadcast[Relation]().value
     val operator = record(
       "broadcast",
-      "slot" -> slot(relation.value.slot(relation)),
-      "id" -> (if (isTrial) 0L else relation.value.id),
+      "slot" -> slot(relation.slot),
+      "id" -> (if (isTrial) 0L else relation.id),
       "types" -> types(child.output))
     table(operator, child.output)
   }
@@ -132,7 +165,7 @@ final class Fusion private (
     val encoded = struct("root" -> root.operator, "partitioning" -> partitioning).encode
     val allSites = sites.toArray
     val plan = new NativePlan(encoded, slots.toArray, OnDriver(allSites), metrics.flatten.toArray)
-    new NativeRDD(spark, plan, Table.types(root.columns))
+    new NativeRDD(spark, plan, Table.types(root.columns), rowOrder)
   }
 
   private def types(columns: Seq[Attribute]) = columns.map(c => Types.translate(c.dataType))

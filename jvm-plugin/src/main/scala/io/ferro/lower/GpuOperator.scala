@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.lower
 
 import org.apache.spark.SparkException
 import org.apache.spark.rdd.RDD
@@ -6,11 +6,12 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, QueryStageExec}
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.json4s.JField
 
-import io.ferro.operators.Operator
 import io.ferro.runtime.{NativeMetrics, SparkCallMetrics}
 
 /** A plan node that Ferro runs. */
@@ -32,6 +33,17 @@ trait GpuExec extends SparkPlan {
     lines + SparkCalls.describe(this).map(part => s"Spark evaluates: $part\n").mkString
 }
 
+object GpuExec {
+
+  /** Whether a Gpu node gives the output of `plan`, perhaps through AQE's wrappers. */
+  def gives(plan: SparkPlan): Boolean = plan match {
+    case stage: QueryStageExec => gives(stage.plan)
+    case read: AQEShuffleReadExec => gives(read.child)
+    case reused: ReusedExchangeExec => gives(reused.child)
+    case other => other.isInstanceOf[GpuExec]
+  }
+}
+
 /**
  * Runs the Spark operator `original` on the device.
  *
@@ -39,9 +51,8 @@ trait GpuExec extends SparkPlan {
  * own. So Spark finds and rewrites its subqueries, and its output, partitioning and canonical form
  * are by construction the ones that Spark planned with. What it does is up to its [[Operator]].
  */
-final class GpuOperator(val original: SparkPlan) extends GpuExec {
-
-  def operator: Operator[SparkPlan] = Operator.of(original).get
+final class GpuOperator(val original: SparkPlan, by: Operator[_ <: SparkPlan]) extends GpuExec {
+  val operator: Operator[SparkPlan] = by.asInstanceOf[Operator[SparkPlan]]
 
   override def children: Seq[SparkPlan] = original.children
   override def output: Seq[Attribute] = original.output
@@ -51,14 +62,14 @@ final class GpuOperator(val original: SparkPlan) extends GpuExec {
   override def outputOrdering: Seq[SortOrder] =
     if (operator.keepsOrder(original)) original.outputOrdering else Nil
 
-  @transient private[plan] lazy val nativeMetrics = new NativeMetrics(sparkContext)
+  @transient private[lower] lazy val nativeMetrics = new NativeMetrics(sparkContext)
 
   @transient override lazy val metrics: Map[String, SQLMetric] =
     operator.driverMetrics(original) ++ nativeMetrics.byName ++
       sparkCallMetrics.toSeq.flatMap(_.byName)
 
   /** Only the top of a fused run is executed, so Spark waits for no other node's subqueries. */
-  private[plan] def awaitSubqueries(): Unit = waitForSubqueries()
+  private[lower] def awaitSubqueries(): Unit = waitForSubqueries()
 
   override def supportsColumnar: Boolean = true
 
@@ -91,13 +102,14 @@ final class GpuOperator(val original: SparkPlan) extends GpuExec {
   }
 
   override def makeCopy(arguments: Array[AnyRef]): SparkPlan = {
-    val copy = new GpuOperator(original.makeCopy(arguments))
+    val copy = new GpuOperator(original.makeCopy(arguments), operator)
     copy.copyTagsFrom(this)
     copy
   }
 
   override protected def withNewChildrenInternal(newChildren: IndexedSeq[SparkPlan]): SparkPlan =
-    new GpuOperator(original.withNewChildren(newChildren))
+    new GpuOperator(original.withNewChildren(newChildren), operator)
 
-  override protected def doCanonicalize(): SparkPlan = new GpuOperator(original.canonicalized)
+  override protected def doCanonicalize(): SparkPlan =
+    new GpuOperator(original.canonicalized, operator)
 }

@@ -1,15 +1,14 @@
-package io.ferro.operators
+package io.ferro.lower
 
-import scala.reflect.{classTag, ClassTag}
+import scala.reflect.{ClassTag, classTag}
 
+import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 
-import io.ferro.plan.{Fusion, Postponed, Table}
-
 /** What Ferro knows about one class of Spark operators. `notes` go on the support page. */
-abstract class Operator[P <: SparkPlan: ClassTag](val notes: String = "") {
-  private val sparkClass: Class[_] = classTag[P].runtimeClass
+abstract class Operator[P <: SparkPlan: ClassTag](val notes: String = "") extends Serializable {
+  val sparkClass: Class[_] = classTag[P].runtimeClass
 
   def name: String = sparkClass.getSimpleName.stripSuffix("Exec")
 
@@ -23,16 +22,28 @@ abstract class Operator[P <: SparkPlan: ClassTag](val notes: String = "") {
   def lowerPostponing(node: P, fusion: Fusion): Postponed =
     Postponed(lower(node, fusion).named(node.output))
 
+  /** All the node's rows, if it has a better way to the driver than to run all its tasks. */
+  def collect(node: P): Option[Array[InternalRow]] = None
+
   /** The most native operators that `lower` stacks, with the one that measures them. */
   def height: Int = 2
 
   /** Whether the rows come out in the order that `node` promises. */
   def keepsOrder(node: P): Boolean = true
 
+  /** Whether each task gives just Spark's rows for that task, if it gets Spark's. */
+  def keepsPartitions(node: P): Boolean = true
+
+  /** Whether it also gives them in Spark's own order. */
+  def keepsPositions(node: P): Boolean = keepsOrder(node)
+
+  /** An operator that is slower for all rows, but gives the first few sooner and in Spark's order. */
+  def forFirstRows(node: P): Operator[P] = this
+
   def inputOrder(node: P): InputOrder = InputOrder.PassedOn
 
-  /** Whether the sorts that Spark put below the node are of no use to Ferro. */
-  def hashesSortedInput: Boolean = false
+  /** Whether the sort that Spark put on this child is of no use to Ferro. */
+  def hashesSortedInput(node: P, child: Int): Boolean = false
 
   /** Metrics besides those that native code keeps for every operator. */
   def driverMetrics(node: P): Map[String, SQLMetric] = Map.empty
@@ -45,26 +56,9 @@ object InputOrder {
   case object Needed extends InputOrder
   case object Ignored extends InputOrder
 
+  /** It is needed only in that it decides which rows a limit keeps. */
+  case object PicksRows extends InputOrder
+
   /** It matters if the order of the output does. */
   case object PassedOn extends InputOrder
-}
-
-object Operator {
-  lazy val all: Seq[Operator[_ <: SparkPlan]] = Seq(
-    Seq(CsvScan, ParquetScan),
-    Sources.all,
-    Features.operators,
-    Projections.all,
-    Seq(Generate),
-    Joins.all,
-    Aggregates.all,
-    Windows.all,
-    Sorts.all,
-    Unions.all).flatten
-
-  private lazy val byClass = all.map(_.asInstanceOf[Operator[SparkPlan]]).groupBy[Any](_.sparkClass)
-
-  /** Subclasses do not count: they belong to other plugins, and may do anything. */
-  def of(node: SparkPlan): Option[Operator[SparkPlan]] =
-    byClass.get(node.getClass).flatMap(_.find(_.claims(node)))
 }

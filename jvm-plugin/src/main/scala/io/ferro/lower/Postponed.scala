@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.lower
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
 
@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
  * A node's output, of which the columns in `pending` have not been computed yet.
  *
  * Spark's generated code computes a projected column where it is first used. So a row that a
- * broadcast join or a limit drops before then cannot fail, and Ferro has to wait as long.
+ * filter, a broadcast join or a limit drops before then cannot fail, and Ferro has to wait as long.
  *
  * `table` has the other columns under their own names, and the inputs of `pending` under new ones.
  */

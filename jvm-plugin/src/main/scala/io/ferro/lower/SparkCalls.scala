@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.lower
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
@@ -16,20 +16,20 @@ object SparkCalls {
   /** The parts of a Gpu node's expressions, with their columns by name. */
   def of(node: SparkPlan): Seq[SparkPart] = node.getTagValue(Tag).getOrElse(Nil)
 
-  private[plan] def mark(node: SparkPlan, parts: Seq[SparkPart]): Unit =
+  def mark(node: SparkPlan, parts: Seq[SparkPart]): Unit =
     if (parts.nonEmpty) node.setTagValue(Tag, parts)
 
-  private[plan] def describe(node: SparkPlan): Seq[String] =
+  def describe(node: SparkPlan): Seq[String] =
     of(node).map(part => s"${part.expression}: ${part.reason}").distinct
 
-  private[plan] def withNames(part: SparkPart, columns: Seq[Attribute]): SparkPart =
+  def withNames(part: SparkPart, columns: Seq[Attribute]): SparkPart =
     part.copy(expression = part.expression.transformUp {
       case Subqueries.StandIn(value) => PrettyAttribute("subquery", value.dataType)
       case column: BoundReference => columns(column.ordinal)
     })
 
   /** A `SparkCall` for each run of parts that the same rows reach. */
-  private[plan] def messages(parts: Seq[SparkPart], metrics: Option[SparkCallMetrics])(
+  def messages(parts: Seq[SparkPart], metrics: Option[SparkCallMetrics])(
       number: Slot => Int): Seq[Message] =
     Iterator.unfold(parts) { rest =>
       rest.headOption.map { first =>

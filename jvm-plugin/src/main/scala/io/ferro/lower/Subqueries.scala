@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.lower
 
 import org.apache.spark.sql.catalyst.expressions.{ScalarSubquery => _, _}
 import org.apache.spark.sql.catalyst.trees.TreePattern.{DYNAMIC_PRUNING_EXPRESSION, PLAN_EXPRESSION}
@@ -23,7 +23,7 @@ object Subqueries {
   }
 
   /** A column that no input has. */
-  private[plan] object StandIn {
+  private[lower] object StandIn {
     def apply(dataType: DataType): Expression = BoundReference(-1, dataType, nullable = true)
     def unapply(column: BoundReference): Option[Expression] = Some(column).filter(_.ordinal < 0)
   }

@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.lower
 
 import scala.collection.mutable.ArrayBuffer
 
@@ -58,7 +58,7 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
     }
 
   /** Where `expression` is, if it is just a column. */
-  private[plan] def positionOf(expression: Expression): Option[Int] = expression match {
+  private[lower] def positionOf(expression: Expression): Option[Int] = expression match {
     case bound: BoundReference => Some(bound.ordinal)
     case attribute: Attribute =>
       Some(columns.indexWhere(_.exprId == attribute.exprId)).filter(_ >= 0)

@@ -1,4 +1,4 @@
-package io.ferro.plan
+package io.ferro.lower
 
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, Part
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.runtime.{BatchesToRowsRDD, Relation, RelayedRDD, RowsToBatchesRDD}
+import io.ferro.runtime.{BatchesToRowsRDD, Relation, RowsToBatchesRDD}
 
 /** A node that changes only the form of its child's rows. */
 sealed trait GpuTransition extends UnaryExecNode with GpuExec {
@@ -24,14 +24,9 @@ final case class GpuColumnarToRow(child: SparkPlan)
   override protected def doExecute(): RDD[InternalRow] =
     new BatchesToRowsRDD(child.executeColumnar())
 
-  /** As in Spark, a limit at the top runs only as many partitions as it needs, and no shuffle. */
   override def executeCollect(): Array[InternalRow] = Some(child)
-    .collect { case gpu: GpuOperator => gpu.original }
-    .collect {
-      case CollectLimitExec(limit, input, offset) if limit >= 0 =>
-        val limited = new GpuOperator(LocalLimitExec(limit, input))
-        GpuColumnarToRow(limited).executeTake(limit).drop(offset)
-    }
+    .collect { case gpu: GpuOperator => gpu.operator.collect(gpu.original) }
+    .flatten
     .getOrElse(super.executeCollect())
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
@@ -47,14 +42,6 @@ final case class GpuRowToColumnar(child: SparkPlan)
 
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
     new RowsToBatchesRDD(child.execute(), Table.types(output))
-
-  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
-}
-
-/** Lets Spark read rows on one thread and go on with another, as it does for a script. */
-final case class GpuRelay(child: SparkPlan) extends GpuTransition {
-
-  override protected def doExecute(): RDD[InternalRow] = new RelayedRDD(child.execute())
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
 }

@@ -3,7 +3,7 @@ package io.ferro.operators
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.Literal.TrueLiteral
 import org.apache.spark.sql.catalyst.expressions.aggregate._
-import org.apache.spark.sql.execution.ferro.Shim
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
@@ -24,7 +24,7 @@ object AggregateFunctions {
     "`avg`, `try_avg`" -> "Numbers.",
     "`min`, `max`, `bool_and`, `bool_or`" -> "",
     "`min_by`, `max_by`" -> "Not of a value whose expression may raise an error.",
-    "`first`, `last`, `any_value`" -> "With or without `IGNORE NULLS`.",
+    "`first`, `last`, `any_value`" -> "With or without `IGNORE NULLS`. Only `last` of an expression that may raise an error.",
     "`bit_and`, `bit_or`, `bit_xor`" -> "",
     "`stddev_samp`, `stddev_pop`, `var_samp`, `var_pop`, `skewness`, `kurtosis`" -> "",
     "`covar_pop`, `covar_samp`, `corr`, `regr_count`, `regr_avgx`, `regr_avgy`, `regr_sxx`, " +
@@ -67,18 +67,23 @@ object AggregateFunctions {
 
       case Min(child) => Seq(r.min(taken(child)))
       case Max(child) => Seq(r.max(taken(child)))
-      case First(child, ignoreNulls) => pick("first", child, ignoreNulls, aggregate.filter, r)
+      case First(child, ignoreNulls) =>
+        pick("first", unfailing(child), ignoreNulls, aggregate.filter, r)
       case Last(child, ignoreNulls) => pick("last", child, ignoreNulls, aggregate.filter, r)
       case by: MaxMinBy => extreme(by, taken(unfailing(by.valueExpr)), taken(by.orderingExpr), r)
       case bits: BitAggregate => Seq(bitwise(bits, taken(bits.child), r))
       case Variance(child) => r.moments(taken(child))
 
       case Statistic(variables, width) =>
-        r.statistic(variables.map(taken), merges = false, paired = variables.length == 2, width)
+        r.statistic(
+          inTurn(variables).map(taken),
+          merges = false,
+          paired = variables.length == 2,
+          width)
 
       case Regression(y, x) =>
-        r.statistic(Seq(x, y).map(taken), merges = false, paired = true, width = 4) ++
-          r.moments(taken(onlyIf(Some(IsNotNull(y)), x)))
+        r.statistic(inTurn(Seq(x, y)).map(taken), merges = false, paired = true, width = 4) ++
+          r.moments(taken(onlyIf(Some(IsNotNull(inTurn(Seq(x, y)).last)), x)))
 
       case pivot: PivotFirst =>
         pivotKeys(pivot).map { key =>
@@ -129,7 +134,7 @@ object AggregateFunctions {
       case _: Max => Seq(r.max(buffer.head))
       case First(_, ignoreNulls) => pick("first", buffer.head, ignoreNulls, Some(buffer(1)), r)
       case Last(_, ignoreNulls) => pick("last", buffer.head, ignoreNulls, Some(buffer(1)), r)
-      case Variance(_) => r.mergeMoments(buffer)
+      case Variance(_) => r.moments(buffer: _*)
       case by: MaxMinBy => extreme(by, buffer(0), buffer(1), r)
       case bits: BitAggregate => Seq(bitwise(bits, buffer.head, r))
 
@@ -138,7 +143,7 @@ object AggregateFunctions {
 
       case Regression(_, _) =>
         r.statistic(buffer.take(4), merges = true, paired = true, width = 4) ++
-          r.mergeMoments(buffer.drop(4))
+          r.moments(buffer.drop(4): _*)
 
       case _: PivotFirst => buffer.map(r.pick("last", _, ignoreNulls = true))
       case bloom: BloomFilterAggregate => Seq(bloomFilter(bloom, buffer.head, aggregate, r))
@@ -159,7 +164,7 @@ object AggregateFunctions {
       case percentile: PercentileBase => Seq(collections.percentile(percentile))
       case mode: Mode => Seq(collections.mode(mode))
       case other =>
-        val results = Features.collected(collections).lift(other).map(Seq(_))
+        val results = ListAggs.result(collections).lift(other).map(Seq(_))
         results.getOrElse(
           throw Unsupported(s"aggregate function ${other.prettyName} is not supported"))
     }
@@ -179,7 +184,7 @@ object AggregateFunctions {
 
   private[operators] def dependsOnOrder(function: AggregateFunction): Boolean = function match {
     case _: First | _: Last | _: MaxMinBy | _: CollectList => true
-    case _ => Features.dependsOnOrder(function)
+    case _ => ListAggs.isOne(function)
   }
 
   private[operators] def givesResult(aggregate: AggregateExpression): Boolean =
@@ -215,10 +220,20 @@ object AggregateFunctions {
   private def extreme(function: MaxMinBy, value: Expression, by: Expression, r: Reductions) =
     r.extreme(by, value, greatest = function.isInstanceOf[MaxBy]).reverse
 
-  /** Spark evaluates the value of `max_by` only in a row that takes the lead, and Ferro in all. */
+  /**
+   * Spark evaluates the value of `max_by` only in a row that takes the lead, and that of `first`
+   * only until it has one. Ferro evaluates them in all rows.
+   */
   private def unfailing(value: Expression): Expression =
     if (!Failures.mayFail(value)) value
     else throw Unsupported(s"${value.sql} may fail in a row that Spark would skip")
+
+  /** Spark evaluates the second of a pair only where the first is not null. */
+  private def inTurn(variables: Seq[Expression]): Seq[Expression] = variables match {
+    case Seq(first, second) if Failures.mayFail(second) =>
+      Seq(first, onlyIf(Some(IsNotNull(first)), second))
+    case _ => variables
+  }
 
   private def bitwise(function: BitAggregate, input: Expression, r: Reductions): Expression = {
     val wide = Cast(input, LongType)

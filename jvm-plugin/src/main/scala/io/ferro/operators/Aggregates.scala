@@ -2,13 +2,14 @@ package io.ferro.operators
 
 import scala.reflect.ClassTag
 
+import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.aggregate._
 
-import io.ferro.plan.{Fusion, Inputs, Table}
-import io.ferro.wire.Message.fromInt
+import io.ferro.lower.{Fusion, InputOrder, Inputs, LazyColumns, Operator, Postponed, Table}
 import io.ferro.wire.Unsupported
+import io.ferro.wire.Message.fromInt
 
 /** Spark's aggregates, which differ mostly in how the JVM holds their buffers. */
 private object Aggregates {
@@ -21,22 +22,27 @@ private object Aggregates {
   private object Sorted
       extends Aggregate[SortAggregateExec](
         "Hashed, and sorted afterwards if the order may matter.") {
-    override def hashesSortedInput: Boolean = true
+    override def hashesSortedInput(node: SortAggregateExec, child: Int): Boolean = true
   }
 
   private object MergingSessions extends Aggregate[MergingSessionsExec]("`session_window`.") {
-    override def height: Int = super.height + Sessions.height
+    override def height: Int = super.height + SessionWindows.height
     override def inputOrder(node: MergingSessionsExec): InputOrder = InputOrder.Needed
 
     override protected def input(node: MergingSessionsExec, fusion: Fusion): Table =
-      Sessions.merged(fusion.input(node.child), node.groupingExpressions, node.sessionExpression)
+      SessionWindows.merged(
+        fusion.input(node.child),
+        node.groupingExpressions,
+        node.sessionExpression)
   }
 
   private class Aggregate[P <: BaseAggregateExec: ClassTag](notes: String)
       extends Operator[P](notes) {
 
-    override def height: Int = 5
+    override def height: Int = 7
     override def keepsOrder(node: P): Boolean = false
+
+    override def keepsPositions(node: P): Boolean = node.groupingExpressions.isEmpty
 
     override def inputOrder(node: P): InputOrder =
       if (functions(node).exists(AggregateFunctions.dependsOnOrder)) InputOrder.Needed
@@ -45,6 +51,16 @@ private object Aggregates {
     protected def input(node: P, fusion: Fusion): Table = fusion.input(node.child)
 
     override def lower(node: P, fusion: Fusion): Table = {
+      val (reduced, results) = reduce(node, fusion)
+      reduced.project(results)
+    }
+
+    override def lowerPostponing(node: P, fusion: Fusion): Postponed =
+      if (!LazyColumns.mayFail(node)) super.lowerPostponing(node, fusion)
+      else Postponed(reduce(node, fusion)._1).project(node.resultExpressions)
+
+    /** The groups, and the expressions that make the node's output of them. */
+    private def reduce(node: P, fusion: Fusion): (Table, Seq[Expression]) = {
       val aggregates = node.aggregateExpressions
       val keys = node.groupingExpressions.map(_.toAttribute)
       if (keys.nonEmpty && functions(node).exists(_.isInstanceOf[BloomFilterAggregate]))
@@ -77,14 +93,15 @@ private object Aggregates {
         .named(keys ++ reductions.columns)
       val keyColumns = keys.indices.map(reduced.column)
 
-      if (aggregates.isEmpty) reduced.project(node.resultExpressions)
-      else if (!givesResults) reduced.project(keyColumns ++ buffers.flatten)
-      else
+      if (aggregates.isEmpty) (reduced, node.resultExpressions)
+      else if (!givesResults) (reduced, keyColumns ++ buffers.flatten)
+      else {
         // Two steps, because Spark evaluates every function, even one in a branch not taken.
-        reduced
-          .project(keyColumns ++ functions(node).lazyZip(buffers).map(AggregateFunctions.evaluate))
-          .named(keys ++ node.aggregateAttributes)
-          .project(node.resultExpressions)
+        val values = functions(node).lazyZip(buffers).map(AggregateFunctions.evaluate)
+        (
+          reduced.project(keyColumns ++ values).named(keys ++ node.aggregateAttributes),
+          node.resultExpressions)
+      }
     }
   }
 

@@ -3,7 +3,7 @@ package io.ferro.operators
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.catalyst.util.ArrayData
-import org.apache.spark.sql.execution.ferro.Shim
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.{Dialect, RejectedFrequency}

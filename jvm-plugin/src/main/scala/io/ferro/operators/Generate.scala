@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.GenerateExec
 import org.apache.spark.sql.types._
 
-import io.ferro.plan.{Fusion, Table}
+import io.ferro.lower.{Fusion, Operator, Table}
 import io.ferro.wire.Unsupported
 
 /** Repeats each row once for each element, and then picks each copy's element by its number. */

@@ -9,10 +9,11 @@ import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.types.{DoubleType, FloatType}
 
-import io.ferro.plan.{FerroRules, Fusion, Postponed, Table}
+import io.ferro.expr.Failures
+import io.ferro.lower.{Fusion, GpuExec, InputOrder, Operator, Postponed, Table}
 import io.ferro.runtime.{NativeRDD, RegroupedRDD}
-import io.ferro.wire.Message.{fromString, record}
 import io.ferro.wire.Unsupported
+import io.ferro.wire.Message.{fromString, record}
 
 /** Every join of Spark's is the one native join. They differ in where their inputs come from. */
 private object Joins {
@@ -27,6 +28,9 @@ private object Joins {
 
     def inputs(node: P, fusion: Fusion): (Postponed, Postponed) =
       (Postponed(fusion.input(node.left)), Postponed(fusion.input(node.right)))
+
+    /** Spark's hash tables give the rows of a key from the last to the first. */
+    def lastFirst: Boolean = false
 
     def kind(node: P): String = node.joinType match {
       case _: InnerLike => "inner"
@@ -57,6 +61,7 @@ private object Joins {
         "left_keys" -> left.expressions(node.leftKeys),
         "right_keys" -> right.expressions(node.rightKeys),
         "condition" -> node.condition.map(condition => fusion.expressions(Seq(condition), both)),
+        "last_first" -> lastFirst,
         "kind" -> kind(node),
         "build" -> buildSide(node).map(s => fromString(if (s == BuildLeft) "left" else "right"))
       )
@@ -83,6 +88,8 @@ private object Joins {
 
     override def buildSide(node: BroadcastHashJoinExec): Option[BuildSide] = Some(node.buildSide)
 
+    override def lastFirst: Boolean = true
+
     override def inputs(node: BroadcastHashJoinExec, fusion: Fusion): (Postponed, Postponed) =
       withBroadcast(node, node.buildSide, fusion)
 
@@ -95,12 +102,32 @@ private object Joins {
 
   private object ShuffledHash extends Join[ShuffledHashJoinExec]("") {
     override def buildSide(node: ShuffledHashJoinExec): Option[BuildSide] = Some(node.buildSide)
+    override def lastFirst: Boolean = true
   }
 
   private object SortMerge
       extends Join[SortMergeJoinExec]("A hash join, sorted afterwards if the order may matter.") {
-    override def buildSide(node: SortMergeJoinExec): Option[BuildSide] = None
-    override def hashesSortedInput: Boolean = true
+
+    /** Only a left row that streams can stop at its first match, before a pair that fails. */
+    override def buildSide(node: SortMergeJoinExec): Option[BuildSide] = {
+      val stops = LeftExistence.unapply(node.joinType).isDefined
+      Option.when(stops && node.condition.exists(Failures.mayFail))(BuildRight)
+    }
+
+    override def hashesSortedInput(node: SortMergeJoinExec, child: Int): Boolean = true
+    override def keepsOrder(node: SortMergeJoinExec): Boolean = false
+
+    override def forFirstRows(node: SortMergeJoinExec): Operator[SortMergeJoinExec] =
+      if (node.joinType == FullOuter) this else StreamingMerge
+  }
+
+  /** One side stays sorted, and streams past the other's table in the order that Spark merges in. */
+  private object StreamingMerge extends Join[SortMergeJoinExec]("") {
+    override def buildSide(node: SortMergeJoinExec): Option[BuildSide] =
+      Some(if (node.joinType == RightOuter) BuildLeft else BuildRight)
+
+    override def hashesSortedInput(node: SortMergeJoinExec, child: Int): Boolean =
+      (child == 0) == (node.joinType == RightOuter)
   }
 
   private object NestedLoop
@@ -112,6 +139,9 @@ private object Joins {
 
     override def inputs(node: BroadcastNestedLoopJoinExec, fusion: Fusion): (Postponed, Postponed) =
       withBroadcast(node, node.buildSide, fusion)
+
+    override def keepsPartitions(node: BroadcastNestedLoopJoinExec): Boolean =
+      !preservesBuildSide(node.joinType, node.buildSide)
   }
 
   private object Cartesian extends Join[CartesianProductExec]("") {
@@ -141,15 +171,14 @@ private object Joins {
     def broadcast(child: SparkPlan) = {
       val table = fusion.broadcast(child)
       // An exchange whose types are supported is about to be replaced too.
-      if (child.isInstanceOf[BroadcastExchangeExec] || FerroRules.isOnGpu(child)) Postponed(table)
+      if (child.isInstanceOf[BroadcastExchangeExec] || GpuExec.gives(child)) Postponed(table)
       else throw Unsupported("Spark has built its broadcast side")
     }
     def streamed(child: SparkPlan) =
       if (preservesBuildSide(node.joinType, side))
         Postponed(
           fusion.batches(child.output)(RegroupedRDD.single(fusion.separately(_.input(child)))))
-      else if (node.conf.wholeStageEnabled) fusion.postponedInput(child)
-      else Postponed(fusion.input(child))
+      else fusion.lazyInput(node, child)
 
     if (side == BuildLeft) (broadcast(node.left), streamed(node.right))
     else (streamed(node.left), broadcast(node.right))

@@ -2,10 +2,10 @@ package io.ferro.operators
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SparkPlan}
-import org.apache.spark.sql.execution.ferro.Shim
+import org.apache.spark.sql.execution.ferro.shim.Shim
 
-import io.ferro.expr.CommonSubexpressions
-import io.ferro.plan.{Fusion, Postponed, Table}
+import io.ferro.expr.{CommonSubexpressions, Failures}
+import io.ferro.lower.{Fusion, Operator, Postponed, Table}
 
 /** Operators that look at one row at a time. */
 private object Projections {
@@ -25,17 +25,30 @@ private object Projections {
   }
 
   private object Filter extends Operator[FilterExec] with PredicateHelper {
-    override def lower(node: FilterExec, fusion: Fusion): Table = {
-      val condition = if (node.conf.wholeStageEnabled) asGenerated(node) else node.condition
-      fusion.input(node.child).filter(condition)
+    override def height: Int = 4
+
+    override def lower(node: FilterExec, fusion: Fusion): Table =
+      lowerPostponing(node, fusion).finish(node.output)
+
+    override def lowerPostponing(node: FilterExec, fusion: Fusion): Postponed = {
+      val input = fusion.lazyInput(node, node.child)
+      val steps = if (node.conf.wholeStageEnabled) asGenerated(node) else Seq(node.condition)
+      // A step that reads a column that may fail sees only the rows that passed the steps before it.
+      val failing = AttributeSet(input.pending.filter(Failures.mayFail).map(_.toAttribute))
+      val firsts = failing.toSeq.map(column => steps.indexWhere(_.references.contains(column)))
+      val edges = (0 +: firsts.filter(_ > 0) :+ steps.length).distinct.sorted
+      edges.zip(edges.tail).foldLeft(input) { case (rows, (start, end)) =>
+        val run = steps.slice(start, end)
+        rows.computeFor(run).map(_.filter(inTurn(run, node)))
+      }
     }
 
     /**
-     * The condition as Spark's generated code evaluates it, which decides what rows can raise. That
+     * The conjuncts as Spark's generated code evaluates them, which decides what rows can raise. That
      * code tests a column for null just before its first use, leaves the other null tests to the
      * end, and drops a row at the first conjunct that is false or null.
      */
-    private def asGenerated(node: FilterExec): Expression = {
+    private def asGenerated(node: FilterExec): Seq[Expression] = {
       val (nullTests, others) = splitConjunctivePredicates(node.condition).partition {
         case IsNotNull(child) => isNullIntolerant(child)
         case _ => false
@@ -54,7 +67,10 @@ private object Projections {
         case IsNotNull(column: Attribute) => !tested.contains(column)
         case _ => true
       }
-      val steps = first ++ last
+      first ++ last
+    }
+
+    private def inTurn(steps: Seq[Expression], node: FilterExec): Expression = {
       val output = AttributeSeq(node.output)
       val stoppingAtNull = steps.init.map { step =>
         val mayBeNull = BindReferences.bindReference(step, output).nullable
@@ -65,6 +81,8 @@ private object Projections {
   }
 
   private object Expand extends Operator[ExpandExec]("Rollup, cube and grouping sets.") {
+    override def keepsPositions(node: ExpandExec): Boolean = false
+
     override def lower(node: ExpandExec, fusion: Fusion): Table = {
       val input = fusion.input(node.child)
       input.followedBy("expand", "projections" -> node.projections.map(input.expressions))

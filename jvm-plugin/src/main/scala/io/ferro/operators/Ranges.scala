@@ -3,13 +3,13 @@ package io.ferro.operators
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.types.LongType
 
-import io.ferro.plan.{Fusion, Table}
+import io.ferro.lower.{Fusion, Operator, Table}
 import io.ferro.runtime.{ParameterRDD, ParameterSlot}
 import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.{record, struct}
 
 /** Operators that make rows out of nothing. */
-private object Sources {
+private object Ranges {
   def all: Seq[Operator[_ <: SparkPlan]] = Seq(Range, OneRow)
 
   private object Range extends Operator[RangeExec] {

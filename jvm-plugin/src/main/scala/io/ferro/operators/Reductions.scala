@@ -2,11 +2,12 @@ package io.ferro.operators
 
 import scala.collection.mutable
 
-import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
+import org.apache.spark.sql.catalyst.expressions.{Add, Attribute, EvalMode, Expression, If, Literal}
+import org.apache.spark.sql.catalyst.trees.{CurrentOrigin, Origin}
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.{OrderKey, ValueOfKey}
-import io.ferro.plan.{Inputs, Table}
+import io.ferro.lower.{Inputs, Table}
 import io.ferro.wire.{Message, Types}
 import io.ferro.wire.Message.{fromInt, record}
 
@@ -30,8 +31,21 @@ private final class Reductions(inputs: Inputs) {
   }
 
   /** `overflow` is `wrap`, `null` or `raise`. */
-  def sum(input: Expression, result: DataType, overflow: String): Attribute =
-    one("sum", input, result, "result" -> Types.translate(result), "overflow" -> overflow)
+  def sum(input: Expression, result: DataType, overflow: String): Expression = {
+    def sum(overflow: String) = record(
+      "sum",
+      "input" -> positionOf(input),
+      "result" -> Types.translate(result),
+      "overflow" -> overflow)
+    if (overflow != "raise") add(sum(overflow), Seq(result), nullable = true).head
+    else {
+      val columns = add(sum("flag"), Seq(result, BooleanType), nullable = true)
+      // Spark builds its sum in the planner, so the error quotes no part of the query.
+      val failure =
+        CurrentOrigin.withOrigin(Origin())(Add(Literal(Long.MaxValue), Literal(1L), EvalMode.ANSI))
+      If(columns.last, failure, columns.head)
+    }
+  }
 
   def min(input: Expression): Expression = OrderKey.choosing(input)(x => one("min", x, x.dataType))
   def max(input: Expression): Expression = OrderKey.choosing(input)(x => one("max", x, x.dataType))
@@ -57,12 +71,10 @@ private final class Reductions(inputs: Inputs) {
   def pick(end: String, input: Expression, ignoreNulls: Boolean): Attribute =
     one(end, input, input.dataType, "ignore_nulls" -> ignoreNulls)
 
-  def moments(input: Expression): Seq[Attribute] =
-    threeMoments(record("moments", "input" -> inputs.positionOf(input)))
-
-  def mergeMoments(buffer: Seq[Expression]): Seq[Attribute] = {
-    val fields = Seq("count", "mean", "m2").zip(buffer.map(b => fromInt(inputs.positionOf(b))))
-    threeMoments(record("merge_moments", fields: _*))
+  /** The count, the mean and the sum of squared deviations: of a value, or of three such columns. */
+  def moments(columns: Expression*): Seq[Attribute] = {
+    val moments = record("moments", "inputs" -> columns.map(column => fromInt(positionOf(column))))
+    add(moments, Seq.fill(3)(DoubleType), nullable = false)
   }
 
   /** The first `width` fields of the buffer of `kurtosis` or, for a pair, of `corr`. */
@@ -88,9 +100,6 @@ private final class Reductions(inputs: Inputs) {
       BinaryType,
       shape :+ ("null_if_empty" -> Message.Bool(nullIfEmpty)): _*)
   }
-
-  private def threeMoments(reduction: Message) =
-    add(reduction, Seq.fill(3)(DoubleType), nullable = false)
 
   private def one(name: String, input: Expression, result: DataType, more: (String, Message)*) = {
     val fields = ("input" -> fromInt(inputs.positionOf(input))) +: more

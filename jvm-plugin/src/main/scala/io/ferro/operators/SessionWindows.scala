@@ -4,12 +4,12 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max
 import org.apache.spark.sql.execution.aggregate.UpdatingSessionsExec
 
+import io.ferro.lower.{Fusion, InputOrder, Operator, Table}
 import io.ferro.operators.WindowBuilder.{EarlierRows, UpToThisRow, WholePartition}
-import io.ferro.plan.{Fusion, Table}
 import io.ferro.wire.Unsupported
 
 /** Session windows. Spark gives each row one of its own, and those that overlap become one. */
-private object Sessions
+private object SessionWindows
     extends Operator[UpdatingSessionsExec]("`session_window` with a `DISTINCT` aggregate.") {
 
   override def height: Int = 11

@@ -2,37 +2,76 @@ package io.ferro.operators
 
 import scala.reflect.ClassTag
 
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.SortOrder
+import org.apache.spark.sql.catalyst.plans.logical
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.ferro.Shuffle
+import org.apache.spark.sql.execution.aggregate.SortAggregateExec
+import org.apache.spark.sql.execution.ferro.shuffle.Shuffle
+import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 
-import io.ferro.plan.{Fusion, Table}
+import io.ferro.expr.Failures
+import io.ferro.lower.{Fusion, GpuColumnarToRow, GpuOperator, InputOrder, Operator, Table}
+import io.ferro.wire.Unsupported
 
 /** Sorts, limits, and the two together. */
 private object Sorts {
   def all: Seq[Operator[_ <: SparkPlan]] = Seq(Sort, TopN, LocalLimit, GlobalLimit, CollectLimit)
 
-  private object Sort extends Operator[SortExec] {
+  object Sort extends Operator[SortExec] {
     override def height: Int = 4
     override def inputOrder(node: SortExec): InputOrder = InputOrder.Ignored
 
-    override def lower(node: SortExec, fusion: Fusion): Table =
+    override def lower(node: SortExec, fusion: Fusion): Table = {
+      // A range partitioning has evaluated all keys of all rows.
+      if (!node.global || node.child.outputPartitioning == SinglePartition)
+        requireSafeTies(node.sortOrder)
       fusion.input(node.child).sort(node.sortOrder)
+    }
   }
+
+  private def requireSafeTies(order: Seq[SortOrder]): Unit =
+    order.drop(1).map(_.child).find(Failures.mayFail).foreach { key =>
+      throw Unsupported(s"${key.sql} may fail, and Spark evaluates it only to break a tie")
+    }
 
   private object TopN extends Operator[TakeOrderedAndProjectExec]("`ORDER BY` with `LIMIT`.") {
     override def height: Int = 6
-    override def inputOrder(node: TakeOrderedAndProjectExec): InputOrder = InputOrder.Ignored
+    override def inputOrder(node: TakeOrderedAndProjectExec): InputOrder =
+      if (isSortedAlready(node)) InputOrder.Needed else InputOrder.Ignored
+
+    /** Spark then reads only the first rows of each partition. Ferro's hashing would lose the order. */
+    private def isSortedAlready(node: TakeOrderedAndProjectExec) =
+      SortOrder.orderingSatisfies(node.child.outputOrdering, node.sortOrder) && !node.child.exists {
+        case _: SortMergeJoinExec | _: SortAggregateExec => true
+        case gpu: GpuOperator => !gpu.operator.keepsOrder(gpu.original)
+        case _ => false
+      }
 
     override def lower(node: TakeOrderedAndProjectExec, fusion: Fusion): Table = {
+      requireSafeTies(node.sortOrder)
       def top(input: Table) = input.sort(node.sortOrder, Some(node.limit))
-      val candidates = gathered(node.child, fusion)(local => top(local.input(node.child)))
+      val candidates = gathered(node.child, fusion, inOrder = false) { local =>
+        val rows = local.input(node.child)
+        if (isSortedAlready(node)) rows.slice(0, node.limit) else top(rows)
+      }
       top(candidates).slice(node.offset, -1).project(node.projectList)
     }
   }
 
   private abstract class Limit[P <: LimitExec: ClassTag] extends Operator[P] {
     override def height: Int = 3
-    override def inputOrder(node: P): InputOrder = InputOrder.Needed
+
+    /** Spark drops a query's sort where a join has put the rows in that order. */
+    override def inputOrder(node: P): InputOrder =
+      if (node.logicalLink.forall(asksForOrder)) InputOrder.Needed else InputOrder.PicksRows
+
+    private def asksForOrder(plan: logical.LogicalPlan): Boolean = plan match {
+      case _: logical.Sort => true
+      case _: logical.Join | _: logical.Aggregate => false
+      case _ => plan.children.exists(asksForOrder)
+    }
   }
 
   private object LocalLimit extends Limit[LocalLimitExec] {
@@ -47,15 +86,28 @@ private object Sorts {
 
   private object CollectLimit extends Limit[CollectLimitExec] {
     override def lower(node: CollectLimitExec, fusion: Fusion): Table =
-      gathered(node.child, fusion)(firstRows(node, _)).slice(node.offset, node.limit)
+      gathered(node.child, fusion, inOrder = true)(firstRows(node, _)).slice(
+        node.offset,
+        node.limit)
+
+    /** As in Spark, this runs only as many partitions as it needs, and no shuffle. */
+    override def collect(node: CollectLimitExec): Option[Array[InternalRow]] = {
+      val first = new GpuOperator(LocalLimitExec(node.limit, node.child), LocalLimit)
+      val rows = GpuColumnarToRow(first)
+      Some((if (node.limit >= 0) rows.executeTake(node.limit) else rows.executeCollect()).drop(
+        node.offset))
+    }
   }
 
   private def firstRows(node: LimitExec, fusion: Fusion): Table =
     fusion.postponedInput(node.child).map(_.slice(0, node.limit)).finish(node.output)
 
   /** What the plan `local` leaves of each partition of `child`, all in one partition. */
-  private def gathered(child: SparkPlan, fusion: Fusion)(local: Fusion => Table): Table =
+  private def gathered(
+      child: SparkPlan,
+      fusion: Fusion,
+      inOrder: Boolean)(local: Fusion => Table): Table =
     fusion.batches(child.output) {
-      Shuffle.toOnePartition(Fusion.run(fusion.spark, largeTasks = true)(local))
+      Shuffle.toOnePartition(Fusion.run(fusion.spark, largeTasks = true)(local), inOrder)
     }
 }

@@ -1,9 +1,9 @@
 package io.ferro.operators
 
 import org.apache.spark.sql.execution.{CoalesceExec, SparkPlan, UnionExec}
-import org.apache.spark.sql.execution.ferro.Shim
+import org.apache.spark.sql.execution.ferro.shim.Shim
 
-import io.ferro.plan.{Fusion, Table}
+import io.ferro.lower.{Fusion, Operator, Table}
 import io.ferro.runtime.RegroupedRDD
 
 /** Operators that only choose which task reads which partitions. */

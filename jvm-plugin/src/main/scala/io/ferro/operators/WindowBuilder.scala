@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.types._
 
-import io.ferro.plan.{Inputs, Table}
+import io.ferro.lower.{Inputs, Table}
 import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.{fromInt, record, variant}
 

@@ -10,7 +10,7 @@ import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.CalendarInterval
 
 import io.ferro.expr.OrderKey
-import io.ferro.plan.{Inputs, Table}
+import io.ferro.lower.{Inputs, Table}
 import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.variant
 

@@ -3,15 +3,17 @@ package io.ferro.operators
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.aggregate.{Max, Min}
+import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateExpression, Max, Min}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 
-import io.ferro.plan.{Fusion, Table}
+import io.ferro.expr.Failures
+import io.ferro.lower.{Fusion, InputOrder, Operator, Table}
+import io.ferro.wire.Unsupported
 
 /** Window functions, over input that a sort below has put in order. */
 private object Windows {
-  def all: Seq[Operator[_ <: SparkPlan]] = Seq(Window, GroupLimit, Sessions)
+  def all: Seq[Operator[_ <: SparkPlan]] = Seq(Window, GroupLimit, SessionWindows)
 
   private object Window
       extends Operator[WindowExec](
@@ -30,12 +32,24 @@ private object Windows {
       val values = mutable.ArrayBuffer.empty[Alias]
       val results = node.windowExpression.toVector.map(_.transformDown {
         case WindowExpression(function, spec) =>
+          requireSafeArguments(function)
           values += Alias(window.add(function, spec.frameSpecification), "window")()
           values.last.toAttribute
       })
       val kept = source.columns.indices.map(source.column)
       // Two steps, because Spark evaluates every function, even one in a branch not taken.
       window.appending(values.toSeq).project(kept ++ results)
+    }
+
+    /** The analyzer has moved nearly all that is computed into a projection below. */
+    private def requireSafeArguments(function: Expression): Unit = {
+      val arguments = function match {
+        case aggregate: AggregateExpression => aggregate.aggregateFunction.children
+        case other => other.children
+      }
+      arguments.find(Failures.mayFail).foreach { argument =>
+        throw Unsupported(s"${argument.sql} may fail in a row that no frame reaches")
+      }
     }
 
     /**

@@ -6,9 +6,11 @@ import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys
 import org.apache.spark.sql.catalyst.plans._
 import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.plans.logical.statsEstimation.EstimationUtils
+import org.apache.spark.sql.execution.ferro.broadcast.Repeatable
 import org.apache.spark.sql.internal.SQLConf
 
 import io.ferro.expr.Translator
+import io.ferro.lower.LazyColumns
 import io.ferro.wire.{Types, Unsupported}
 
 /**
@@ -53,7 +55,8 @@ private final class JoinChoices(query: LogicalPlan, broadcastLimit: Long, conf: 
   def withLargeBroadcasts(plan: LogicalPlan): LogicalPlan = plan match {
     case join: Join if join.hint == JoinHint.NONE && !isBroadcastAlready(join) =>
       def suits(side: LogicalPlan, other: LogicalPlan) =
-        bytes(side) <= broadcastLimit && bytes(side) * LeastRatio <= bytes(other)
+        bytes(side) <= broadcastLimit && bytes(side) * LeastRatio <= bytes(other) &&
+          (bytes(side) <= conf.autoBroadcastJoinThreshold || Repeatable.mayStayResident(Some(side)))
       val hint =
         if (canBuildBroadcastRight(join.joinType) && suits(join.right, join.left)) BroadcastRight
         else if (canBuildBroadcastLeft(join.joinType) && suits(join.left, join.right)) BroadcastLeft
@@ -122,7 +125,7 @@ private object JoinChoices {
   /** Sides of more equal sizes are shuffled, which also partitions them for the joins above. */
   private val LeastRatio = 3
 
-  private val Ours = Some(HintInfo(Some(BROADCAST)))
+  private val Ours = LazyColumns.OwnBroadcast
   val BroadcastLeft: JoinHint = JoinHint(Ours, None)
   val BroadcastRight: JoinHint = JoinHint(None, Ours)
 

@@ -7,11 +7,11 @@ import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.{JOIN, SCALAR_SUBQUERY}
-import org.apache.spark.sql.execution.ferro.SparkInternals
+import org.apache.spark.sql.execution.ferro.shuffle.ResidentOutput
 import org.apache.spark.sql.internal.SQLConf
 
-import io.ferro.Settings
-import io.ferro.plan.Capacity
+import io.ferro.conf.Settings
+import io.ferro.runtime.Capacity
 
 /**
  * Rearranges joins so that large tables are seldom shuffled. It runs last in Spark's optimizer, when
@@ -68,7 +68,7 @@ object JoinPlanning extends Rule[LogicalPlan] with PredicateHelper {
   /** Without AQE a broadcast has a time limit, and without the resident shuffle a size limit. */
   private def broadcastLimit: Long =
     if (conf.contains(SQLConf.AUTO_BROADCASTJOIN_THRESHOLD.key) || !conf.adaptiveExecutionEnabled ||
-      !SparkInternals.hasResidentShuffle) conf.autoBroadcastJoinThreshold
+      !ResidentOutput.isOn) conf.autoBroadcastJoinThreshold
     else Capacity.current.broadcastBytes.max(conf.autoBroadcastJoinThreshold)
 
   private def keepsBloomFilters =

@@ -4,35 +4,51 @@ import org.apache.spark.SparkException
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive._
 import org.apache.spark.sql.execution.command.{DataWritingCommandExec, ExecutedCommandExec}
-import org.apache.spark.sql.execution.datasources.WriteFilesExec
-import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
+import org.apache.spark.sql.execution.datasources.{SaveIntoDataSourceCommand, WriteFilesExec}
+import org.apache.spark.sql.execution.datasources.v2.{
+  V1FallbackWriters,
+  V2CommandExec,
+  V2ExistingTableWriteExec
+}
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
-import org.apache.spark.sql.execution.ferro.GpuWriteFiles
 import org.apache.spark.sql.internal.SQLConf
 import org.slf4j.LoggerFactory
 
-import io.ferro.Settings
+import io.ferro.conf.Settings
 
-/** Says why an operator stays on Spark: in the log or, under `strict`, as an error. */
-private final class Fallbacks(conf: SQLConf) {
-  private val strict = Settings.Strict(conf)
+/** Hears why an operator stays on Spark. */
+abstract class Fallbacks {
+  protected def left(node: SparkPlan, reason: String): Unit
 
-  def report(node: SparkPlan, reason: String): Unit = node match {
+  final def report(node: SparkPlan, reason: String): Unit = node match {
     case cache: TableCacheQueryStageExec => report(cache.plan, reason)
-    case _ if Fallbacks.computesNothing(node) =>
-    case _ if DryRun.isOn => DryRun.tally.foreach(_.onSpark(node, reason))
-    case _ =>
-      val text = s"Ferro leaves ${node.nodeName.trim} to Spark: $reason"
-      if (strict) throw new SparkException(s"$text (an error because ${Settings.Strict.key} is on)")
-      LoggerFactory.getLogger("io.ferro").warn(text)
+    case _ if Fallbacks.isSparksWrite(node) => left(node, "only Spark writes to this target")
+    case _ => if (!Fallbacks.computesNothing(node)) left(node, reason)
   }
 }
 
-private object Fallbacks {
+object Fallbacks {
+
+  /** Says it in the log or, under `strict`, as an error. */
+  def loud(conf: SQLConf): Fallbacks = new Fallbacks {
+    override protected def left(node: SparkPlan, reason: String): Unit = {
+      val text = s"Ferro leaves ${node.nodeName.trim} to Spark: $reason"
+      if (Settings.Strict(conf))
+        throw new SparkException(s"$text (an error because ${Settings.Strict.key} is on)")
+      LoggerFactory.getLogger("io.ferro").warn(text)
+    }
+  }
+
+  /** A write that has no `WriteFiles` to speak for it. The `noop` format writes nothing. */
+  private def isSparksWrite(node: SparkPlan): Boolean = node match {
+    case command: DataWritingCommandExec => !command.child.exists(_.isInstanceOf[WriteFilesExec])
+    case ExecutedCommandExec(command) => command.isInstanceOf[SaveIntoDataSourceCommand]
+    case write: V2ExistingTableWriteExec => !write.write.getClass.getName.contains(".noop.")
+    case _ => node.isInstanceOf[V1FallbackWriters]
+  }
 
   /** Commands, rows that are in the JVM to begin with, and Spark's own plumbing. */
   private def computesNothing(node: SparkPlan): Boolean = node match {
-    case write: WriteFilesExec => !GpuWriteFiles.isParquet(write)
     case _: ExecutedCommandExec | _: DataWritingCommandExec | _: V2CommandExec |
         _: CommandResultExec =>
       true

@@ -4,10 +4,18 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastPartitioning
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, QueryStageExec}
-import org.apache.spark.sql.execution.exchange.{Exchange, ReusedExchangeExec}
+import org.apache.spark.sql.execution.exchange.Exchange
 
-import io.ferro.Settings
+import io.ferro.conf.Settings
+import io.ferro.lower.{
+  GpuBroadcastToRows,
+  GpuColumnarToRow,
+  GpuExec,
+  GpuOperator,
+  GpuRowToColumnar,
+  GpuTransition,
+  Observed
+}
 
 /**
  * Ferro's two steps around Spark's insertion of row transitions.
@@ -17,12 +25,16 @@ import io.ferro.Settings
  */
 final class FerroRules(session: SparkSession) extends ColumnarRule {
 
-  override def preColumnarTransitions: Rule[SparkPlan] = plan =>
-    if (Settings.Enabled(session.sessionState.conf)) new Replacement(session).of(plan) else plan
+  override def preColumnarTransitions: Rule[SparkPlan] = plan => {
+    val conf = session.sessionState.conf
+    val mode = if (Settings.Strict(conf)) "operator" else Settings.Fallback(conf)
+    if (Settings.Enabled(conf)) new Replacement(session, Fallbacks.loud(conf), mode).of(plan)
+    else plan
+  }
 
   /** Runs even if Ferro is disabled, since a stage below may have finished before it was. */
   override def postColumnarTransitions: Rule[SparkPlan] = _.transformUp {
-    case ColumnarToRowExec(child) if FerroRules.isOnGpu(child) =>
+    case ColumnarToRowExec(child) if GpuExec.gives(child) =>
       if (isBroadcast(child)) child else GpuColumnarToRow(child)
     case transition: GpuTransition => transition
     // Spark 3.5 gives rows to a node that can give both rows and batches.
@@ -38,14 +50,9 @@ final class FerroRules(session: SparkSession) extends ColumnarRule {
         case RowToColumnarExec(rows) => GpuRowToColumnar(rows)
         case batches => batches
       }
-    case script: BaseScriptTransformationExec =>
-      script.mapChildren {
-        case relay: GpuRelay => relay
-        case rows => if (rows.exists(FerroRules.isOnGpu)) GpuRelay(rows) else rows
-      }
     case join if join.children.length > 1 =>
       join.mapChildren { child =>
-        if (child.supportsColumnar && FerroRules.isOnGpu(child) && isBroadcast(child))
+        if (child.supportsColumnar && GpuExec.gives(child) && isBroadcast(child))
           GpuBroadcastToRows(child)
         else child
       }
@@ -55,13 +62,10 @@ final class FerroRules(session: SparkSession) extends ColumnarRule {
     !plan.isInstanceOf[GpuOperator] && plan.outputPartitioning.isInstanceOf[BroadcastPartitioning]
 }
 
-object FerroRules {
-
-  /** Whether a Gpu node gives the output of `plan`, perhaps through AQE's wrappers. */
-  def isOnGpu(plan: SparkPlan): Boolean = plan match {
-    case stage: QueryStageExec => isOnGpu(stage.plan)
-    case read: AQEShuffleReadExec => isOnGpu(read.child)
-    case reused: ReusedExchangeExec => isOnGpu(reused.child)
-    case other => other.isInstanceOf[GpuExec]
+/** Before AQE cuts a plan into stages, which do not show what is above them. */
+object MarkObserved extends Rule[SparkPlan] {
+  override def apply(plan: SparkPlan): SparkPlan = {
+    Observed.mark(plan)
+    plan
   }
 }

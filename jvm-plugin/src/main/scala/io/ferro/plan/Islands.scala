@@ -4,6 +4,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.types._
 
+import io.ferro.lower.{GpuExec, GpuOperator, GpuTransition, SparkCalls}
+
 /**
  * Gives back to Spark the work that would cost more to move to the device than it saves there.
  *
@@ -45,7 +47,7 @@ private object Islands {
     case gpu: GpuOperator if isLight(gpu.original) =>
       val below = gpu.children.map(island)
       Option.when(below.forall(_.isDefined))(gpu +: below.flatten.flatten)
-    case other => Option.unless(FerroRules.isOnGpu(other))(Nil)
+    case other => Option.unless(GpuExec.gives(other))(Nil)
   }
 
   private def isLight(node: SparkPlan) = node match {
@@ -55,7 +57,7 @@ private object Islands {
   }
 
   private def isSmall(island: Seq[GpuOperator]): Boolean = {
-    val inputs = island.flatMap(_.children).filterNot(FerroRules.isOnGpu)
+    val inputs = island.flatMap(_.children).filterNot(GpuExec.gives)
     val moved = (island.head +: inputs).map(_.output.length.max(1)).sum
     island.map(saving).sum < MoveSteps * moved
   }
@@ -66,7 +68,7 @@ private object Islands {
   /** Not below a join or a limit, whose dropped rows only a Gpu projection can skip. */
   private def isAtEdge(project: GpuOperator, reader: Option[SparkPlan]) = reader.forall {
     case gpu: GpuOperator if gpu.children.length > 1 || isLight(gpu.original) => false
-    case _ => !project.children.exists(FerroRules.isOnGpu)
+    case _ => !project.children.exists(GpuExec.gives)
   }
 
   /** The steps that the kernels take from Spark, less the moves for the parts that they lack. */

@@ -1,18 +1,26 @@
 package io.ferro.plan
 
+import scala.util.Try
+
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive._
-import org.apache.spark.sql.execution.datasources.WriteFilesExec
+import org.apache.spark.sql.execution.command.DataWritingCommandExec
+import org.apache.spark.sql.execution.datasources.{
+  InsertIntoHadoopFsRelationCommand,
+  WriteFilesExec
+}
 import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleOrigin}
-import org.apache.spark.sql.execution.ferro.GpuWriteFiles
+import org.apache.spark.sql.execution.ferro.files.GpuWriteFiles
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.internal.SQLConf
 
-import io.ferro.Settings
-import io.ferro.operators.Operator
+import io.ferro.conf.Settings
+import io.ferro.lower.GpuExec
+import io.ferro.modules.Modules
+import io.ferro.runtime.Capacity
 
 /**
  * Coalesces the shuffle reads of a stage that Ferro runs further than AQE did, to suit [[Capacity]].
@@ -41,7 +49,7 @@ final class MergeReducers(session: SparkSession) extends AQEShuffleReadRule {
     val first = group.head
     val reducers = first.stage.shuffle.numPartitions
     val isOurs = group.map(_.stage).forall { stage =>
-      FerroRules.isOnGpu(stage) && isSupported(stage.shuffle) &&
+      GpuExec.gives(stage) && isSupported(stage.shuffle) &&
       stage.shuffle.numPartitions == reducers
     }
     val tasks =
@@ -102,12 +110,12 @@ private object MergeReducers {
 
   /** Work on Spark, or a join whose work the size of its input says little about. */
   private def needsSmallTasks(node: SparkPlan) = node match {
-    case GpuWriteFiles.ParquetCommand(write) => !GpuWriteFiles.canReplace(write)
-    case _: WriteFilesExec => false // The command above it decides.
+    case DataWritingCommandExec(_: InsertIntoHadoopFsRelationCommand, _: WriteFilesExec) => false
+    case write: WriteFilesExec => Try(GpuWriteFiles.replacing(write, Modules.sinks)).isFailure
     case _: BroadcastNestedLoopJoinExec | _: CartesianProductExec => true
     case _: QueryStageExec | _: AQEShuffleReadExec => false
     case _ =>
-      Operator.of(node).isEmpty ||
+      Modules.operatorFor(node).isEmpty ||
       node.expressions.exists(_.exists(_.isInstanceOf[UserDefinedExpression]))
   }
 

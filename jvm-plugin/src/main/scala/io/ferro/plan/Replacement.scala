@@ -5,24 +5,38 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.LeftExistence
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.command.DataWritingCommandExec
+import org.apache.spark.sql.execution.datasources.{
+  InsertIntoHadoopFsRelationCommand,
+  WriteFilesExec
+}
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase
 import org.apache.spark.sql.execution.exchange.{
   BroadcastExchangeExec,
   Exchange,
   ShuffleExchangeExec
 }
-import org.apache.spark.sql.execution.ferro.{
-  GpuBroadcastExchange,
-  GpuShuffleExchange,
-  GpuSubqueryBroadcast,
-  GpuWriteFiles,
-  Shim
-}
+import org.apache.spark.sql.execution.ferro.broadcast.{GpuBroadcastExchange, GpuSubqueryBroadcast}
+import org.apache.spark.sql.execution.ferro.files.GpuWriteFiles
+import org.apache.spark.sql.execution.ferro.shim.Shim
+import org.apache.spark.sql.execution.ferro.shuffle.GpuShuffleExchange
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 
-import io.ferro.Settings
 import io.ferro.expr.Dialect
-import io.ferro.operators.{InputOrder, Operator}
+import io.ferro.lower.{
+  Fusion,
+  GpuColumnarToRow,
+  GpuExec,
+  GpuOperator,
+  GpuRowToColumnar,
+  InputOrder,
+  LazyColumns,
+  Observed,
+  Operator,
+  SparkCalls
+}
+import io.ferro.modules.Modules
+import io.ferro.operators.CoreOperators
 import io.ferro.wire.Unsupported
 
 /**
@@ -31,53 +45,71 @@ import io.ferro.wire.Unsupported
  * Ferro hashes where Spark sorts, but Spark has already dropped every sort that a sort-merge join
  * or a sort aggregate made redundant. So the walk goes from the top, carrying whether anything above
  * may rely on the order of the rows, and sorts again only where something may.
+ *
+ * @param mode
+ *   a value of `spark.ferro.fallback`
  */
-private final class Replacement(session: SparkSession) {
-  private val conf = session.sessionState.conf
-  private val fallbacks = new Fallbacks(conf)
-  private val mode =
-    if (Settings.Strict(conf) && !DryRun.isOn) "operator" else Settings.Fallback(conf)
+final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: String) {
+  import Replacement._
 
   def of(plan: SparkPlan): SparkPlan =
     if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
       fallbacks.report(plan, "it is part of a streaming query")
       plan
     } else {
-      val replaced = replace(plan, orderMatters = true, fileMatters = false)
+      Observed.mark(plan)
+      val replaced = replace(plan, Above(InputOrder.Needed))
       if (mode == "auto") new Islands(fallbacks).prune(replaced) else replaced
     }
 
-  /**
-   * @param fileMatters
-   *   whether a node above asks which file its row is from. Only Spark's scan says, and only while
-   *   no operator in between reads ahead.
-   */
-  private def replace(plan: SparkPlan, orderMatters: Boolean, fileMatters: Boolean): SparkPlan =
-    withGpuPruning(plan) match {
-      case done: GpuExec => done
-      case command @ GpuWriteFiles.ParquetCommand(write) =>
-        val node = write.copy(child = replace(write.child, orderMatters = true, fileMatters))
-        node.copyTagsFrom(write)
-        val gpu = attempt(node)(GpuWriteFiles.replacing(node))
-        command.withNewChildren(Seq(gpu.getOrElse(node)))
-      case exchange: Exchange =>
-        val node = exchange.mapChildren(replace(_, orderMatters = false, asksForFile(exchange)))
-        val trial = trialOf(node)
-        attempt(node)(replaceExchange(node, trial)).fold(node)(tagged(_, node, trial))
-      case node =>
-        val trial = trialOf(node)
-        val operator = attempt(node) {
-          if (fileMatters) throw Unsupported("an operator above it asks for the input file")
-          val found = Operator.of(node).getOrElse(throw Unsupported(whyMissing(node)))
-          Dialect.checkOperator(node)
-          found.lower(node, trial)
-          found
+  private def replace(plan: SparkPlan, above: Above): SparkPlan = withGpuPruning(plan) match {
+    case done: GpuExec => done
+    case command @ DataWritingCommandExec(
+          _: InsertIntoHadoopFsRelationCommand,
+          write: WriteFilesExec) =>
+      val node = write.copy(child = replace(write.child, Above(InputOrder.Needed)))
+      node.copyTagsFrom(write)
+      val gpu = attempt(node)(GpuWriteFiles.replacing(node, Modules.sinks))
+      command.withNewChildren(Seq(gpu.getOrElse(node)))
+    case exchange: Exchange =>
+      val order = if (Observed.of(exchange.child) == Observed.Positions) InputOrder.Needed
+      else InputOrder.Ignored
+      val node = exchange.mapChildren(replace(_, Above(order, asksForFile(exchange))))
+      val trial = trialOf(node)
+      attempt(node)(replaceExchange(node, trial)).fold(node)(tagged(_, node, trial))
+    case node =>
+      val trial = trialOf(node)
+      val operator = attempt(node) {
+        val found = operatorFor(node, above)
+        found.lower(node, trial)
+        found
+      }
+      operator.map(replaceOperator(node, _, trial, above.order)).getOrElse {
+        val order = if (node.isInstanceOf[SortExec]) InputOrder.Ignored else InputOrder.Needed
+        val drops = above.dropsRowsFirst || !node.isInstanceOf[ProjectExec]
+        node.mapChildren { child =>
+          val isLazy = LazyColumns.source(node).exists(_ eq child)
+          replace(child, Above(order, above.asksForFile || asksForFile(node), drops && isLazy))
         }
-        operator.map(replaceOperator(node, _, trial, orderMatters)).getOrElse {
-          val needsFile = fileMatters || asksForFile(node)
-          node.mapChildren(replace(_, !node.isInstanceOf[SortExec], needsFile))
-        }
+      }
+  }
+
+  /** Throws `Unsupported` if there is none, or if Spark's operators above could tell the difference. */
+  private def operatorFor(node: SparkPlan, above: Above): Operator[SparkPlan] = {
+    if (above.asksForFile) throw Unsupported("an operator above it asks for the input file")
+    val found = Modules.operatorFor(node).getOrElse(throw Unsupported(whyMissing(node)))
+    Dialect.checkOperator(node)
+    if (above.dropsRowsFirst && LazyColumns.mayFail(node))
+      throw Unsupported(
+        "a column may fail in a row that Spark's operator above it would drop first")
+    val isFaithful = Observed.of(node) match {
+      case Observed.Not => true
+      case Observed.Partitions => found.keepsPartitions(node)
+      case Observed.Positions => found.keepsPartitions(node) && found.keepsPositions(node)
     }
+    if (!isFaithful) throw Unsupported(Observed.Reason)
+    if (above.order == InputOrder.PicksRows) found.forFirstRows(node) else found
+  }
 
   private def trialOf(node: SparkPlan) =
     Fusion.trial(session.sparkContext, callsSpark = mode != "operator" && !stopsAtFirstMatch(node))
@@ -93,25 +125,26 @@ private final class Replacement(session: SparkSession) {
       node: SparkPlan,
       op: Operator[SparkPlan],
       trial: Fusion,
-      orderMatters: Boolean) = {
-    val inputOrderMatters = op.inputOrder(node) match {
-      case InputOrder.Needed => true
-      case InputOrder.Ignored => false
-      case InputOrder.PassedOn => orderMatters
+      order: InputOrder) = {
+    val inputOrder = op.inputOrder(node) match {
+      case InputOrder.PassedOn => order
+      case own => own
     }
-    val children = node.children.lazyZip(node.requiredChildOrdering).map { (child, required) =>
-      val input = child match {
-        // A sort by more than the required keys is the user's.
-        case SortExec(order, false, unsorted, _)
-            if op.hashesSortedInput && order.length == required.length =>
-          unsorted
-        case _ => child
-      }
-      replace(input, inputOrderMatters, fileMatters = false)
+    val children = node.children.zipWithIndex.map {
+      // A sort by more than the required keys is the user's.
+      case (SortExec(keys, false, unsorted, _), at)
+          if op.hashesSortedInput(node, at) && keys.length == node.requiredChildOrdering(
+            at).length =>
+        replace(unsorted, Above(inputOrder))
+      case (child, _) => replace(child, Above(inputOrder))
     }
-    val gpu = tagged(new GpuOperator(node.withNewChildren(children)), node, trial)
-    if (orderMatters && !op.keepsOrder(node) && node.outputOrdering.nonEmpty)
-      new GpuOperator(SortExec(node.outputOrdering, global = false, gpu))
+    val gpu = tagged(new GpuOperator(node.withNewChildren(children), op), node, trial)
+    // Sorting all of a join's pairs for the sake of a few could take for ever.
+    val wantsOrder =
+      order == InputOrder.Needed || (order == InputOrder.PicksRows && !node.isInstanceOf[
+        BaseJoinExec])
+    if (wantsOrder && !op.keepsOrder(node) && node.outputOrdering.nonEmpty)
+      CoreOperators.sort(node.outputOrdering, gpu)
     else gpu
   }
 
@@ -150,6 +183,8 @@ private final class Replacement(session: SparkSession) {
   }
 
   private def whyMissing(node: SparkPlan) = node match {
+    case scan: FileSourceScanExec => s"format ${scan.relation.fileFormat} is not supported"
+    case _: WriteFilesExec => "only Spark runs this write"
     case _: DataSourceV2ScanExecBase | _: DataSourceScanExec => "only Spark reads this source"
     case _ => "Ferro has no such operator"
   }
@@ -173,4 +208,21 @@ private final class Replacement(session: SparkSession) {
     SparkCalls.mark(replacement, trial.sparkParts)
     replacement
   }
+}
+
+private object Replacement {
+
+  /**
+   * What the operators above a node ask of it.
+   *
+   * @param asksForFile
+   *   whether one asks which file its row is from. Only Spark's scan says, and only while no operator
+   *   in between reads ahead.
+   * @param dropsRowsFirst
+   *   whether one of Spark's drops rows before it computes their columns
+   */
+  private final case class Above(
+      order: InputOrder,
+      asksForFile: Boolean = false,
+      dropsRowsFirst: Boolean = false)
 }

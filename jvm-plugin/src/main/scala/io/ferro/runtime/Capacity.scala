@@ -1,9 +1,8 @@
-package io.ferro.plan
+package io.ferro.runtime
 
 import org.apache.spark.SparkEnv
 
-import io.ferro.Settings
-import io.ferro.runtime.Device
+import io.ferro.conf.Settings
 
 /**
  * The device that the driver plans for, and the sizes that suit it. A task has a high fixed cost and

@@ -6,9 +6,9 @@ import scala.util.Using
 
 import org.apache.spark.SparkException
 import org.apache.spark.api.plugin.PluginContext
-import org.apache.spark.sql.execution.ferro.{ExecutorResources, SparkInternals}
+import org.apache.spark.sql.execution.ferro.shim.{ExecutorResources, SparkInternals}
 
-import io.ferro.Settings
+import io.ferro.conf.Settings
 import io.ferro.jni.Native
 import io.ferro.wire.Message
 import io.ferro.wire.Message.{fromLong, fromString, struct}
@@ -60,6 +60,7 @@ object Device {
       "allocator" -> Settings.Allocator(conf),
       "device_memory" -> Settings.DeviceMemory(conf).map(fromLong),
       "host_memory" -> Settings.HostMemory(conf).map(fromLong),
+      "encrypts_spill" -> SparkInternals.encryptsDisk,
       "spill_dirs" -> SparkInternals.localDirs.map(fromString)
     )
   }

@@ -1,9 +1,10 @@
 package io.ferro.runtime
 
+import java.util.concurrent.{ConcurrentHashMap, ExecutorService}
+
 import org.apache.spark.{Partition, TaskContext}
-import org.apache.spark.sql.catalyst.util.MathUtils
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.execution.ferro.SparkInternals
 
 import io.ferro.jni.{Native, RemoteFiles, TaskHost}
 
@@ -11,7 +12,7 @@ import io.ferro.jni.{Native, RemoteFiles, TaskHost}
  * An encoded `Plan` and what its numbers stand for.
  *
  * @param metrics
- *   `Native.METRICS_PER_ID` for each `Measured` id, in the order of `Native.metrics`
+ *   `Native.METRICS_PER_ID` for each `Measured` id, in the order of `Native.close`
  */
 final class NativePlan(
     val encoded: Array[Byte],
@@ -24,15 +25,14 @@ final class NativePlan(
 final class Execution(plan: NativePlan, partitions: Array[Partition], context: TaskContext)
     extends TaskHost {
 
-  private val owner = Thread.currentThread
   private val feeds = new Array[Feed](plan.slots.length)
-  private var isOpen = false
-
-  // A limit abandons its input, so the end of the task has to close what the iterator did not.
-  context.addTaskCompletionListener[Unit](_ => if (Thread.currentThread eq owner) close())
 
   val handle: Long = Native.open(plan.encoded, this, context.taskAttemptId())
-  isOpen = true
+  Execution.open.put(handle, context)
+  // A limit abandons its input, so the end of the task has to close what the iterator did not.
+  context.addTaskCompletionListener[Unit](_ => close())
+
+  private var isDone = false
 
   /** Each batch's rows, while that batch is the current one. */
   def batches(forHost: Boolean): Iterator[Int] =
@@ -40,15 +40,21 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
 
   /** Computes the next batch and gives its rows. At the end it closes and gives -1. */
   private def advance(forHost: Boolean): Int = {
-    val rows = if (isOpen) Native.next(handle, forHost) else -1
-    if (rows < 0) close()
+    val rows = if (isDone) -1 else Native.next(handle, forHost)
+    isDone = rows < 0
+    if (isDone) close()
     rows
   }
 
-  def close(): Unit = if (isOpen) {
-    isOpen = false
-    try if (!context.isFailed()) plan.metrics.lazyZip(Native.metrics(handle)).foreach(_.add(_))
-    finally Native.close(handle)
+  def close(): Unit = if (Execution.open.remove(handle) != null) {
+    for (counts <- Option(Native.close(handle))) {
+      val (Array(fileBytes, fileRows, residentRows, peak, spilled), each) =
+        counts.splitAt(Native.TOTALS): @unchecked
+      SparkInternals.countInput(context, fileBytes, fileRows)
+      SparkInternals.countShuffleRead(context, residentRows)
+      SparkInternals.countMemory(context, peak, spilled)
+      if (!context.isFailed()) plan.metrics.lazyZip(each).foreach(_.add(_))
+    }
   }
 
   private def feed(slot: Int): Feed = {
@@ -57,6 +63,8 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
   }
 
   override def next(slot: Int): AnyRef = feed(slot).next()
+
+  override def nextAhead(slot: Int): AnyRef = feed(slot).nextAhead()
 
   override def parameters(slot: Int): Array[Byte] = feed(slot).parameters
 
@@ -69,13 +77,21 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
 
   override def evaluate(slot: Int, rows: Array[Byte]): Unit = feed(slot).evaluate(rows)
 
-  override def checkInterrupt(): Unit = SparkInternals.throwIfKilled(context)
+  override def raiseCancelled(): Unit = SparkInternals.throwIfKilled(context)
 
   override def raiseForRow(site: Int, row: Array[Byte]): Unit =
     plan.sites.value(site).raise(row, feeds.flatMap(Option(_).flatMap(_.failure)).lastOption)
 
-  override def raiseSumOverflow(): Unit = MathUtils.addExact(Long.MaxValue, 1L, null)
-
   override def raiseLostMapOutput(shuffleId: Int, mapId: Long): Unit =
     SparkInternals.raiseLostMapOutput(shuffleId, mapId)
+}
+
+object Execution {
+  private val WatchMillis = 50L
+  private val open = new ConcurrentHashMap[Long, TaskContext]
+
+  /** Spark tells nobody when it kills a task, so this thread looks. The caller shuts it down. */
+  def watchForKills(): ExecutorService = SparkInternals.repeat("ferro-kills", WatchMillis) { () =>
+    open.forEach((handle, context) => if (context.isInterrupted()) Native.cancel(handle))
+  }
 }

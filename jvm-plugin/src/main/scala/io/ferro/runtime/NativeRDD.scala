@@ -1,15 +1,20 @@
 package io.ferro.runtime
 
 import org.apache.spark.{Partition, SparkContext, TaskContext}
-import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.execution.ferro.shim.{OrderAwareRDD, RowOrder}
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.batch.PackedBatch
 
 /** Runs a native plan on each partition of its slots' RDDs, which it zips. */
-final class NativeRDD(spark: SparkContext, plan: NativePlan, val types: Array[DataType])
-    extends RDD[ColumnarBatch](spark, plan.slots.toList.flatMap(_.dependency)) with PieceSource {
+final class NativeRDD(
+    spark: SparkContext,
+    plan: NativePlan,
+    val types: Array[DataType],
+    protected val rowOrder: RowOrder)
+    extends OrderAwareRDD[ColumnarBatch](spark, plan.slots.toList.flatMap(_.dependency))
+    with PieceSource {
 
   override protected def getPartitions: Array[Partition] = {
     val counts = plan.slots.flatMap(_.rdd).map(_.getNumPartitions).distinct
@@ -25,10 +30,8 @@ final class NativeRDD(spark: SparkContext, plan: NativePlan, val types: Array[Da
   }
 
   override def compute(partition: Partition, context: TaskContext): Iterator[ColumnarBatch] = {
-    // Opened by the thread that reads it, which for a piped script is not the task's.
-    Iterator.single(partition).map(open(_, context)).flatMap { execution =>
-      execution.batches(forHost = true).map(PackedBatch.onDevice(types, _, execution.handle))
-    }
+    val execution = open(partition, context)
+    execution.batches(forHost = true).map(PackedBatch.onDevice(types, _, execution.handle))
   }
 
   override def pieces(partition: Partition, context: TaskContext): Iterator[AnyRef] = {

@@ -1,5 +1,7 @@
 package io.ferro.runtime
 
+import scala.util.control.NonFatal
+
 import org.apache.spark.{Dependency, OneToOneDependency, Partition, SparkException, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.types.DataType
@@ -23,7 +25,20 @@ trait Slot extends Serializable {
 
 /** One task's end of a slot. `TaskHost` describes the methods. */
 class Feed(protected var pieces: Iterator[AnyRef], val parameters: Array[Byte] = null) {
-  final def next(): AnyRef = if (pieces.hasNext) pieces.next() else null
+  private var postponed = Option.empty[Throwable]
+
+  final def next(): AnyRef = {
+    postponed.foreach(throw _)
+    if (pieces.hasNext) pieces.next() else null
+  }
+
+  final def nextAhead(): AnyRef =
+    try next()
+    catch {
+      case NonFatal(error) =>
+        postponed = Some(error)
+        null
+    }
 
   def receive(part: Array[Byte]): Unit =
     throw SparkException.internalError("Only a write takes the parts of a file.")

@@ -1,14 +1,14 @@
-package io.ferro.expr
+package io.ferro.wire
 
 import java.nio.{ByteBuffer, ByteOrder}
 
 import scala.collection.mutable.ArrayBuilder
 
 /**
- * Facts about Unicode for `kernels/expr/text/code_point_table.cuh`. They are asked of the libraries
+ * Facts about Unicode for `kernels/parse/code_point_table.cuh`. They are asked of the libraries
  * that Spark itself calls, so they follow its Unicode version. Each is built on first use.
  */
-private[expr] object CodePointTables {
+object CodePointTables {
 
   /** The zero of each script whose digits `BigDecimal` reads. It reads UTF-16 units. */
   lazy val zeros: Array[Byte] =

@@ -3,7 +3,7 @@ package io.ferro.wire
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, InterpretedUnsafeProjection}
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter
-import org.apache.spark.sql.execution.ferro.Shim
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -12,7 +12,7 @@ import io.ferro.wire.Message.{record, variant}
 /** Spark's types and constants as the native library knows them. */
 object Types {
 
-  /** Levels of structs, arrays and maps: `kMaxNesting` in `kernels/expr/nested/opcodes.h`. */
+  /** Levels of structs, arrays and maps: `kMaxNesting` in `kernels/expr/nested/order_key.cuh`. */
   val MaxNesting = 16
 
   /** The largest nested constant. It travels with the plan to every task. */

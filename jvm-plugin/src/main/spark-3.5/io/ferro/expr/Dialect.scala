@@ -9,12 +9,11 @@ import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.catalyst.util.FailFastMode
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
-import org.apache.spark.sql.execution.ferro.SparkCsv
 import org.apache.spark.sql.types.{BinaryType, DecimalType, StringType, TimestampType}
 import org.apache.spark.unsafe.types.ByteArray
 
 import io.ferro.expr.Node._
-import io.ferro.wire.Unsupported
+import io.ferro.wire.{CodePointTables, Unsupported}
 
 /** How Spark 3.5 differs from 4.1. */
 object Dialect extends SparkDialect {
@@ -32,7 +31,7 @@ object Dialect extends SparkDialect {
   /** It trims first, and so takes ' T7' for a time of day. */
   override private[expr] def timestampText(value: Node): Node = {
     val blanks = ((0 to ' ') :+ 0x7f).map(_.toChar).mkString
-    text("trim_left", StringType)(value, TextFunctions.string(blanks))
+    primitive("trim_left", StringType)(value, TextFunctions.string(blanks))
   }
 
   override private[expr] def constrain(value: Node, to: StringType, onError: OnError): Node = value
@@ -93,11 +92,11 @@ object Dialect extends SparkDialect {
     rule[Upper]("upper, ucase") { e =>
       val language = Locale.getDefault.getLanguage
       if (Seq("az", "lt", "tr").contains(language)) refuse(s"upper in the language $language")
-      text("java_upper", e.dataType)(e.child, bytes(upper))
+      primitive("java_upper", e.dataType)(e.child, bytes(upper))
     }
 
     rule[StringTranslate]("translate") { e =>
-      text("translate", e.dataType)(children(e).map(javaString): _*)
+      primitive("translate", e.dataType)(children(e).map(javaString): _*)
     }
 
     private lazy val upper: Array[Byte] = {

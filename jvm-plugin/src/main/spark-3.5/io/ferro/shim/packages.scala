@@ -6,7 +6,11 @@ package io {
 
 package io.ferro {
   package object batch extends shim.Scala213
+  package object conf extends shim.Scala213
+  package object dryrun extends shim.Scala213
   package object expr extends shim.Scala213 with shim.Spark4Names
+  package object files extends shim.Scala213
+  package object lower extends shim.Scala213
   package object operators extends shim.Scala213 with shim.Spark4Names
   package object optimizer extends shim.Scala213 with shim.Spark4Names
   package object plan extends shim.Scala213
@@ -17,6 +21,13 @@ package io.ferro.expr {
   package object regex extends io.ferro.shim.Scala213
 }
 
-package org.apache.spark.sql.execution {
-  package object ferro extends io.ferro.shim.Scala213
+package io.ferro.files {
+  package object csv extends io.ferro.shim.Scala213
+  package object parquet extends io.ferro.shim.Scala213
+}
+
+package org.apache.spark.sql.execution.ferro {
+  package object files extends io.ferro.shim.Scala213
+  package object broadcast extends io.ferro.shim.Scala213
+  package object shuffle extends io.ferro.shim.Scala213
 }

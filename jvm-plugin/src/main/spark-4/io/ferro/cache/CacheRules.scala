@@ -1,14 +1,15 @@
-package io.ferro.plan
+package io.ferro.cache
 
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{ColumnarRule, RowToColumnarExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.TableCacheQueryStageExec
-import org.apache.spark.sql.execution.ferro.CacheSerializer
+import org.apache.spark.sql.execution.ferro.cache.CacheSerializer
 
-import io.ferro.Settings
+import io.ferro.conf.Settings
+import io.ferro.lower.GpuRowToColumnar
 
-/** What AQE adds to plans that read or fill a cache. These steps enclose [[FerroRules]]. */
+/** What AQE adds to plans that read or fill a cache. These steps enclose `FerroRules`. */
 final class CacheRules(session: SparkSession) extends ColumnarRule {
   private def isEnabled = Settings.Enabled(session.sessionState.conf)
 

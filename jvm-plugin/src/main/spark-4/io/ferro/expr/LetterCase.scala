@@ -8,9 +8,9 @@ import org.apache.spark.sql.catalyst.util.CollationSupport
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.unsafe.types.UTF8String
 
-import io.ferro.expr.CodePointTables.pack
 import io.ferro.expr.Node._
-import io.ferro.wire.Unsupported
+import io.ferro.wire.{CodePointTables, Unsupported}
+import io.ferro.wire.CodePointTables.pack
 
 /** Spark 4 maps case with ICU. Each table is built on first use. */
 private object LetterCase extends Family("Strings") {
@@ -40,7 +40,7 @@ private object LetterCase extends Family("Strings") {
     if (Seq("az", "el", "hy", "lt", "tr").contains(language)) {
       throw Unsupported(s"${e.prettyName} is not supported where the JVM's language is $language")
     }
-    text(function, e.dataType)(e.child, bytes(tables))
+    primitive(function, e.dataType)(e.child, bytes(tables))
   }
 
   /** Only cased characters have mappings, which spares asking about a million others. */

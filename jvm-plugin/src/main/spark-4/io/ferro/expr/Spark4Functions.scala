@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.url.ParseUrlEvaluator
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
-import io.ferro.expr.Dates.{daysSince, extract, Monday}
+import io.ferro.expr.Dates.{Monday, daysSince, extract}
 import io.ferro.expr.Maps.withEntries
 import io.ferro.expr.Nested.{mapOf, take}
 import io.ferro.expr.NestedOrder.sortedIndices
@@ -55,8 +55,8 @@ private object Spark4Functions {
     replaced[Quote]("quote")
     method(Utils, "quote") { e =>
       val (mark, escaped) = (string("'"), string("\\'"))
-      val inside = text("replace", e.dataType)(javaString(e.arguments.head), mark, escaped)
-      text("concat", e.dataType)(mark, inside, mark)
+      val inside = primitive("replace", e.dataType)(javaString(e.arguments.head), mark, escaped)
+      primitive("concat", e.dataType)(mark, inside, mark)
     }
 
     replaced[IsValidUTF8]("is_valid_utf8")
@@ -79,7 +79,8 @@ private object Spark4Functions {
 
     private def validate(otherwise: DataType => Node)(e: StaticInvoke): Node =
       let(e.arguments.head) { value =>
-        caseWhen(not(text("is_valid_utf8", BooleanType)(value)) -> otherwise(e.dataType))(value)
+        caseWhen(not(primitive("is_valid_utf8", BooleanType)(value)) -> otherwise(e.dataType))(
+          value)
       }
   }
 
@@ -109,12 +110,12 @@ private object Spark4Functions {
 
     replaced[Encode]("encode", CharsetLimits)
     method(classOf[Encode], "encode") { e =>
-      text("encode", e.dataType)(javaString(e.arguments.head), charset(e))
+      primitive("encode", e.dataType)(javaString(e.arguments.head), charset(e))
     }
 
     replaced[Decode]("decode", CharsetLimits)
     method(classOf[StringDecode], "decode") { e =>
-      text("decode", e.dataType)(e.arguments.head, charset(e))
+      primitive("decode", e.dataType)(e.arguments.head, charset(e))
     }
 
     private def charset(e: StaticInvoke): Node = {

@@ -1,7 +1,7 @@
 package io.ferro.operators
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.aggregate.ListAgg
+import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateFunction, ListAgg}
 import org.apache.spark.sql.types.{BinaryType, DataType, IntegerType, StringType}
 
 import io.ferro.operators.AggregateFunctions.{givesResult, onlyIf}
@@ -10,8 +10,14 @@ import io.ferro.wire.Unsupported
 /** `listagg`, as a list that is collected, sorted and joined. */
 private object ListAggs {
 
+  def isOne(function: AggregateFunction): Boolean = function.isInstanceOf[ListAgg]
+
+  def result(in: Collections): PartialFunction[AggregateFunction, Expression] = {
+    case function: ListAgg => joined(function, in)
+  }
+
   /** The buffer has the values or, if they are sorted by others, structs of a value and those. */
-  def joined(function: ListAgg, in: Collections): Expression = {
+  private def joined(function: ListAgg, in: Collections): Expression = {
     val order = function.orderExpressions
     if (function.dataType == BinaryType) throw Unsupported("listagg of binary is not supported")
     if (order.exists(_.direction != order.head.direction))

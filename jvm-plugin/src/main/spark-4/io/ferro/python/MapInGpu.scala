@@ -1,11 +1,12 @@
-package io.ferro.operators
+package io.ferro.python
 
 import org.apache.spark.sql.catalyst.expressions.PythonUDF
+import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.python.{GpuFunction, MapInArrowExec}
 
-import io.ferro.Settings
-import io.ferro.plan.{Fusion, Table}
-import io.ferro.runtime.PythonMapRDD
+import io.ferro.conf.Settings
+import io.ferro.lower.{Fusion, InputOrder, Operator, Table}
+import io.ferro.modules.FerroModule
 import io.ferro.wire.Unsupported
 
 /** `ferro.map_in_gpu` is a `mapInArrow` whose function has this name, and also takes parcels. */
@@ -24,4 +25,8 @@ private object MapInGpu
       }
     case _ => throw Unsupported(s"its function takes Arrow batches, unlike one for $FunctionName")
   }
+}
+
+final class PythonModule extends FerroModule {
+  override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(MapInGpu)
 }

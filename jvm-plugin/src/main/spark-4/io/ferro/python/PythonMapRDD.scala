@@ -1,15 +1,16 @@
-package io.ferro.runtime
+package io.ferro.python
 
 import scala.collection.mutable
 import scala.util.Using
 
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.execution.ferro.SparkInternals
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.execution.python.GpuFunction
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.batch.PackedBatch
+import io.ferro.runtime.{Device, KeptBatch, NativeRDD, PieceSource}
 
 /**
  * What a Python function makes of each batch of `input`.

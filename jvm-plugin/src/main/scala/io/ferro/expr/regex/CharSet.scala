@@ -5,7 +5,7 @@ import java.util.regex.Pattern
 
 import scala.collection.immutable.BitSet
 
-import io.ferro.expr.CodePointTables
+import io.ferro.wire.CodePointTables
 
 /** A set of code points, as the ascending points at which it starts and stops. */
 private[regex] final case class CharSet(boundaries: IndexedSeq[Int]) {

@@ -2,12 +2,12 @@ package io.ferro.expr.regex
 
 import java.nio.{ByteBuffer, ByteOrder}
 
-import scala.collection.immutable.BitSet
 import scala.collection.mutable
+import scala.collection.immutable.BitSet
 
-import io.ferro.expr.CodePointTables
 import io.ferro.expr.regex.Parser.refuse
 import io.ferro.expr.regex.Part._
+import io.ferro.wire.CodePointTables
 
 /**
  * Turns a parsed pattern into the steps of `kernels/expr/regex/pattern.cuh`.

@@ -23,7 +23,7 @@ private[expr] final class Regex(source: String) {
     new Compiler(parser.root, saved, startsInPairs).compile()
   }
 
-  /** The groups that a replacement uses, and its form for `kernels/expr/regex/dispatch.cuh`. */
+  /** The groups that a replacement uses, and its form for `kernels/expr/regex/primitives.cuh`. */
   def replacement(text: String): (Seq[Int], Array[Byte]) = {
     def malformed = Unsupported("the replacement of a regular expression is malformed")
     val saved = mutable.Buffer.empty[Int]

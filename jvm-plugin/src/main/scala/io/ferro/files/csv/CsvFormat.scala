@@ -1,10 +1,10 @@
-package io.ferro.operators
+package io.ferro.files.csv
 
 import java.time.{ZoneId, ZoneOffset}
 import java.util.Locale
 
 import org.apache.spark.sql.catalyst.util.{DropMalformedMode, FailFastMode, PermissiveMode}
-import org.apache.spark.sql.execution.ferro.SparkCsv
+import org.apache.spark.sql.execution.ferro.files.SparkCsv
 import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
 import org.apache.spark.sql.types._
 
@@ -74,6 +74,10 @@ private final class CsvFormat(csv: SparkCsv) {
     val hasBlankValue = Seq(nullValue, emptyValueInRead).exists(v => v.nonEmpty && v.trim.isEmpty)
     if (hasBlankValue && ignoreTrailingWhiteSpaceInRead && !ignoreLeadingWhiteSpaceInRead) {
       refuse("a nullValue or emptyValue of blanks, and only trailing white space ignored")
+    }
+    // Spark's last value for a line of separators and blanks then depends on the line before.
+    if (ignoreLeadingWhiteSpaceInRead && emptyValueInRead != nullValue) {
+      refuse("ignoreLeadingWhiteSpace, and an emptyValue that is not the nullValue,")
     }
     if (delimiter.length != 1 || delimiter.exists(c => c >= 0x80 || "\r\n\u0000".contains(c))) {
       refuse(s"the separator '$delimiter'")

@@ -1,21 +1,24 @@
-package io.ferro.operators
+package io.ferro.files.csv
 
 import org.apache.spark.sql.catalyst.csv.CSVOptions
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
-import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
-import org.apache.spark.sql.execution.FileSourceScanExec
+import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
+import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
-import org.apache.spark.sql.execution.ferro.{CsvSlot, Shim, SparkCsv}
+import org.apache.spark.sql.execution.ferro.files.SparkCsv
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.types.StringType
 
-import io.ferro.plan.{Fusion, Table}
-import io.ferro.runtime.OnDriver
-import io.ferro.wire.{Types, Unsupported}
+import io.ferro.files.{FileScan, FileSourceTable, ScanSlot, TableSource}
+import io.ferro.lower.{Fusion, Operator}
+import io.ferro.modules.FerroModule
+import io.ferro.runtime.{OnDriver, Slot}
+import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.record
 
 private object CsvScan
-    extends Operator[FileSourceScanExec](
+    extends FileScan[FileSourceScanExec](
       "[CSV](csv.md) in UTF-8, with a separator of one ASCII character. Not `multiLine` or " +
         "compressed files.") {
 
@@ -30,29 +33,21 @@ private object CsvScan
   override def driverMetrics(scan: FileSourceScanExec): Map[String, SQLMetric] =
     scan.driverMetrics + ("linesBySpark" -> linesBySpark(scan))
 
-  override def lower(scan: FileSourceScanExec, fusion: Fusion): Table = {
+  override protected def source(scan: FileSourceScanExec): TableSource = new FileSourceTable(scan)
+
+  override protected def format(scan: FileSourceScanExec, fusion: Fusion): Message = {
     val csv = SparkCsv(scan)
-    refusal(scan, csv.options).foreach(reason => throw Unsupported(reason))
+    FileSourceTable.refusal(scan).orElse(refusal(scan, csv.options)).foreach(why =>
+      throw Unsupported(why))
     if (fusion.isTrial) checkFiles(scan)
     val format = new CsvFormat(csv)
-    val operator = record(
-      "csv",
-      "format" -> format.message,
-      "columns" -> format.columns,
-      "partition_types" -> scan.relation.partitionSchema.map(f => Types.translate(f.dataType)),
-      "slot" -> fusion.slot(slot(scan, csv, fusion))
-    )
-    fusion.table(operator, scan.output)
+    record("csv", "format" -> format.message, "columns" -> format.columns)
   }
 
   private def refusal(scan: FileSourceScanExec, options: CSVOptions): Option[String] = {
     val (schema, corrupt) = (scan.requiredSchema, options.columnNameOfCorruptRecord)
     val corruptField = scan.relation.dataSchema.find(_.name == corrupt)
-    if (scan.bucketedScan || scan.optionalBucketSet.isDefined) Some("it reads by bucket")
-    else if (scan.output.exists(ParquetScan.isMetadata)) Some("it reads metadata columns")
-    else if (ResolveDefaultColumns.hasExistenceDefaultValues(schema))
-      Some("a column has a default value")
-    else if (schema.exists(!_.nullable)) Some("a column cannot be null")
+    if (schema.exists(!_.nullable)) Some("a column cannot be null")
     else if (options.ignoreCorruptFiles) Some("it ignores corrupt files")
     else if (corruptField.exists(field => field.dataType != StringType || !field.nullable))
       Some("the column for corrupt records is not a plain string")
@@ -70,11 +65,12 @@ private object CsvScan
     }
   }
 
-  private def slot(scan: FileSourceScanExec, csv: SparkCsv, fusion: Fusion) = {
-    val tasks = ScanTasks.of(scan, fusion.largeTasks)
+  override protected def slot(
+      scan: FileSourceScanExec,
+      files: ScanSlot,
+      tasks: Vector[Vector[PartitionedFile]]): Slot = {
     val paths = OnDriver(tasks.map(_.map(_.urlEncodedPath)))
-    val files = ParquetScan.slot(scan, tasks, fusion)
-    new CsvSlot(files, csv, SparkCsv.pushedFilters(scan), paths, linesBySpark(scan))
+    new CsvSlot(files, SparkCsv(scan), SparkCsv.pushedFilters(scan), paths, linesBySpark(scan))
   }
 
   /** It lives on Spark's node, which is all that both the plan's metrics and `lower` see. */
@@ -83,4 +79,8 @@ private object CsvScan
     scan.setTagValue(LinesBySpark, metric)
     metric
   }
+}
+
+final class CsvModule extends FerroModule {
+  override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(CsvScan)
 }

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package io.ferro.files.csv
 
 import java.nio.charset.StandardCharsets.UTF_8
 
@@ -8,13 +8,16 @@ import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{GenericInternalRow, JoinedRow}
+import org.apache.spark.sql.execution.ferro.files.SparkCsv
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types._
 
 import io.ferro.batch.{RowPacker, RowReader}
+import io.ferro.files.ScanSlot
 import io.ferro.jni.RemoteFiles
-import io.ferro.runtime.{Feed, OnDriver, ScanSlot, Slot}
+import io.ferro.runtime.{Feed, OnDriver, Slot}
 
 /**
  * A scan's slot that also has Spark parse single lines, as `native/plan/src/csv.rs` describes.

@@ -1,4 +1,4 @@
-package io.ferro.runtime
+package io.ferro.files.parquet
 
 import java.nio.{ByteBuffer, ByteOrder}
 
@@ -18,10 +18,10 @@ import org.apache.parquet.io.api.Binary
 import org.apache.parquet.schema.{LogicalTypeAnnotation, PrimitiveType}
 import org.apache.parquet.schema.LogicalTypeAnnotation._
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName._
-import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.util.DateTimeUtils
-import org.apache.spark.sql.execution.datasources.{DataSourceUtils, OutputWriter}
+import org.apache.spark.sql.execution.datasources.DataSourceUtils
 import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport
+import org.apache.spark.sql.execution.ferro.files.SinkFile
 import org.apache.spark.sql.internal.SQLConf
 
 /**
@@ -29,7 +29,7 @@ import org.apache.spark.sql.internal.SQLConf
  * library that Spark writes with adds the page headers, the page indexes and the footer.
  */
 final class ParquetFile(override val path: String, format: ParquetFile.Format)
-    extends OutputWriter {
+    extends SinkFile {
   import ParquetFile._
 
   private val writer = format.create(path)
@@ -37,12 +37,9 @@ final class ParquetFile(override val path: String, format: ParquetFile.Format)
   private var isInGroup = false
   private var written = 0L
 
-  def rows: Long = written
+  override def rows: Long = written
 
-  /** The row only makes Spark open this file. */
-  override def write(key: InternalRow): Unit = ()
-
-  def add(message: Array[Byte]): Unit = {
+  override def add(message: Array[Byte]): Unit = {
     val part = new Part(message)
     part.kind match {
       case Kind.StartGroup =>

@@ -1,11 +1,11 @@
-package io.ferro.operators
+package io.ferro.files.parquet
 
 import scala.jdk.CollectionConverters._
 
 import org.apache.hadoop.conf.Configuration
 import org.apache.parquet.column.ParquetProperties._
-import org.apache.parquet.hadoop.ParquetOutputFormat._
 import org.apache.parquet.hadoop.ParquetWriter
+import org.apache.parquet.hadoop.ParquetOutputFormat._
 import org.apache.parquet.hadoop.codec.ZstandardCodec._
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions
 import org.apache.spark.sql.internal.SQLConf

@@ -1,7 +1,6 @@
 package org.apache.spark.sql.execution.ferro
 
 import java.io.IOException
-import java.util.concurrent.ConcurrentHashMap
 
 import scala.util.Using
 
@@ -10,12 +9,13 @@ import org.apache.spark.internal.config
 import org.apache.spark.network.buffer.{ManagedBuffer, NioManagedBuffer}
 import org.apache.spark.shuffle.IndexShuffleBlockResolver
 import org.apache.spark.shuffle.sort.SortShuffleManager
+import org.apache.spark.sql.execution.ferro.shim.Shim
+import org.apache.spark.sql.execution.ferro.shuffle.{BatchOutput, FinishedShuffles, ResidentOutput}
 import org.apache.spark.storage.{BlockId, ShuffleBlockBatchId, ShuffleBlockId}
 import org.apache.spark.util.ByteBufferOutputStream
 
-import io.ferro.Settings
+import io.ferro.conf.Settings
 import io.ferro.jni.Native
-import io.ferro.runtime.Device
 
 /**
  * Spark's own shuffle manager, which also serves map output that is on the device to other
@@ -24,41 +24,27 @@ import io.ferro.runtime.Device
 private[spark] final class ResidentShuffleManager(conf: SparkConf)
     extends SortShuffleManager(conf) {
 
-  /** The shuffles of which this executor's device holds output. */
-  private[ferro] val held = ConcurrentHashMap.newKeySet[Int]()
-
-  /** On the driver. */
-  private[ferro] val finished = new FinishedShuffles
-
-  private var evictionsSeen = 0L
-
   override val shuffleBlockResolver: IndexShuffleBlockResolver =
     new IndexShuffleBlockResolver(conf) {
       override def getBlockData(block: BlockId, dirs: Option[Array[String]]): ManagedBuffer =
         block match {
-          case ShuffleBlockId(shuffle, map, reducer) if held.contains(shuffle) =>
+          case ShuffleBlockId(shuffle, map, reducer) if ResidentOutput.holds(shuffle) =>
             asBlock(block, shuffle, map, reducer, reducer + 1)
-          case ShuffleBlockBatchId(shuffle, map, start, end) if held.contains(shuffle) =>
+          case ShuffleBlockBatchId(shuffle, map, start, end) if ResidentOutput.holds(shuffle) =>
             asBlock(block, shuffle, map, start, end)
           case _ => super.getBlockData(block, dirs)
         }
     }
 
   override def unregisterShuffle(shuffleId: Int): Boolean = {
-    drop(shuffleId)
+    ResidentOutput.drop(shuffleId)
+    FinishedShuffles.current.foreach(_.forget(shuffleId))
     super.unregisterShuffle(shuffleId)
   }
 
-  private[ferro] def free(evictions: Evictions): Unit = synchronized {
-    evictions.since(evictionsSeen).foreach(drop)
-    evictionsSeen = evictionsSeen.max(evictions.total)
-  }
-
-  /** An executor that wrote none of a broadcast may still have its table. */
-  private def drop(shuffleId: Int): Unit = if (Device.isStarted) {
-    held.remove(shuffleId)
-    Native.dropShuffle(shuffleId)
-    Native.dropBroadcast(ResidentRelation.idOf(shuffleId))
+  override def stop(): Unit = {
+    ResidentOutput.forgetAll()
+    super.stop()
   }
 
   /** The bytes that a shuffle file would hold, compressed and encrypted as configured. */
@@ -76,19 +62,9 @@ private[spark] final class ResidentShuffleManager(conf: SparkConf)
 
 object ResidentShuffleManager {
 
-  /** The application's shuffle manager, if it is this one. */
-  private[ferro] def get: Option[ResidentShuffleManager] =
-    Option(SparkEnv.get).filter(env => isInstalled(env.conf)).map(Shim.shuffleManager).collect {
-      case resident: ResidentShuffleManager => resident
-    }
-
-  /** Plugins can ask this before Spark has created its shuffle manager. */
-  def isInstalled(conf: SparkConf): Boolean =
-    conf.get(config.SHUFFLE_MANAGER) == classOf[ResidentShuffleManager].getName
-
   /** Makes this the application's shuffle manager, if `spark.ferro.shuffle` comes to that. */
   def install(conf: SparkConf): Unit = {
-    val ours = classOf[ResidentShuffleManager].getName
+    val ours = ResidentOutput.Manager
     val manager = conf.get(config.SHUFFLE_MANAGER)
     val isSparks = manager == classOf[SortShuffleManager].getName ||
       Seq("sort", "tungsten-sort").exists(_.equalsIgnoreCase(manager))

@@ -1,4 +1,3 @@
-// PySpark raises `PythonException` only for an error whose stack passes through this package.
 package org.apache.spark.sql.execution.python
 
 import java.io.{DataInputStream, IOException}
@@ -13,12 +12,14 @@ import scala.jdk.OptionConverters._
 import org.apache.spark.{JobArtifactSet, SparkEnv, SparkException, TaskContext}
 import org.apache.spark.api.python._
 import org.apache.spark.sql.catalyst.expressions.PythonUDF
-import org.apache.spark.sql.execution.ferro.Shim
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.types.DataType
 
 import io.ferro.jni.Kept
 import io.ferro.runtime.{Device, KeptBatch}
 import io.ferro.wire.{Message, Types}
+
+// PySpark raises `PythonException` only for an error whose stack passes through this package.
 
 /**
  * The function of a `ferro.map_in_gpu`. It runs in one of Spark's own Python workers, and so has

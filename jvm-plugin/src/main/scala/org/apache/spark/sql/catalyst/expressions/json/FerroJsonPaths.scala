@@ -1,20 +1,26 @@
-package org.apache.spark.sql.catalyst.expressions
-package json
-
-import io.ferro.expr.JsonPath
+package org.apache.spark.sql.catalyst.expressions.json
 
 /** Spark's own parser of JSON paths, which only one of these two packages can see. */
 object FerroJsonPaths {
   import PathInstruction._
 
-  def parse(text: String): List[JsonPath.Part] =
-    JsonPathParser.parse(text).fold(List(JsonPath.Nowhere))(parts)
+  /** A part of a path as it is written. */
+  sealed trait Part
+  final case class Field(name: String) extends Part
+  final case class Element(index: Long) extends Part
+  case object EachElement extends Part
 
-  private def parts(instructions: List[PathInstruction]): List[JsonPath.Part] = instructions match {
+  /** Spark finds nothing under `.*`, or by a path that it cannot parse. Nor is there this index. */
+  val Nowhere: Part = Element(Int.MaxValue)
+
+  def parse(text: String): List[Part] =
+    JsonPathParser.parse(text).fold(List(Nowhere))(parts)
+
+  private def parts(instructions: List[PathInstruction]): List[Part] = instructions match {
     case Nil => Nil
-    case Key :: Named(name) :: rest => JsonPath.Field(name) :: parts(rest)
-    case Subscript :: Index(index) :: rest => JsonPath.Element(index) :: parts(rest)
-    case Subscript :: Wildcard :: rest => JsonPath.EachElement :: parts(rest)
-    case _ => List(JsonPath.Nowhere)
+    case Key :: Named(name) :: rest => Field(name) :: parts(rest)
+    case Subscript :: Index(index) :: rest => Element(index) :: parts(rest)
+    case Subscript :: Wildcard :: rest => EachElement :: parts(rest)
+    case _ => List(Nowhere)
   }
 }

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.broadcast
 
 import java.util.concurrent.{Future => JavaFuture, TimeUnit, TimeoutException}
 
@@ -17,10 +17,13 @@ import org.apache.spark.sql.catalyst.plans.physical.{
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.{SQLExecution, SparkPlan}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
+import org.apache.spark.sql.execution.ferro.shim.Shim
+import org.apache.spark.sql.execution.ferro.shuffle.{Collect, ExchangeMetrics, MapSide}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.util.SparkFatalException
 
-import io.ferro.plan.{Fusion, GpuExec}
+import io.ferro.lower.{Fusion, GpuExec}
+import io.ferro.runtime.Relation
 import io.ferro.wire.Types
 
 /**
@@ -67,26 +70,29 @@ final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
   private def compute(): Broadcast[Any] = {
     sparkContext.addJobTag(jobTag)
     sparkContext.setInterruptOnCancel(true)
-    if (ResidentShuffleManager.get.isDefined) keepOnDevices() else collectAndBroadcast()
+    val source = child.find(_.logicalLink.isDefined).flatMap(_.logicalLink)
+    new OnlyOnDriver(if (Repeatable.mayStayResident(source)) keepOnDevices()
+    else collectAndBroadcast())
   }
 
-  private def keepOnDevices(): Broadcast[Any] = {
+  private def keepOnDevices(): Relation = {
     val fusion = Fusion(sparkContext, largeTasks = true)
     val shuffle = MapSide.single(fusion.input(child)).shuffle(fusion, Some(measured))
-    val broadcast = ResidentRelation.compute(shuffle, measured)
+    val relation = ResidentRelation.compute(shuffle, measured)
     // By default the limit protects the driver, which these rows do not reach.
     if (conf.contains("spark.sql.maxBroadcastTableSize")) checkSize(measured.bytes.value)
-    broadcast
+    relation
   }
 
-  private def collectAndBroadcast(): Broadcast[Any] = {
-    val relation = Collect(Fusion.run(sparkContext, largeTasks = true)(_.input(child)))
-    checkSize(relation.sizeInBytes)
+  private def collectAndBroadcast(): Relation = {
+    val batches = Collect(Fusion.run(sparkContext, largeTasks = true)(_.input(child)))
+    checkSize(batches.iterator.map(_.length.toLong).sum)
+    val relation = new DriverRelation(sparkContext.broadcast(batches))
     measured.bytes.set(relation.sizeInBytes)
     measured.rows.set(relation.rowCount)
     val execution = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
     SQLMetrics.postDriverMetricUpdates(sparkContext, execution, Seq(measured.bytes, measured.rows))
-    sparkContext.broadcast[Any](relation)
+    relation
   }
 
   private def checkSize(bytes: Long): Unit = {
@@ -123,4 +129,15 @@ object GpuBroadcastExchange {
     exchange.output.foreach(column => Types.translate(column.dataType))
     GpuBroadcastExchange(exchange.mode, exchange.child)
   }
+}
+
+/**
+ * The form in which Spark's exchanges pass a relation on. Some of Spark's operators send the whole plan
+ * below them to their tasks, and so this too.
+ */
+private final class OnlyOnDriver(@transient private val relation: Relation)
+    extends Broadcast[Any](relation.id) {
+  override protected def getValue(): Any = relation
+  override protected def doUnpersist(blocking: Boolean): Unit = ()
+  override protected def doDestroy(blocking: Boolean): Unit = ()
 }

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.broadcast
 
 import java.util.concurrent.{Future => JavaFuture}
 
@@ -10,9 +10,10 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, BindReferences, Exp
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.util.ThreadUtils
 
-import io.ferro.plan.{GpuExec, Table}
+import io.ferro.lower.{GpuExec, Table}
 import io.ferro.runtime.Relation
 
 /** For dynamic partition pruning: the distinct `buildKeys` at `indices` in a join's broadcast. */

@@ -1,9 +1,10 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.files
 
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.csv.{CSVHeaderChecker, CSVOptions, UnivocityParser}
 import org.apache.spark.sql.catalyst.util.FailureSafeParser
 import org.apache.spark.sql.execution.FileSourceScanExec
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types.StructType
 

@@ -1,11 +1,11 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shim
 
 import org.apache.spark.{SparkConf, SparkContext}
 import org.apache.spark.internal.config
 import org.apache.spark.resource.ResourceProfile
 import org.apache.spark.util.Utils
 
-import io.ferro.Settings
+import io.ferro.conf.Settings
 
 /** What an executor has, and what the cluster manager must be told that it needs. */
 object ExecutorResources {

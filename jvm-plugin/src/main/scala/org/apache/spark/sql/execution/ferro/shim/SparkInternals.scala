@@ -1,15 +1,16 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shim
+
+import java.util.concurrent.{ExecutorService, TimeUnit}
 
 import org.apache.spark.{SparkConf, SparkContext, SparkEnv, TaskContext}
+import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.FetchFailedException
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.FileSourceScanExec
+import org.apache.spark.util.ThreadUtils
 
-/**
- * What the rest of Ferro needs of Spark's private interfaces. Only this package, which also holds
- * the exchanges and the shuffle, lies within Spark's own and can reach them.
- */
+/** What Ferro's own packages need of Spark's private interfaces, in any version. */
 object SparkInternals {
 
   /** The configuration itself. `getConf` gives a copy. */
@@ -18,14 +19,34 @@ object SparkInternals {
   /** This executor's folders under `spark.local.dir`, which Spark removes at its end. */
   def localDirs: Seq[String] = SparkEnv.get.blockManager.diskBlockManager.localDirsString.toSeq
 
+  /** As `spark.io.encryption.enabled` asks. */
+  def encryptsDisk: Boolean = SparkEnv.get.conf.get(config.IO_ENCRYPTION_ENABLED)
+
   def inputRDD(scan: FileSourceScanExec): RDD[InternalRow] = scan.session.withActive(scan.inputRDD)
 
   def throwIfKilled(context: TaskContext): Unit = context.killTaskIfInterrupted()
 
-  /** Makes the calling thread one of a task's. */
-  def joinTask(context: TaskContext): Unit = TaskContext.setTaskContext(context)
+  def countInput(context: TaskContext, bytes: Long, rows: Long): Unit = {
+    context.taskMetrics().inputMetrics.incBytesRead(bytes)
+    context.taskMetrics().inputMetrics.incRecordsRead(rows)
+  }
 
-  def hasResidentShuffle: Boolean = ResidentShuffleManager.get.isDefined
+  def countShuffleRead(context: TaskContext, rows: Long): Unit = if (rows > 0) {
+    context.taskMetrics().createTempShuffleReadMetrics().incRecordsRead(rows)
+    context.taskMetrics().mergeShuffleReadMetrics()
+  }
+
+  def countMemory(context: TaskContext, peak: Long, spilled: Long): Unit = {
+    context.taskMetrics().incPeakExecutionMemory(peak)
+    context.taskMetrics().incMemoryBytesSpilled(spilled)
+  }
+
+  /** Runs a task every so often on a daemon thread. The caller shuts the result down. */
+  def repeat(name: String, millis: Long)(task: Runnable): ExecutorService = {
+    val thread = ThreadUtils.newDaemonSingleThreadScheduledExecutor(name)
+    thread.scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS)
+    thread
+  }
 
   def raiseLostMapOutput(shuffleId: Int, mapId: Long): Nothing = {
     val here = SparkEnv.get.blockManager.blockManagerId

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shuffle
 
 import java.io._
 import java.nio.ByteBuffer
@@ -25,7 +25,7 @@ private final class BatchSerializer extends Serializer with Serializable {
   }
 }
 
-private final class BatchOutput(stream: OutputStream) extends SerializationStream {
+private[ferro] final class BatchOutput(stream: OutputStream) extends SerializationStream {
   private val out = new DataOutputStream(stream)
 
   override def writeKey[T: ClassTag](key: T): SerializationStream = this

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shuffle
 
 import org.apache.spark.SparkContext
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
@@ -7,7 +7,7 @@ import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import io.ferro.runtime.NativeMetrics
 
 /** AQE drops limits, sorts and whole branches by an exchange's rows, so they are exact. */
-private final class ExchangeMetrics(spark: SparkContext) {
+private[ferro] final class ExchangeMetrics(spark: SparkContext) {
   val native = new NativeMetrics(spark)
   val bytes: SQLMetric = SQLMetrics.createSizeMetric(spark, "data size")
 

@@ -1,72 +1,91 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shuffle
 
 import scala.collection.mutable
 
-import org.apache.spark.{MapOutputTrackerMaster, SparkContext, SparkEnv}
+import org.apache.spark.SparkContext
 import org.apache.spark.scheduler.{SparkListener, SparkListenerEvent}
 import org.apache.spark.sql.execution.SQLExecution
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd
 
-import io.ferro.plan.Capacity
+import io.ferro.runtime.Capacity
 
 /**
- * Spark frees a shuffle only when the driver's garbage collector finds it, by which time the output
- * of finished queries could fill the device. So each new shuffle evicts the oldest of those, down to
- * a small share of the pool. A query that runs again computes them again. A query that
- * fails or is cancelled loses its shuffles at once.
+ * The driver's care for the resident shuffles of queries that have ended. An iterator, an RDD or a
+ * second action may still read them, and computing them again could give other rows. So they are only
+ * *retired*, which has them spilled first.
+ *
+ * Spark frees a shuffle when the garbage collector finds it, and an idle heap may not be collected
+ * for half an hour. So once there is much retired output, this asks for a collection.
  */
-private final class FinishedShuffles extends SparkListener {
+private[ferro] final class FinishedShuffles private (spark: SparkContext) extends SparkListener {
   import FinishedShuffles._
 
-  private val tracked = mutable.ArrayBuffer.empty[Tracked]
-  private var evictions = Evictions(Vector.empty, 0)
+  private val running = mutable.Map.empty[Int, Running]
 
-  /** A query that might give other rows when it runs again keeps its shuffles. */
-  def track(spark: SparkContext, shuffleId: Int, bytes: Option[SQLMetric]): Unit =
-    for {
-      id <- Option(spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)).map(_.toLong)
-      query <- Option(SQLExecution.getQueryExecution(id)) if query.analyzed.deterministic
-    } synchronized(tracked += new Tracked(shuffleId, id, bytes))
+  /** The sizes of those that have retired since the last collection. */
+  private val uncollected = mutable.Map.empty[Int, Long]
+  private var retirements = Retirements(Vector.empty, 0)
+  private var nextCollection = System.nanoTime
 
-  /** The result tells the executors, by way of the new shuffle's map tasks. */
-  def evictOldest(): Evictions = synchronized {
-    val newestFirst = tracked.filter(_.isFinished).reverse
-    val sizes = newestFirst.scanLeft(0L)(_ + _.size).tail
-    val allowed = Capacity.current.poolBytes / KeptShare
-    evict(newestFirst.drop(sizes.count(_ <= allowed).min(MaxKept)).toSeq)
-    evictions
+  private[shuffle] def track(shuffleId: Int, size: Option[SQLMetric]): Unit = synchronized {
+    val execution = Option(spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)).map(_.toLong)
+    running(shuffleId) = new Running(execution, size)
   }
 
-  def current: Evictions = synchronized(evictions)
+  def forget(shuffleId: Int): Unit = synchronized {
+    running -= shuffleId
+    uncollected -= shuffleId
+  }
+
+  private[shuffle] def retired: Retirements = synchronized(retirements)
 
   override def onOtherEvent(event: SparkListenerEvent): Unit = event match {
-    case end: SparkListenerSQLExecutionEnd if end.executionFailure.isDefined =>
-      synchronized(evict(tracked.filter(_.execution == end.executionId).toSeq))
+    case end: SparkListenerSQLExecutionEnd => if (retire(end.executionId)) collect()
     case _ =>
   }
 
-  /** Has Spark forget the output. */
-  private def evict(shuffles: Seq[Tracked]): Unit = {
-    val tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
-    for (shuffle <- shuffles)
-      try tracker.unregisterAllMapAndMergeOutput(shuffle.id)
-      catch { case _: Shim.UnknownShuffle => /* It never ran, or is gone already. */ }
-    tracked --= shuffles
-    val last = evictions.last.takeRight(Remembered) ++ shuffles.map(_.id)
-    evictions = Evictions(last, evictions.total + shuffles.length)
+  /** Whether a collection is due. A shuffle that was made outside any query ends with the next. */
+  private def retire(execution: Long): Boolean = synchronized {
+    val pool = Capacity.current.poolBytes
+    val ended = running.filter(_._2.execution.forall(_ == execution)).toVector
+    for ((id, shuffle) <- ended) {
+      running -= id
+      uncollected(id) = shuffle.size.fold(0L)(_.value).max(pool / MostShuffles)
+    }
+    retirements = retirements.and(ended.map(_._1))
+    val allowed = pool / KeptShare * (spark.statusTracker.getExecutorInfos.length - 1).max(1)
+    val isDue = uncollected.values.sum > allowed && System.nanoTime > nextCollection
+    if (isDue) uncollected.clear()
+    isDue
+  }
+
+  private def collect(): Unit = {
+    val start = System.nanoTime
+    System.gc()
+    synchronized { nextCollection = start + RestPerCollection * (System.nanoTime - start) }
   }
 }
 
-private object FinishedShuffles {
-  private val KeptShare = 32
-  private val MaxKept = 256
+object FinishedShuffles {
 
-  /** An executor that misses more evictions than this frees the others when Spark does. */
-  private val Remembered = 128
+  /** Retired output may take this share of the pools, or be of this many shuffles for each. */
+  private val KeptShare = 4
+  private val MostShuffles = 4096
 
-  private final class Tracked(val id: Int, val execution: Long, bytes: Option[SQLMetric]) {
-    def isFinished: Boolean = SQLExecution.getQueryExecution(execution) == null
-    lazy val size: Long = bytes.fold(0L)(_.value)
+  /** Collections take at most one part in so many of the driver's time. */
+  private val RestPerCollection = 20
+
+  @volatile private var listener = Option.empty[FinishedShuffles]
+
+  private[ferro] def current: Option[FinishedShuffles] = listener
+
+  def listen(spark: SparkContext): Unit = {
+    listener = Option.when(ResidentOutput.isOn)(new FinishedShuffles(spark))
+    listener.foreach(spark.addSparkListener)
   }
+
+  def stop(): Unit = listener = None
+
+  private final class Running(val execution: Option[Long], val size: Option[SQLMetric])
 }

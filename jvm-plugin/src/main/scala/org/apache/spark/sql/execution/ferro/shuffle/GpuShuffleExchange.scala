@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shuffle
 
 import scala.concurrent.Future
 
@@ -6,7 +6,7 @@ import org.apache.spark.MapOutputStatistics
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, RoundRobinPartitioning}
 import org.apache.spark.sql.execution.{ShufflePartitionSpec, SparkPlan}
 import org.apache.spark.sql.execution.exchange.{
   ShuffleExchangeExec,
@@ -16,8 +16,9 @@ import org.apache.spark.sql.execution.exchange.{
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.plan.{Fusion, GpuExec}
+import io.ferro.lower.{Fusion, GpuExec, Observed}
 import io.ferro.runtime.BatchesToRowsRDD
+import io.ferro.wire.Unsupported
 
 /** A shuffle whose map side is part of the native plan below it. */
 final case class GpuShuffleExchange(
@@ -37,7 +38,10 @@ final case class GpuShuffleExchange(
     measured.byName ++ sparkCallMetrics.toSeq.flatMap(_.byName)
 
   @transient private lazy val shuffle: Shuffle = {
-    val fusion = Fusion(sparkContext, largeTasks = true)
+    // Round robin deals the rows of each of Spark's own tasks.
+    val isRoundRobin = outputPartitioning.isInstanceOf[
+      RoundRobinPartitioning] && outputPartitioning.numPartitions > 1
+    val fusion = Fusion(sparkContext, largeTasks = !isRoundRobin)
     fusion.onBehalfOf(this)(MapSide.of(this, fusion)).shuffle(fusion, Some(measured))
   }
 
@@ -65,6 +69,8 @@ object GpuShuffleExchange {
 
   /** Throws `Unsupported` if Ferro cannot hold or partition the rows. */
   def replacing(exchange: ShuffleExchangeExec, trial: Fusion): GpuShuffleExchange = {
+    if (Observed.of(exchange) != Observed.Not && !Observed.isFaithful(exchange))
+      throw Unsupported(Observed.Reason)
     MapSide.of(exchange, trial)
     import exchange.{advisoryPartitionSize, child, outputPartitioning, shuffleOrigin}
     GpuShuffleExchange(outputPartitioning, child, shuffleOrigin, advisoryPartitionSize)

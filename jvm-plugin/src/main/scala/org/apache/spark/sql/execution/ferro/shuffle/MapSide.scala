@@ -1,30 +1,32 @@
-package org.apache.spark.sql.execution.ferro
-
-import scala.collection.mutable.ArrayBuffer
+package org.apache.spark.sql.execution.ferro.shuffle
 
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Shuffle => _, _}
 import org.apache.spark.sql.catalyst.plans.physical._
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleExchangeLike}
-import org.apache.spark.sql.types.{BinaryType, DoubleType}
+import org.apache.spark.sql.execution.ferro.shim.Checksums
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types.BinaryType
 import org.apache.spark.util.random.XORShiftRandom
 
 import io.ferro.batch.RowPacker
 import io.ferro.expr.OrderKey
-import io.ferro.plan.{Fusion, Table}
-import io.ferro.runtime.{Feed, NativeRDD, Slot}
+import io.ferro.lower.{Fusion, GpuOperator, Table}
+import io.ferro.runtime.{Feed, Slot}
 import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.{record, struct}
 import io.ferro.wire.Types.isNested
 
 /** The rows that a shuffle's map tasks write, and how they split them. */
-private final class MapSide(
+private[ferro] final class MapSide(
     rows: Table,
     partitions: Int,
     keys: Seq[Expression],
-    scheme: Message) {
+    scheme: Message,
+    inOrder: Boolean = false) {
 
   private val keyColumns = rows.expressions(keys)
 
@@ -34,22 +36,24 @@ private final class MapSide(
       "partitions" -> partitions,
       "keys" -> keyColumns,
       "scheme" -> scheme,
-      "measured" -> metrics.map(m => Message.fromInt(fusion.measure(m.native))))
-    new Shuffle(fusion.finish(rows, Some(partitioning)), partitions, metrics.map(_.bytes))
+      "checksum" -> (Checksums.areOn(SQLConf.get) && !fusion.hasChecksum),
+      "measured" -> metrics.map(m => Message.fromInt(fusion.measure(m.native)))
+    )
+    new Shuffle(fusion.finish(rows, Some(partitioning)), partitions, metrics.map(_.bytes), inOrder)
   }
 }
 
-private object MapSide {
+private[ferro] object MapSide {
 
-  /** The most rows that the driver sorts to find range bounds, if each task has one batch. */
-  private val MaxSample = 100000L
+  def single(rows: Table, inOrder: Boolean = false): MapSide =
+    new MapSide(rows, 1, Nil, "hash", inOrder)
 
-  def single(rows: Table): MapSide = new MapSide(rows, 1, Nil, "hash")
-
-  def of(exchange: ShuffleExchangeLike, fusion: Fusion): MapSide =
+  def of(exchange: ShuffleExchangeLike, fusion: Fusion): MapSide = {
+    if (Checksums.areOn(exchange.conf)) fusion.sumUpInputOf(partialAggregate(exchange))
     exchange.outputPartitioning match {
-      case SinglePartition | RoundRobinPartitioning(1) => single(fusion.input(exchange.child))
-
+      case SinglePartition | RoundRobinPartitioning(1) =>
+        val isSorted = exchange.child.outputPartitioning.isInstanceOf[RangePartitioning]
+        single(fusion.input(exchange.child), inOrder = isSorted)
       case HashPartitioning(keys, partitions) if keys.exists(key => isNested(key.dataType)) =>
         new MapSide(fusion.input(exchange.child), partitions, Seq(new Murmur3Hash(keys)), "hashed")
 
@@ -57,21 +61,48 @@ private object MapSide {
         new MapSide(fusion.input(exchange.child), partitions, keys, "hash")
 
       case RoundRobinPartitioning(partitions) =>
-        // A task that is tried again must deal each row as before, in whatever order rows arrive.
         val input = fusion.input(exchange.child)
-        val order = input.columns.zipWithIndex.map { case (column, i) =>
-          val storedAs = if (isNested(column.dataType)) BinaryType else column.dataType
-          SortOrder(BoundReference(i, storedAs, column.nullable), Ascending)
-        }
         val scheme = record("round_robin", "slot" -> fusion.slot(new FirstPartition(partitions)))
-        new MapSide(if (order.isEmpty) input else input.sort(order), partitions, Nil, scheme)
-
+        if (!exchange.conf.sortBeforeRepartition) fusion.dependsOnOrder()
+        val sorts = exchange.conf.sortBeforeRepartition && input.columns.nonEmpty
+        new MapSide(if (sorts) inSparksOrder(input) else input, partitions, Nil, scheme)
       case range: RangePartitioning =>
         val ordering = range.ordering.map(key => key.copy(child = OrderKey.sortable(key.child)))
         byRange(exchange, range.copy(ordering = ordering), fusion)
 
       case other => throw Unsupported(s"${other.getClass.getSimpleName} is not supported")
     }
+  }
+
+  /**
+   * A partial aggregate may cut the same rows into other states each time. Spark's check is of what
+   * the reducers will make of them, which depends only on the rows.
+   */
+  private def partialAggregate(exchange: ShuffleExchangeLike) = Some(exchange.child).collect {
+    case gpu: GpuOperator
+        if isPartial(gpu.original) && exchange.shuffleOrigin == ENSURE_REQUIREMENTS => gpu
+  }
+
+  private def isPartial(node: SparkPlan) = node match {
+    case aggregate: BaseAggregateExec => aggregate.requiredChildDistributionExpressions.isEmpty
+    case _ => false
+  }
+
+  /**
+   * A task that is tried again must deal each row as before, in whatever order rows arrive. Spark sorts
+   * them for that by the hash, the size and the bytes of their `UnsafeRow`, which a struct is.
+   */
+  private def inSparksOrder(rows: Table): Table = {
+    val columns = rows.columns.indices.map(rows.column)
+    val fields = rows.columns.zipWithIndex.flatMap { case (column, at) =>
+      val storedAs = if (isNested(column.dataType)) BinaryType else column.dataType
+      Seq(Literal("column"), BoundReference(at, storedAs, column.nullable))
+    }
+    val bytes = BoundReference(columns.length, BinaryType, nullable = false)
+    val keys = Seq(new Murmur3Hash(Seq(bytes)), Length(bytes), bytes)
+    rows.project(columns :+ CreateNamedStruct(fields)).sort(keys.map(SortOrder(_, Ascending))).keep(
+      columns.length).named(rows.columns)
+  }
 
   private def byRange(exchange: ShuffleExchangeLike, range: RangePartitioning, fusion: Fusion) = {
     lazy val input = fusion.separately(_.input(exchange.child))
@@ -81,7 +112,7 @@ private object MapSide {
     def oneWillDo = input.getNumPartitions <= 1 && exchange.shuffleOrigin == ENSURE_REQUIREMENTS
     val bounds =
       if (fusion.isTrial || range.numPartitions == 1 || oneWillDo) Nil
-      else chooseBounds(sample(exchange, range, input), range)
+      else RangeBounds.of(exchange, range, input)
     if (bounds.isEmpty && !fusion.isTrial) single(rows)
     else {
       val scheme = record(
@@ -91,39 +122,6 @@ private object MapSide {
       )
       new MapSide(rows, bounds.length + 1, keys, scheme)
     }
-  }
-
-  /** Rows of keys, each followed by the number of rows that it stands for. */
-  private def sample(exchange: ShuffleExchangeLike, range: RangePartitioning, input: NativeRDD) = {
-    val wanted = exchange.conf.rangeExchangeSampleSizePerPartition.toLong * range.numPartitions
-    val perBatch = wanted.min(MaxSample) / input.getNumPartitions.max(1) + 1
-    val rdd = Fusion.run(input.context, largeTasks = true) { fusion =>
-      val keys = fusion.batches(exchange.output)(input).project(range.ordering.map(_.child))
-      keys.followedBy("sample", "rows" -> perBatch).named(
-        keys.columns :+ Table.newColumn(DoubleType))
-    }
-    Collect(rdd).rows(rdd.types).map[InternalRow](_.copy()).toVector
-  }
-
-  /** Distinct keys that cut the sample into parts of about equal weight. */
-  private def chooseBounds(sample: Seq[InternalRow], range: RangePartitioning): Seq[InternalRow] = {
-    val order = new InterpretedOrdering(range.ordering.zipWithIndex.map { case (key, i) =>
-      SortOrder(
-        BoundReference(i, key.dataType, nullable = true),
-        key.direction,
-        key.nullOrdering,
-        Nil)
-    })
-    def weight(row: InternalRow) = row.getDouble(range.ordering.length)
-    val share = sample.map(weight).sum / range.numPartitions
-    val bounds = ArrayBuffer.empty[InternalRow]
-    var seen = 0.0
-    for (row <- sample.sorted(order) if bounds.length < range.numPartitions - 1) {
-      seen += weight(row)
-      if (seen >= share * (bounds.length + 1) && bounds.lastOption.forall(order.lt(_, row)))
-        bounds += row
-    }
-    bounds.toSeq
   }
 
   /** Each task starts dealing where Spark's would, so partitions get as many rows as there. */

@@ -1,40 +1,47 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shuffle
 
-import java.util.concurrent.{ScheduledExecutorService, TimeUnit}
+import java.util.concurrent.ExecutorService
 
 import scala.util.Try
 
-import org.apache.spark.SparkContext
 import org.apache.spark.api.plugin.PluginContext
-import org.apache.spark.util.ThreadUtils
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 
-/** The last shuffles that the driver evicted, of `total` since it started. */
-private final case class Evictions(last: Vector[Int], total: Long) {
+/** The last shuffles that the driver retired, of `total` since it started. */
+private final case class Retirements(last: Vector[Int], total: Long) {
+  def and(shuffles: Seq[Int]): Retirements =
+    Retirements(last.takeRight(Retirements.Remembered) ++ shuffles, total + shuffles.length)
+
   def since(seen: Long): Seq[Int] = last.takeRight((total - seen).min(last.length).toInt)
 }
 
-/** Brings evictions to an executor that runs no map task. */
-object EvictionPolling {
-  val Request = "evictions"
+private object Retirements {
+
+  /** Those that an executor misses are spilled in their turn, like anything that is not in use. */
+  private val Remembered = 128
+}
+
+/** Brings retirements to the executors. */
+object RetirementPolling {
+  val Request = "retirements"
   private val PeriodMillis = 500L
 
-  def listen(spark: SparkContext): Unit =
-    ResidentShuffleManager.get.foreach(manager => spark.addSparkListener(manager.finished))
-
   /** The driver's reply. It is numbers, because Spark's RPC threads cannot load Ferro's classes. */
-  def answer: Array[Long] = ResidentShuffleManager.get.map(_.finished.current).fold(Array(0L)) {
-    evictions => evictions.total +: evictions.last.map(_.toLong).toArray
+  def answer: Array[Long] = FinishedShuffles.current.map(_.retired).fold(Array(0L)) { retired =>
+    retired.total +: retired.last.map(_.toLong).toArray
   }
 
   /** The caller shuts the result down. */
-  def start(driver: PluginContext): ScheduledExecutorService = {
-    val poll: Runnable = () =>
-      for {
-        manager <- ResidentShuffleManager.get if !manager.held.isEmpty
-        reply <- Try(driver.ask(Request).asInstanceOf[Array[Long]])
-      } manager.free(Evictions(reply.tail.map(_.toInt).toVector, reply.head))
-    val thread = ThreadUtils.newDaemonSingleThreadScheduledExecutor("ferro-evictions")
-    thread.scheduleWithFixedDelay(poll, PeriodMillis, PeriodMillis, TimeUnit.MILLISECONDS)
-    thread
+  def start(driver: PluginContext): ExecutorService = {
+    var seen = 0L
+    SparkInternals.repeat("ferro-retirements", PeriodMillis) { () =>
+      if (!ResidentOutput.isEmpty) {
+        for (reply <- Try(driver.ask(Request).asInstanceOf[Array[Long]])) {
+          Retirements(reply.tail.map(_.toInt).toVector, reply.head).since(seen).foreach(
+            ResidentOutput.retire)
+          seen = reply.head
+        }
+      }
+    }
   }
 }

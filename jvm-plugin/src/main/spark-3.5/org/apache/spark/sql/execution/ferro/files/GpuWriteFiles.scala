@@ -1,20 +1,12 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.files
 
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources.WriteFilesExec
 
 import io.ferro.wire.Unsupported
 
-/** Spark 3.5 accepts no other node in place of its own, so it writes Parquet like any format. */
+/** Spark 3.5 accepts no other node in place of its own. */
 object GpuWriteFiles {
-  object ParquetCommand {
-    def unapply(command: DataWritingCommandExec): Option[WriteFilesExec] = None
-  }
-
-  def isParquet(write: WriteFilesExec): Boolean = false
-
-  def canReplace(write: WriteFilesExec): Boolean = false
-
-  def replacing(write: WriteFilesExec): SparkPlan = throw Unsupported("writing needs Spark 4")
+  def replacing(write: WriteFilesExec, sinks: Seq[FileSink]): SparkPlan =
+    throw Unsupported("writing needs Spark 4")
 }

@@ -1,16 +1,9 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shim
 
 import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.fs.Path
+import org.apache.hadoop.fs.{FileStatus, Path}
 import org.apache.hadoop.io.compress.CompressionCodecFactory
-import org.apache.spark.{
-  Partition,
-  ShuffleDependency,
-  SparkConf,
-  SparkEnv,
-  SparkException,
-  TaskContext
-}
+import org.apache.spark.{Partition, ShuffleDependency, SparkConf, SparkEnv, TaskContext}
 import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
 import org.apache.spark.resource.ResourceProfile
@@ -40,6 +33,8 @@ object Shim {
   def evalMode(e: BinaryArithmetic): EvalMode.Value =
     e.getClass.getMethod("evalMode").invoke(e).asInstanceOf[EvalMode.Value]
 
+  def readsSplitStreams: Boolean = false
+
   def evalMode(sum: Sum): EvalMode.Value = sum.evalMode
   def prefersGreatest(mode: Mode): Option[Boolean] = None
   def hasDefaultCollation(text: StringType): Boolean = true
@@ -51,6 +46,9 @@ object Shim {
   def files(listing: FileListing): Array[PartitionedFile] =
     for (folder <- listing; file <- folder.files)
       yield PartitionedFileUtil.getPartitionedFile(file, file.getPath, folder.values)
+
+  def statuses(listing: FileListing): Iterator[FileStatus] =
+    listing.iterator.flatMap(_.files).map(_.fileStatus)
 
   def partitionCount(listing: FileListing): Int = listing.length
 
@@ -87,11 +85,9 @@ object Shim {
       factor)
 
   private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.shuffleManager
-
-  type UnknownShuffle = SparkException
 }
 
-private abstract class MapOutputWriter extends ShuffleWriteProcessor {
+private[ferro] abstract class MapOutputWriter extends ShuffleWriteProcessor {
   protected def writeRecords(
       records: => Iterator[_],
       dependency: ShuffleDependency[_, _, _],

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shim
 
 import scala.reflect.ClassTag
 
@@ -17,7 +17,7 @@ object Shim extends Spark4Shim {
 }
 
 /** Spark counts a cache's batches by mapping its RDD, and persists the result. */
-private abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](parent) {
+private[ferro] abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](parent) {
   protected def counted[U: ClassTag](count: (Int, Iterator[T]) => Iterator[U]): Option[RDD[U]]
 
   override private[spark] def mapPartitionsInternal[U: ClassTag](

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.cache
 
 import scala.collection.mutable.ArrayBuffer
 import scala.reflect.ClassTag
@@ -6,6 +6,7 @@ import scala.reflect.ClassTag
 import org.apache.spark.{Partition, SparkEnv, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.columnar.CachedBatch
+import org.apache.spark.sql.execution.ferro.shim.CountedRDD
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.storage.{RDDBlockId, StorageLevel}

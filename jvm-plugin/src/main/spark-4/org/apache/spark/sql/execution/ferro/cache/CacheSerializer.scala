@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.cache
 
 import org.apache.spark.SparkConf
 import org.apache.spark.internal.config.Kryo
@@ -13,8 +13,8 @@ import org.apache.spark.sql.internal.StaticSQLConf.SPARK_CACHE_SERIALIZER
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.storage.StorageLevel
 
-import io.ferro.Settings
-import io.ferro.plan.{Fusion, GpuRowToColumnar, Table}
+import io.ferro.conf.Settings
+import io.ferro.lower.{Fusion, GpuRowToColumnar, Table}
 import io.ferro.runtime.BatchesToRowsRDD
 import io.ferro.wire.{Types, Unsupported}
 

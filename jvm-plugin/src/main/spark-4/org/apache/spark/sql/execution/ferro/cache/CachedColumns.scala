@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.cache
 
 import java.io.{Externalizable, ObjectInput, ObjectOutput}
 import java.util.concurrent.atomic.{AtomicBoolean, AtomicLong}

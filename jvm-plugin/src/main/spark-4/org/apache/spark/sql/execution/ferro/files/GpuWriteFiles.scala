@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.files
 
 import java.util.Date
 
@@ -8,23 +8,21 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet}
 import org.apache.spark.sql.connector.write.WriterCommitMessage
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources._
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
-import io.ferro.operators.ParquetWriteOptions
-import io.ferro.plan.{Fusion, GpuExec, Table}
+import io.ferro.lower.{Fusion, GpuExec, Table}
 import io.ferro.runtime.{BatchesToRowsRDD, NativeMetrics}
 import io.ferro.wire.{FileTypes, Message, Unsupported}
 
-/** Writes its child's rows as Parquet files, which it encodes on the device. */
+/** Writes its child's rows as files of the sink's format, which it encodes on the device. */
 final case class GpuWriteFiles(
     child: SparkPlan,
     partitionColumns: Seq[Attribute],
-    options: Map[String, String])
+    options: Map[String, String],
+    sink: FileSink)
     extends WriteFilesExecBase
     with GpuExec {
 
@@ -40,7 +38,7 @@ final case class GpuWriteFiles(
   override protected def doExecuteWrite(spec: WriteFilesSpec): RDD[WriterCommitMessage] = {
     val job = spec.description
     val jobId = SparkHadoopWriterUtils.createJobTrackerID(new Date)
-    val task = new WriteTask(job, spec.committer, jobId)
+    val task = new WriteTask(job, spec.committer, jobId, sink)
     val files = Fusion.run(sparkContext, largeTasks = false) { fusion =>
       val input = fusion.input(child).named(job.allColumns)
       val slot = fusion.slot(task)
@@ -66,11 +64,11 @@ final case class GpuWriteFiles(
     input
       .project(data ++ keys)
       .followedBy(
-        "parquet_write",
+        "write",
         "slot" -> slot,
         "columns" -> columns,
         "file_rows" -> Option.when(fileRows > 0)(Message.fromLong(fileRows)),
-        "format" -> ParquetWriteOptions.format(options, conf, hadoop)
+        "format" -> sink.format(data, options, conf, hadoop)
       )
       .named(keys)
   }
@@ -86,52 +84,26 @@ final case class GpuWriteFiles(
 
 object GpuWriteFiles {
 
-  /** The write below Spark's own command for Parquet tables and folders. */
-  object ParquetCommand {
-    def unapply(command: DataWritingCommandExec): Option[WriteFilesExec] = command match {
-      case DataWritingCommandExec(_: InsertIntoHadoopFsRelationCommand, write: WriteFilesExec) =>
-        Some(write).filter(isParquet)
-      case _ => None
-    }
-  }
-
-  /** Subclasses of the format do not count: they belong to other plugins, and may do anything. */
-  def isParquet(write: WriteFilesExec): Boolean =
-    write.fileFormat.getClass == classOf[ParquetFileFormat]
-
   /** Throws `Unsupported` if Ferro cannot write the files that Spark would. */
-  def replacing(write: WriteFilesExec): GpuWriteFiles = {
+  def replacing(write: WriteFilesExec, sinks: Seq[FileSink]): GpuWriteFiles = {
+    val sink = sinks.find(_.claims(write.fileFormat)).getOrElse {
+      throw Unsupported(s"only Spark writes the format ${write.fileFormat}")
+    }
     val (keys, data) = write.child.output.partition(AttributeSet(write.partitionColumns).contains)
     refusal(write, keys, data).foreach(reason => throw Unsupported(reason))
-    val gpu = GpuWriteFiles(write.child, write.partitionColumns, write.options)
+    val gpu = GpuWriteFiles(write.child, write.partitionColumns, write.options, sink)
     gpu.lower(Fusion.trial(write.session.sparkContext).input(write.child), data, keys, 0, 0)
     gpu.copyTagsFrom(write)
     gpu
   }
 
-  def canReplace(write: WriteFilesExec): Boolean =
-    try { replacing(write); true }
-    catch { case _: Unsupported => false }
-
   private def refusal(write: WriteFilesExec, keys: Seq[Attribute], data: Seq[Attribute]) = {
-    val conf = write.conf
-    def has(columns: Seq[Attribute], types: DataType*) =
-      columns.exists(_.dataType.existsRecursively(types.contains))
-    val isInt96 = conf.parquetOutputTimestampType == SQLConf.ParquetOutputTimestampType.INT96
-    val datetimeMode = conf.getConfString(SQLConf.PARQUET_REBASE_MODE_IN_WRITE.key)
-    val int96Mode = conf.getConfString(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE.key)
-    val timestampMode = if (isInt96) int96Mode else datetimeMode
-    val modes = Seq(DateType -> datetimeMode, TimestampType -> timestampMode)
     if (write.bucketSpec.isDefined) Some("it writes buckets")
     else if (data.isEmpty) Some("it writes no columns")
-    else if (keys.nonEmpty && conf.maxConcurrentOutputFileWriters > 0)
+    else if (keys.nonEmpty && write.conf.maxConcurrentOutputFileWriters > 0)
       Some(s"${SQLConf.MAX_CONCURRENT_OUTPUT_FILE_WRITERS.key} is set")
     // Ferro's keys would not tell -0.0 from 0.0, as the names of folders do.
-    else if (has(keys, FloatType, DoubleType)) Some("it is partitioned by a float")
-    else
-      modes.collectFirst {
-        case (dataType, mode) if mode.equalsIgnoreCase("LEGACY") && has(data, dataType) =>
-          s"it writes a ${dataType.typeName} in the legacy calendar"
-      }
+    else Option.when(keys.exists(key => Set[DataType](FloatType, DoubleType)(key.dataType)))(
+      "it is partitioned by a float")
   }
 }

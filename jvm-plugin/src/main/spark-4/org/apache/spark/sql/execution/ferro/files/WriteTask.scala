@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.files
 
 import scala.util.control.NonFatal
 
@@ -11,7 +11,7 @@ import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.datasources._
 import org.apache.spark.sql.types.StructType
 
-import io.ferro.runtime.{Feed, ParquetFile, Slot}
+import io.ferro.runtime.{Feed, Slot}
 
 /**
  * Has Spark's own write task name, open, close and commit the files that native code fills.
@@ -23,10 +23,11 @@ import io.ferro.runtime.{Feed, ParquetFile, Slot}
 private final class WriteTask(
     job: WriteJobDescription,
     committer: FileCommitProtocol,
-    jobId: String)
+    jobId: String,
+    sink: FileSink)
     extends Slot {
 
-  @transient private var file: ParquetFile = _
+  @transient private var file: SinkFile = _
 
   override def rdd: Option[RDD[_]] = None
 
@@ -35,7 +36,7 @@ private final class WriteTask(
       try file.add(part)
       catch {
         case NonFatal(cause) =>
-          throw QueryExecutionErrors.taskFailedWhileWritingRowsError(file.path, cause)
+          throw QueryExecutionErrors.taskFailedWhileWritingRowsError(file.path(), cause)
       }
   }
 
@@ -61,14 +62,14 @@ private final class WriteTask(
   }
 
   private final class Files extends OutputWriterFactory {
-    private var format = Option.empty[ParquetFile.Format]
+    private var opener = Option.empty[String => SinkFile]
 
     override def getFileExtension(context: TaskAttemptContext): String =
       job.outputWriterFactory.getFileExtension(context)
 
     override def newInstance(path: String, unused: StructType, context: TaskAttemptContext) = {
-      format = format.orElse(Some(new ParquetFile.Format(context.getConfiguration)))
-      file = new ParquetFile(path, format.get)
+      opener = opener.orElse(Some(sink.files(context.getConfiguration)))
+      file = opener.get(path)
       file
     }
   }

@@ -1,10 +1,10 @@
-package org.apache.spark.sql.execution.ferro
+package org.apache.spark.sql.execution.ferro.shim
 
 import scala.util.Try
 
 import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.fs.Path
-import org.apache.spark.{ShuffleDependency, ShuffleStatusNotFoundException, SparkConf, TaskContext}
+import org.apache.hadoop.fs.{FileStatus, Path}
+import org.apache.spark.{ShuffleDependency, SparkConf, TaskContext}
 import org.apache.spark.internal.config
 import org.apache.spark.io.HadoopCodecStreams
 import org.apache.spark.resource.ResourceProfile
@@ -35,6 +35,9 @@ abstract class Spark4Shim {
   /** Whether Spark reads a file's column as a wider type, such as an int as a long. */
   val widensParquetTypes: Boolean = true
 
+  /** Whether Spark's reader decodes BYTE_STREAM_SPLIT. */
+  def readsSplitStreams: Boolean = false
+
   def evalMode(e: BinaryArithmetic): EvalMode.Value = e.evalMode
   def evalMode(sum: Sum): EvalMode.Value = sum.evalContext.evalMode
 
@@ -52,6 +55,9 @@ abstract class Spark4Shim {
   type FileListing = ScanFileListing
 
   def files(listing: FileListing): Array[PartitionedFile] = listing.toPartitionArray
+  def statuses(listing: FileListing): Iterator[FileStatus] =
+    listing.filePartitionIterator.flatMap(_.files).map(_.fileStatus)
+
   def partitionCount(listing: FileListing): Int = listing.partitionCount
 
   def prune(listing: FileListing, keep: BasePredicate): FileListing =
@@ -88,11 +94,9 @@ abstract class Spark4Shim {
       conf.get(config.EXECUTOR_MIN_MEMORY_OVERHEAD),
       conf.get(config.EXECUTOR_MEMORY),
       factor)
-
-  private[ferro] type UnknownShuffle = ShuffleStatusNotFoundException
 }
 
-private abstract class MapOutputWriter extends ShuffleWriteProcessor {
+private[ferro] abstract class MapOutputWriter extends ShuffleWriteProcessor {
   protected def writeRecords(
       records: => Iterator[_],
       dependency: ShuffleDependency[_, _, _],

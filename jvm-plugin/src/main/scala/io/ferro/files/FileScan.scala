@@ -1,0 +1,34 @@
+package io.ferro.files
+
+import scala.reflect.ClassTag
+
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.datasources.PartitionedFile
+
+import io.ferro.lower.{Fusion, Operator, Table}
+import io.ferro.runtime.Slot
+import io.ferro.wire.{Message, Types}
+import io.ferro.wire.Message.record
+
+/** The one scan. A format, or a table format, says which nodes it takes and how to decode their files. */
+abstract class FileScan[P <: SparkPlan: ClassTag](notes: String) extends Operator[P](notes) {
+  protected def source(node: P): TableSource
+
+  /** A `ScanFormat` message, or throws `Unsupported`. */
+  protected def format(node: P, fusion: Fusion): Message
+
+  /** For a format that asks more of the JVM than `files` gives. */
+  protected def slot(node: P, files: ScanSlot, tasks: Vector[Vector[PartitionedFile]]): Slot = files
+
+  final override def lower(node: P, fusion: Fusion): Table = {
+    val (table, decoding) = (source(node), format(node, fusion))
+    val number = fusion.slot {
+      val tasks = table.tasks(fusion.largeTasks)
+      slot(node, ScanSlot(table, tasks), tasks)
+    }
+    val partitionTypes = table.partitionSchema.map(field => Types.translate(field.dataType))
+    val scan =
+      record("scan", "slot" -> number, "partition_types" -> partitionTypes, "format" -> decoding)
+    fusion.table(scan, table.output)
+  }
+}

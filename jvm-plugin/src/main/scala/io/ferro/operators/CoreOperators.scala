@@ -1,0 +1,23 @@
+package io.ferro.operators
+
+import org.apache.spark.sql.catalyst.expressions.SortOrder
+import org.apache.spark.sql.execution.{SortExec, SparkPlan}
+
+import io.ferro.lower.{GpuOperator, Operator}
+
+/** The operators that every build has. Scans and the like come from modules. */
+object CoreOperators {
+  val all: Seq[Operator[_ <: SparkPlan]] = Seq(
+    Ranges.all,
+    Projections.all,
+    Seq(Generate),
+    Joins.all,
+    Aggregates.all,
+    Windows.all,
+    Sorts.all,
+    Unions.all).flatten
+
+  /** Puts the rows of `child` in this order. */
+  def sort(order: Seq[SortOrder], child: SparkPlan): GpuOperator =
+    new GpuOperator(SortExec(order, global = false, child), Sorts.Sort)
+}

@@ -1,0 +1,66 @@
+package org.apache.spark.sql.execution.ferro.shuffle
+
+import org.apache.spark.{ShuffleDependency, SparkEnv, TaskContext}
+import org.apache.spark.scheduler.MapStatus
+import org.apache.spark.shuffle.{BlockStoreShuffleReader, ShuffleWriteProcessor}
+import org.apache.spark.sql.execution.ferro.shim.{Checksums, MapOutputWriter}
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.storage.ShuffleBlockId
+
+import io.ferro.jni.Native
+
+/** Leaves a map task's output on its device. Other executors fetch it through the shuffle manager. */
+private final class ResidentTransport extends Transport {
+  private val fetchInBatch = SQLConf.get.fetchShuffleBlocksInBatch
+
+  override def register(shuffle: Transport.Dependency, size: Option[SQLMetric]): Unit =
+    FinishedShuffles.current.foreach(_.track(shuffle.shuffleId, size))
+
+  override def records(output: MapOutput): Iterator[(Int, AnyRef)] = Iterator.single((0, output))
+
+  override def writer: ShuffleWriteProcessor = new ResidentWriter
+
+  override def read(shuffle: Transport.Dependency, blocks: Blocks, task: TaskContext): Arrival = {
+    import blocks.{end, endMap, firstMap, start}
+    val env = SparkEnv.get
+    val (here, elsewhere) = env.mapOutputTracker
+      .getMapSizesByExecutorId(shuffle.shuffleId, firstMap, endMap, start, end)
+      .toVector
+      .partition { case (address, _) => address.executorId == env.executorId }
+    val local = here.flatMap(_._2)
+    val metrics = task.taskMetrics().createTempShuffleReadMetrics()
+    metrics.incLocalBlocksFetched(local.length.toLong)
+    metrics.incLocalBytesRead(local.iterator.map(_._2).sum)
+    task.taskMetrics().mergeShuffleReadMetrics()
+
+    val maps = local.distinctBy(_._3).sortBy(_._3).map(_._1.asInstanceOf[ShuffleBlockId].mapId)
+    def remote = Transport.fetch(task) { metrics =>
+      val handle = Transport.handle(shuffle)
+      new BlockStoreShuffleReader(
+        handle,
+        elsewhere.iterator,
+        task,
+        metrics,
+        shouldBatchFetch = fetchInBatch)
+    }
+    new Arrival(maps.toArray, if (elsewhere.isEmpty) Iterator.empty else remote)
+  }
+}
+
+/** Tells Spark only the output's sizes. */
+private final class ResidentWriter extends MapOutputWriter {
+  override protected def writeRecords(
+      records: => Iterator[_],
+      dependency: ShuffleDependency[_, _, _],
+      mapId: Long,
+      context: TaskContext): MapStatus = {
+    val output = records.next().asInstanceOf[(Int, MapOutput)]._2
+    ResidentOutput.hold(dependency.shuffleId)
+    Native.writeResident(output.handle, dependency.shuffleId, mapId)
+    val MapSummary(rows, checksum, sizes) = output.finish()
+    context.taskMetrics().shuffleWriteMetrics.incBytesWritten(sizes.sum)
+    context.taskMetrics().shuffleWriteMetrics.incRecordsWritten(rows)
+    Checksums.status(SparkEnv.get.blockManager.blockManagerId, sizes, mapId, checksum)
+  }
+}

@@ -1,0 +1,46 @@
+package io.ferro.files.parquet
+
+import org.apache.hadoop.conf.Configuration
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.execution.datasources.FileFormat
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
+import org.apache.spark.sql.execution.ferro.files.{FileSink, SinkFile}
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types.{DataType, DateType, TimestampType}
+
+import io.ferro.modules.FerroModule
+import io.ferro.wire.{Message, Types, Unsupported}
+import io.ferro.wire.Message.variant
+
+private object ParquetSink extends FileSink {
+
+  /** Subclasses of the format do not count: they belong to other plugins, and may do anything. */
+  override def claims(format: FileFormat): Boolean = format.getClass == classOf[ParquetFileFormat]
+
+  override def format(
+      columns: Seq[Attribute],
+      options: Map[String, String],
+      conf: SQLConf,
+      hadoop: Configuration): Message = {
+    def refuseLegacy(dataType: DataType, mode: String): Unit =
+      if (conf.getConfString(mode).equalsIgnoreCase("LEGACY") && columns.exists(column =>
+          Types.parts(column.dataType).contains(dataType)))
+        throw Unsupported(s"it writes a ${dataType.typeName} in the legacy calendar")
+    val isInt96 = conf.parquetOutputTimestampType == SQLConf.ParquetOutputTimestampType.INT96
+    val datetimeMode = SQLConf.PARQUET_REBASE_MODE_IN_WRITE.key
+    refuseLegacy(DateType, datetimeMode)
+    refuseLegacy(
+      TimestampType,
+      if (isInt96) SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE.key else datetimeMode)
+    variant("parquet", ParquetWriteOptions.format(options, conf, hadoop))
+  }
+
+  override def files(hadoop: Configuration): String => SinkFile = {
+    val format = new ParquetFile.Format(hadoop)
+    new ParquetFile(_, format)
+  }
+}
+
+final class ParquetWriteModule extends FerroModule {
+  override def sinks: Seq[FileSink] = Seq(ParquetSink)
+}
