@@ -5,13 +5,14 @@
 # make wheel        the Python package with those jars, or with the one that FERRO_JAR names, in dist/
 # make test         everything that CI runs; needs no GPU
 # make sql-tests    Spark's own SQL query tests, with Ferro off and on; options go in SQL_TESTS
+# make spark-suites Spark's own Scala suites, with the plugin on; options go in SPARK_SUITES
 # make gpu-bundle   dist/gpu-bundle.tar.xz, for a GPU host with Spark but no compiler or network
 # make lint         check every language's format and lints; make format fixes the format
 # make docs         write the generated pages in docs/
 # make tools        only fetch Spark, nvcc, the linters, the TPC-DS queries and Spark's SQL tests into .tools/
 
 .PHONY: demo jar jars wheel test gpu-bundle lint format docs tools library check-docs test-native \
-        test-integration test-tpcds test-versions test-version sql-tests
+        test-integration test-tpcds test-versions test-version sql-tests spark-suites
 .NOTPARALLEL:
 
 CUDA ?= 1
@@ -30,6 +31,7 @@ BIN := .tools/venv/bin
 VENV := .tools/venv/.installed
 QUERIES := .tools/tpcds/queries
 SQL_INPUTS := .tools/sql-tests
+SUITE_JARS := .tools/spark-suites
 PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 MVN := mvn --batch-mode --quiet --file jvm-plugin/pom.xml
 FUZZERS = $(wildcard native/io/fuzz/*.cpp integration-tests/strings/*.cpp)
@@ -89,6 +91,9 @@ test-version: jar .tools/spark-$(SPARK)
 sql-tests: jar $(SQL_INPUTS)
 	PYTHONPATH=integration-tests $(BIN)/python -m sql_tests $(SQL_TESTS)
 
+spark-suites: jar $(SUITE_JARS)
+	PYTHONPATH=integration-tests $(BIN)/python -m spark_suites $(SPARK_SUITES)
+
 TPCDS = $(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
 CRAMPED_QUERIES ?= q1,q14a,q22,q23a,q51,q64,q78,q95
 CRAMPED = --queries $(CRAMPED_QUERIES) \
@@ -110,6 +115,7 @@ lint: $(VENV)
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/python scripts/check_layers.py
 	$(BIN)/clang-format --dry-run --Werror $(KERNELS) $(FUZZERS)
 	$(CXX) -std=c++20 -fsyntax-only -Ikernels $(FUZZERS)
 	cargo fmt --all --check
@@ -166,3 +172,13 @@ $(SQL_INPUTS):
 	mv $@.draft/test-data/postgresql $@.draft/sql-tests/data
 	mv $@.draft/sql-tests $@
 	rm -r $@.draft
+
+# The suites open their resources as files, so the jar of Spark SQL's tests is unpacked.
+$(SUITE_JARS): integration-tests/spark_suites/pom.xml
+	@scripts/require jdk maven
+	rm -rf $@ $@.draft
+	mvn --batch-mode --quiet --file $< org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
+	  -Dspark.version=$(SPARK_VERSION) -DexcludeGroupIds=org.scala-lang -DoutputDirectory='$(CURDIR)/$@.draft/jars'
+	mkdir $@.draft/classes
+	cd $@.draft/classes && jar --extract --file ../jars/spark-sql*.jar && rm ../jars/spark-sql*.jar
+	mv $@.draft $@

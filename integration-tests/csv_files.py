@@ -59,6 +59,8 @@ def random_file(random: Random, lines: int) -> CsvFile:
     types = random.choices([*VALUES, *["STRING"] * 8], k=random.choice([1, 2, 3, 4, 6]))
     drawn = {name: random.choice(choices) for name, choices in OPTIONS.items()}
     options = {name: value for name, value in drawn.items() if value is not None}
+    if "ignoreLeadingWhiteSpace" in options:  # Ferro takes only one value for both then.
+        options["emptyValue"] = options.get("nullValue", "")
     ends = [options["lineSep"]] if "lineSep" in options else ["\n", "\n", "\r\n", "\r"]
     *whole, last = (_line(random, types, options) for _ in range(lines))
     # A blank first field then fails the whole query, on both engines.

@@ -181,7 +181,7 @@ def test_spark_caches_what_ferro_does_not(check, column, settings, reason):
 def test_the_users_serializer_stays(spark):
     java = session.jvm(spark).org.apache.spark
     conf = java.SparkConf(False).set("spark.sql.cache.serializer", "my.Own")
-    java.sql.execution.ferro.CacheSerializer.install(conf)
+    java.sql.execution.ferro.cache.CacheSerializer.install(conf)
     assert conf.get("spark.sql.cache.serializer") == "my.Own"
 
 

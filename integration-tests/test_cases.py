@@ -57,6 +57,7 @@ def test_case(session_for, name, query):
     with session.configured(spark, session.ONE_SCAN_TASK if query.error else {}):
         expected = outcome.run(spark, query.sql, outcome.SPARK)
         got, fallback = outcome.run_on_ferro(spark, query.sql)
+        by_default = outcome.run(spark, query.sql, outcome.DEFAULTS)
 
     if not versions.IS_MAIN:  # The directives describe the main version.
         versions.assert_agree(query, expected, got, fallback)
@@ -68,6 +69,7 @@ def test_case(session_for, name, query):
     else:
         assert isinstance(expected, Answer), expected
     assert_same(expected, got, query.ordered)
+    assert_same(expected, by_default, query.ordered)
 
     if query.fallback:
         assert fallback, "the query is marked as a fallback, but it runs wholly in Ferro"

@@ -4,15 +4,19 @@ import json
 import os
 import signal
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 
 import pytest
+from pyspark import TaskContext
 
 from checks import NO_BROADCAST, assert_same, settings, wait_until
 from test_cache import check_cache_on_a_cluster
 from test_startup import check_shuffles
 from testkit import ROOT, outcome, session
+from testkit.plan import executed_plan
 from testkit.process import spark_process
 from written import contents, files, is_ferros
 
@@ -30,6 +34,15 @@ SHUFFLES = """
     SELECT /*+ BROADCAST(d) */ d.id, count(*), sum(hash(a.id, b.id))
     FROM range(0, 3000000, 1, 24) a JOIN range(0, 3000000, 1, 24) b ON a.id * 7 % 3000000 = b.id + 1
     JOIN (SELECT DISTINCT id FROM range(50)) d ON a.id % 50 = d.id GROUP BY 1"""
+
+# Keys that differ each time, and the settings under which Spark notices.
+INDETERMINATE = {
+    "checksum": (
+        "reflect('java.lang.Math', 'random')",
+        {"spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch": "true"},
+    ),
+    "order": ("id % 2", {"spark.sql.execution.sortBeforeRepartition": "false"}),
+}
 
 
 def executors(spark):
@@ -64,6 +77,52 @@ def check_killed_executor(spark):
         os.kill(victim, signal.SIGKILL)
         assert_same(expected, running.result())
     assert victim not in executors(spark)
+
+
+def check_order(spark):
+    rows = "SELECT id FROM range(0, 3000, 1, 8) ORDER BY id DESC OFFSET 10"
+    settings = {"spark.sql.adaptive.coalescePartitions.enabled": "false", **outcome.STRICT}
+    for sql in (rows, f"SELECT id + 0 FROM ({rows})"):
+        assert outcome.run(spark, sql, settings).rows == [[n] for n in range(2989, -1, -1)]
+
+
+def check_indeterminate_source(spark, folder, source, seed):
+    """An executor dies when some reducers have finished. The job must be right, or fail."""
+    folder.mkdir()
+    salt, settings = INDETERMINATE[source]
+    random, victims = Random(seed), sorted(executors(spark))
+    first_held = random.randint(2, 4)
+
+    def hold(batches):
+        task = TaskContext.get().partitionId()
+        if task >= first_held:
+            (folder / "held").touch()
+            while not (folder / "killed").exists():
+                time.sleep(0.05)
+        yield from batches
+
+    def run():
+        salted = spark.range(0, 6000, 1, 4).selectExpr("id", f"{salt} AS salt")
+        if source == "order":  # Rows come from a shuffle in any order, and are dealt out in that.
+            dealt = salted.repartition(4, "id").distinct().repartition(8)
+        else:
+            dealt = salted.repartition(8, "salt")
+        frame = dealt.select("id").mapInArrow(hold, "id long")
+        return sorted(row.id for row in frame.collect()), executed_plan(frame)
+
+    with (
+        session.configured(spark, {**settings, **outcome.DEFAULTS}),
+        ThreadPoolExecutor(1) as thread,
+    ):
+        running = thread.submit(run)
+        wait_until((folder / "held").exists)
+        os.kill(random.choice(victims), signal.SIGKILL)
+        (folder / "killed").touch()
+        if failure := running.exception():
+            assert "indeterminate" in str(failure), failure
+        else:
+            ids, plan = running.result()
+            assert ids == list(range(6000)) and plan.find("GpuShuffleExchange")
 
 
 def check_lost_gpu(spark, trigger):
@@ -108,6 +167,9 @@ def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
     with spark_process(settings(**CLUSTER, **options)) as process:
         process.call(check_devices, ["cuda" if ON_GPU else "host"] * 2)
         process.call(check_shuffles, tmp_path)
+        process.call(check_order)
+        for seed, source in enumerate(INDETERMINATE):
+            process.call(check_indeterminate_source, tmp_path / source, source, f"{shuffle}{seed}")
         process.call(check_cache_on_a_cluster, check_killed_executor)
         if shuffle == "resident":
             process.call(check_retried_write, tmp_path / "retried")

@@ -1,9 +1,14 @@
 """A brief run of the differential tester, and its shrinking."""
 
+import os
 from dataclasses import replace
+from random import Random
 
+from differential import traps
 from differential.campaign import Campaign, trials
-from differential.trial import Bench
+from differential.queries import Select
+from differential.syntax import text
+from differential.trial import Bench, Trial
 from testkit import cases, outcome
 
 
@@ -13,6 +18,22 @@ def test_random_queries_agree(spark):
     assert not campaign.failures, "\n".join(campaign.failures)
     assert campaign.rejected <= 0.02 * campaign.queries, campaign
     assert campaign.in_ferro >= 0.8 * campaign.agreed, campaign.fallbacks.most_common(5)
+
+
+def test_failing_values_count_only_where_spark_looks(spark, tmp_path):
+    bench, random = Bench(spark, tmp_path), Random(0)
+    queries = [
+        traps.trap(random) for _ in range(60 * int(os.environ.get("FERRO_FUZZ_ROUNDS", "1")))
+    ]
+    verdicts = [bench.run(Trial(traps.SETTINGS, [], Select(text(sql), {}))) for sql in queries]
+    wrong = [
+        f"{sql}\n{it.difference}"
+        for sql, it in zip(queries, verdicts, strict=True)
+        if it.difference
+    ]
+    assert not wrong, "\n\n".join(wrong)
+    hidden = [it for it in verdicts if it.error is None and it.fallback is None]
+    assert len(hidden) > len(queries) / 5
 
 
 class RowLosingBench(Bench):

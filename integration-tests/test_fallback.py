@@ -15,7 +15,7 @@ AGGREGATES = {
         for digits in (7, 16, 30)
     ],
     "moments": ["stddev_samp({n})", "var_pop({n})", "sum({n} / 8)"],
-    "ends": ["first({n} * 0 + k, true)", "last({n} * 0 + k, true)"],
+    "ends": ["first(coalesce(k, {n} & 0), true)", "last({n} * 0 + k, true)"],
     "strings": ["min(CAST({n} AS STRING))", "max(CAST({n} AS STRING))"],
 }
 

@@ -16,7 +16,7 @@ KEYWORDS = {"and", "between", "case", "div", "ilike", "in", "like", "not", "or",
 
 @pytest.fixture(scope="module")
 def counted(spark):
-    names = list(session.jvm(spark).io.ferro.Functions.inKernels())
+    names = list(session.jvm(spark).io.ferro.BuiltInFunctions.inKernels())
     assert {"abs", "sum", "rank", "+"} <= set(names)
     return names
 

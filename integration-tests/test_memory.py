@@ -3,7 +3,6 @@
 import gc
 import math
 import os
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
@@ -135,11 +134,27 @@ def test_map_output_that_an_executor_has_dropped_is_computed_again(check):
     assert sorted(map(list, first.frame.collect())) == sorted(first.rows)
 
 
-def check_eviction(spark):
-    sql = "SELECT sum(hash(id)) FROM (SELECT /*+ REPARTITION(3, id) */ id FROM range(3000000))"
-    answers = [outcome.run(spark, sql, outcome.STRICT) for _ in range(6)]
-    assert session.memory_in_use(spark)[0] < 2 * 8 * 3000000
-    assert [list(row) for row in answers[0].frame.collect()] == answers[0].rows
+def check_finished_shuffles(spark):
+    """They outlive their query while a frame can read them, and the disk does not fill up."""
+    salt = "reflect('java.lang.Math', 'random')"
+    rows = f"SELECT /*+ REPARTITION(4, salt) */ id, {salt} AS salt FROM range(0, 20000, 1, 2)"
+    large = "SELECT sum(hash(id)) FROM (SELECT /*+ REPARTITION(3, id) */ id FROM range(5000000))"
+    ids, most = [], 0
+    with session.configured(spark, outcome.DEFAULTS):
+        for row in spark.sql(rows).toLocalIterator():
+            for _ in range(0 if ids else 24):  # 1 GB in all
+                outcome.run(spark, large, outcome.STRICT)
+                gc.collect()
+                most = max(most, sum(session.memory_in_use(spark)))
+            ids.append(row.id)
+    assert sorted(ids) == list(range(20000))
+    assert 40_000_000 <= most < 600_000_000
+
+
+def is_all_free(spark):
+    gc.collect()
+    session.jvm(spark).System.gc()
+    return session.memory_in_use(spark) == [0, 0, 0]
 
 
 def cancel(spark, group, is_under_way=lambda: True):
@@ -153,16 +168,13 @@ def cancel(spark, group, is_under_way=lambda: True):
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(run)
         wait_until(lambda: len(tracker.getJobIdsForGroup(group)) >= 2 and is_under_way())
-        cancelled_at = time.monotonic()
         wait_until(lambda: spark.sparkContext.cancelJobGroup(group) or running.done())
         assert "cancelled" in running.result().message
-    return cancelled_at
 
 
 def check_cancellation(spark):
-    cancelled_at = cancel(spark, "endless", lambda: session.memory_in_use(spark)[0] > 16_000_000)
-    wait_until(lambda: session.memory_in_use(spark) == [0, 0, 0])
-    print(f"All memory is free {time.monotonic() - cancelled_at:.2f} s after the cancellation")
+    cancel(spark, "endless", lambda: session.memory_in_use(spark)[0] > 16_000_000)
+    wait_until(lambda: is_all_free(spark))
 
 
 def resident_mib(spark):
@@ -191,16 +203,11 @@ def check_soak(spark, folder):
                 at = random.randrange(len(queries))
                 assert_same(expected[at], outcome.run(own, queries[at], outcome.STRICT))
 
-    def is_all_free():
-        gc.collect()
-        session.jvm(spark).System.gc()
-        return session.memory_in_use(spark) == [0, 0, 0]
-
     sizes = []
     for _ in range(4):
         with ThreadPoolExecutor(8) as threads:
             list(threads.map(work, range(8)))
-        wait_until(is_all_free)
+        wait_until(lambda: is_all_free(spark))
         sizes.append(resident_mib(spark))
     print(f"Resident MiB after each quarter: {sizes}")
     assert sizes[3] < sizes[1] + 100
@@ -217,5 +224,5 @@ def test_memory_comes_back(tmp_path):
     }
     with spark_process(settings(**options)) as process:
         process.call(check_cancellation)
-        process.call(check_eviction)
+        process.call(check_finished_shuffles)
         process.call(check_soak, tmp_path)

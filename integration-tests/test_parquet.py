@@ -163,7 +163,8 @@ def test_a_damaged_file_raises_or_is_ignored(check, write, damage):
     file.write_bytes(damage(file.read_bytes()))
     file.with_name(f".{file.name}.crc").unlink()
     check.raises("FAILED_READ_FILE", "SELECT * FROM written")
-    check.mixed("SELECT * FROM written", {"spark.sql.files.ignoreCorruptFiles": "true"})
+    ignoring = {"spark.sql.files.ignoreCorruptFiles": "true"}
+    assert not check.mixed("SELECT * FROM written", ignoring).on_spark()
 
 
 def test_a_changed_value_is_caught_by_hadoops_checksum_file(check, write):
@@ -188,7 +189,8 @@ def test_a_missing_file_raises_or_is_ignored(check, write):
     write("SELECT k FROM dims")
     write("SELECT k FROM dims")[0].unlink()
     check.raises("FAILED_READ_FILE.FILE_NOT_EXIST", "SELECT * FROM written")
-    check.mixed("SELECT * FROM written", {"spark.sql.files.ignoreMissingFiles": "true"})
+    ignoring = {"spark.sql.files.ignoreMissingFiles": "true"}
+    assert not check.mixed("SELECT * FROM written", ignoring).on_spark()
 
 
 def test_a_rewritten_file_is_read_afresh(check, write):

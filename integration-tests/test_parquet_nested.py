@@ -105,4 +105,4 @@ def test_fields_that_a_file_lacks(check, events):
     events(EVENTS, schema=schema)
     check.in_ferro("SELECT * FROM events", session.ONE_SCAN_TASK)
     legacy = {"spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing": "true"}
-    check.mixed("SELECT * FROM events", legacy)
+    assert not check.mixed("SELECT * FROM events", legacy).on_spark()

@@ -17,6 +17,7 @@ from testkit.session import Settings, configured, jvm
 SPARK: Settings = {"spark.ferro.enabled": "false", "spark.ferro.strict": "false"}
 FERRO: Settings = {"spark.ferro.enabled": "true", "spark.ferro.strict": "false"}
 STRICT: Settings = {"spark.ferro.enabled": "true", "spark.ferro.strict": "true"}
+DEFAULTS: Settings = {**FERRO, "spark.ferro.fallback": "auto"}  # as users run it
 
 # Float sums and transcendental functions may differ by this much, relative to their size.
 TOLERANCE = 1e-9

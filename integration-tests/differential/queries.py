@@ -1,15 +1,15 @@
 """Random queries that have one right answer.
 
-An expression that can raise appears only where Spark evaluates it for every row. Elsewhere a limit,
-an empty join side or Spark's lazy evaluation would decide whether the error is met.
+An expression that can raise appears only where Spark evaluates it for every row, since with several
+tasks nothing says which rows come first. `traps` has the queries in which Spark skips some.
 """
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from random import Random
 
-from differential import aggregates
+from differential import aggregates, traps
 from differential.aggregates import Typed
 from differential.expressions import Expressions
 from differential.forms import APPROXIMATE
@@ -30,6 +30,7 @@ class Select:
     ordered: bool = False
     approximate: bool = False  # whether the last bits of floats may differ
     one_error: bool = False  # whether, with one task, it is certain which row raises
+    settings: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,16 @@ class Queries:
         shapes: dict[Callable[[], Select], int] = {
             self._expressions: 8,
             self._predicate: 2,
+            self._trap: 5 if self._ansi else 0,
             lambda: self._aggregate(self._scan(self._large), outermost=True): 2,
             lambda: self._window(self._scan(self._large), outermost=True): 1,
             lambda: self._sort(self._scan(self._large)): 1,
             lambda: self._plan(self._random.choice([0, 0, 1, 1, 2])): 7,
         }
         return self._random.choices(list(shapes), list(shapes.values()))[0]()
+
+    def _trap(self) -> Select:
+        return Select(text(traps.trap(self._random)), {}, settings=traps.SETTINGS)
 
     def _expressions(self) -> Select:
         source = self._scan(self._large)

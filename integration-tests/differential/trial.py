@@ -44,7 +44,7 @@ class Trial:
     def case(self, error: str | None = None) -> cases.Case:
         tables = {table.name: table.sql() for table in self.tables}
         query = cases.Query(str(self.select.node), self.select.ordered, error)
-        return cases.Case(self.settings, tables, [query])
+        return cases.Case({**self.settings, **self.select.settings}, tables, [query])
 
 
 @dataclass(frozen=True)
@@ -76,16 +76,16 @@ class Bench:
         """None if Spark rejects the query, or fails on it by a fault of its own."""
         self._prepare(trial)
         select, sql = trial.select, str(trial.select.node)
-        with session.configured(self._spark, session.ONE_SCAN_TASK if select.one_error else {}):
+        settings = {**(session.ONE_SCAN_TASK if select.one_error else {}), **select.settings}
+        with session.configured(self._spark, settings):
             spark = outcome.run(self._spark, sql, outcome.SPARK)
             if isinstance(spark, Failure) and not _caused_by_row(spark):
                 return None
             ferro, fallback = outcome.run_on_ferro(self._spark, sql)
-        if not select.one_error and _caused_by_row(spark) and _caused_by_row(ferro):
-            return Verdict(spark, ferro, fallback, None)
-        tolerance = outcome.TOLERANCE if select.approximate else 0.0
-        difference = outcome.difference(spark, ferro, select.ordered, tolerance)
-        return Verdict(spark, ferro, fallback, difference)
+            if _difference(select, spark, ferro) is None:
+                by_default = outcome.run(self._spark, sql, outcome.DEFAULTS)
+                ferro = by_default if _difference(select, spark, by_default) else ferro
+        return Verdict(spark, ferro, fallback, _difference(select, spark, ferro))
 
     def shrink(self, trial: Trial, verdict: Verdict, attempts: int) -> tuple[Trial, Verdict]:
         """Takes smaller trials that show the same symptom, in up to `attempts` runs."""
@@ -121,6 +121,13 @@ class Bench:
             if self._tables.get(table.name) != table:
                 session.create_table(self._spark, table.name, table.sql(), self._folder)
                 self._tables[table.name] = table
+
+
+def _difference(select: Select, spark: Outcome, ferro: Outcome) -> str | None:
+    if not select.one_error and _caused_by_row(spark) and _caused_by_row(ferro):
+        return None
+    tolerance = outcome.TOLERANCE if select.approximate else 0.0
+    return outcome.difference(spark, ferro, select.ordered, tolerance)
 
 
 def _caused_by_row(result: Outcome) -> bool:

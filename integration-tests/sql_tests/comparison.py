@@ -107,6 +107,11 @@ class _Judge:
             has_limit = _LIMIT_OF_ANY_ROWS.search(frame.queryExecution().analyzed().toString())
             if has_limit and len(expected.rows) == len(got.rows):
                 return Result.OPEN
+        if isinstance(expected, Failure) and "not serializable" in expected.message:
+            # Spark counts on constant folding to keep a session's variables out of its tasks.
+            with session.configured(self._spark, {"spark.sql.optimizer.excludedRules": ""}):
+                folded, _ = self._run(query, on_ferro=False)
+            return Result.DIFFERENT if _difference(folded, got, ordered) else Result.SAME
         with session.configured(self._spark, _OTHER_PLAN):
             again, _ = self._run(query, on_ferro=False)
         return Result.OPEN if _difference(expected, again, ordered) else Result.DIFFERENT

@@ -7,7 +7,8 @@
 #include <random>
 #include <vector>
 
-#include "expr/text/extended.cuh"
+#include "expr/json/primitives.cuh"
+#include "expr/regex/primitives.cuh"
 
 namespace {
 
@@ -29,7 +30,8 @@ Block damage(const Block& text) {
 }
 
 // Gives how much heap the call asked for.
-int64_t call(TextOpcode opcode, const std::vector<Result>& arguments, int64_t capacity) {
+template <class Kernel>
+int64_t call(const std::vector<Result>& arguments, int64_t capacity) {
   std::vector<int32_t> operands;
   std::vector<Value> constants;
   for (const Result& argument : arguments) {
@@ -39,15 +41,18 @@ int64_t call(TextOpcode opcode, const std::vector<Result>& arguments, int64_t ca
   Block memory(capacity);
   int64_t used = 0;
   TextHeap heap{memory.data(), capacity, &used};
-  const Call row{static_cast<int32_t>(operands.size()), 0, operands.data(), constants.data()};
-  call_extended_text(opcode, row, heap);
+  const Call row{static_cast<int32_t>(operands.size()), operands.data(), constants.data()};
+  Watch watch(EvaluateArgs{});
+  using Caller = primitive::Caller<Kernel>;
+  Caller::run(typename Caller::Places{}, row, heap, watch);
   ++calls;
   return used;
 }
 
 // Lets the heap grow by just what was refused, so that each allocation in turn is the last.
-void run(TextOpcode opcode, const std::vector<Result>& arguments) {
-  for (int64_t capacity = 0, used; (used = call(opcode, arguments, capacity)) > capacity;) {
+template <class Kernel>
+void run(const std::vector<Result>& arguments) {
+  for (int64_t capacity = 0, used; (used = call<Kernel>(arguments, capacity)) > capacity;) {
     capacity = below(2) == 0 ? used : capacity + 1 + below(used - capacity);
   }
 }
@@ -55,10 +60,10 @@ void run(TextOpcode opcode, const std::vector<Result>& arguments) {
 void search(Result text, Result pattern) {
   static const Block replacement{'<', regex::kGroupMark, 0, regex::kGroupMark, 1};
   constexpr int kGroups = regex::kSlots / 2;
-  run(TextOpcode::RegexPosition, {text, pattern, kGroups});
-  run(TextOpcode::RegexExtractAll, {text, pattern, kGroups});
-  run(TextOpcode::RegexSplit, {text, pattern, kGroups, below(4)});
-  run(TextOpcode::RegexReplace, {text, pattern, kGroups, view(replacement), 1 + below(3)});
+  run<RegexPositionKernel>({text, pattern, kGroups});
+  run<RegexExtractAllKernel>({text, pattern, kGroups});
+  run<RegexSplitKernel>({text, pattern, kGroups, below(4)});
+  run<RegexReplaceKernel>({text, pattern, kGroups, view(replacement), 1 + below(3)});
 }
 
 }  // namespace
@@ -79,9 +84,8 @@ int main(int, char** arguments) {
   for (const Block& document : records['d']) {
     for (const Block& path : records['p']) {
       const Block damaged = damage(document);
-      run(TextOpcode::JsonGet, {view(damaged), view(path), view(empty_table)});
-      run(below(2) == 0 ? TextOpcode::JsonObjectKeys : TextOpcode::JsonArrayLength,
-          {view(damaged)});
+      run<JsonGetKernel>({view(damaged), view(path), view(empty_table)});
+      (below(2) == 0 ? run<JsonObjectKeysKernel> : run<JsonArrayLengthKernel>)({view(damaged)});
     }
   }
   std::printf("%ld calls\n", calls);

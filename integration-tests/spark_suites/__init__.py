@@ -1,0 +1,1 @@
+"""Spark's own Scala test suites, unmodified, with the plugin on."""
