@@ -21,3 +21,6 @@ SELECT mode(n) FROM items;
 SELECT collect_list(s), collect_set(n), median(d), percentile(n, array(0.5)), mode(s, true), listagg(s) FROM items WHERE id * 2 = 1;
 -- query: error NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION
 SELECT percentile(id, 0.5, times) FROM items;
+-- query
+SELECT /*+ COALESCE(1) */ CAST(percentile(z, 0.4) AS STRING), CAST(percentile_disc(0) WITHIN GROUP (ORDER BY float(z) DESC) AS STRING)
+FROM (SELECT CASE id WHEN 1 THEN 0D WHEN 2 THEN -0D WHEN 3 THEN -1D END AS z FROM items);

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,6 +30,12 @@ _JVM = [
     *("-Dspark.testing=1", "-Dspark.ui.enabled=false", "-Dspark.ui.showConsoleProgress=false"),
     *("-Dspark.unsafe.exceptionOnMemoryLeak=true", "-Dfile.encoding=UTF-8"),
 ]
+_ENVIRONMENT = {
+    "SPARK_LOCAL_IP": "127.0.0.1",
+    "SPARK_TESTING": "1",
+    "SPARK_SCALA_VERSION": "2.13",
+    "PYSPARK_PYTHON": sys.executable,
+}
 FERRO = {
     "spark.plugins": "io.ferro.FerroPlugin",
     **{k: v for k, v in session.TINY_DATA.items() if k.startswith("spark.ferro.")},
@@ -54,9 +61,8 @@ def run(suite: str, settings: session.Settings, names: Iterable[str] = ()) -> li
             *("-oW", "-u", folder, "-s", f"{PACKAGE}.{suite}"),
             *(part for name in names for part in ("-t", name)),
         ]
-        environment = {**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_TESTING": "1"}
         done = subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True, check=False
+            command, cwd=folder, env=os.environ | _ENVIRONMENT, capture_output=True, check=False
         )
         output = (done.stdout + done.stderr).decode(errors="replace")
         reports = list(Path(folder).glob("TEST-*.xml"))

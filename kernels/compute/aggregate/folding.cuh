@@ -46,6 +46,7 @@ FERRO_INLINE State add_node(const Folder& folder, const State& so_far, const Sta
 // `rows / (kFanOut - 1)` states.
 template <class Folder, class State>
 int fold_frames(void* stream, const Folder folder, const FramedRows framed, State* tree) {
+  constexpr int32_t kInOrder = 16;
   // Only full nodes exist; a frame's ragged ends are read from the level below.
   const State* below = nullptr;
   State* level = tree;
@@ -63,6 +64,8 @@ int fold_frames(void* stream, const Folder folder, const FramedRows framed, Stat
     const State *here = nullptr, *above = tree;
     int32_t begin = framed.begins[frame], end = framed.ends[frame];
     for (int32_t nodes = framed.rows; begin < end; begin /= kFanOut, end /= kFanOut) {
+      // So few are added in order, which gives a short frame of floats Spark's very bits.
+      while (begin < end && end - begin <= kInOrder) total = add_node(folder, total, here, begin++);
       while (begin < end && begin % kFanOut != 0) total = add_node(folder, total, here, begin++);
       while (begin < end && end % kFanOut != 0) total = add_node(folder, total, here, --end);
       nodes /= kFanOut;

@@ -20,7 +20,8 @@ pub struct Metrics {
 pub struct Totals {
     /// What Ferro's own readers have read.
     pub file_bytes: usize,
-    pub file_rows: usize,
+    /// Their rows, and those of ranges.
+    pub input_rows: usize,
     /// The rows of shuffle blocks that never left the device.
     pub resident_rows: usize,
     /// Of the rows that count for the map output's checksum.

@@ -143,9 +143,9 @@ extern "system" fn Java_io_ferro_jni_Native_close<'a>(
 ) -> JLongArray<'a> {
     guard(&mut env, |env| {
         let Some(execution) = executions::close(handle) else { return Ok(JLongArray::default()) };
-        let Totals { file_bytes, file_rows, resident_rows, .. } = execution.totals();
+        let Totals { file_bytes, input_rows, resident_rows, .. } = execution.totals();
         let counters = execution.stream().counters();
-        let totals = [file_bytes, file_rows, resident_rows, counters.peak, counters.spilled];
+        let totals = [file_bytes, input_rows, resident_rows, counters.peak, counters.spilled];
         let each = execution.metrics().into_iter();
         let each = each
             .flat_map(|m| [m.rows, m.nanoseconds, m.copied_bytes, m.peak_bytes, m.spilled_bytes]);

@@ -137,14 +137,28 @@ impl Elements {
             }
             None => Rc::new(Count { input: None }),
         };
-        let counting = Aggregation::new(&types, &[ID, VALUE], [count])?;
-        Ok(Self { rows: counting.finish(stream, &counting.update(stream, &self.rows)?)?, ..self })
+        // As keys, the two zeros of a float are equal. Spark counts each on its own.
+        let (mut rows, mut keys) = (self.rows, vec![ID, VALUE]);
+        if types[VALUE].is_float() {
+            keys.push(types.len());
+            rows = rows.clone().with_columns([bits(rows.column(VALUE))]);
+        }
+        let counting = Aggregation::new(&rows.types(), &keys, [count])?;
+        let counted = counting.finish(stream, &counting.update(stream, &rows)?)?;
+        Ok(Self { rows: counted.project([ID, VALUE, keys.len()]), groups: self.groups })
     }
 
-    /// Within a group, elements are sorted by `order` and else keep theirs.
+    /// Within a group, elements are sorted by `order` and else keep theirs. If it leaves the two
+    /// zeros of a float tied, the negative one is first, as in the hash map of a group in Spark.
     pub fn grouped(self, stream: &Stream, order: &[SortKey]) -> Result<Grouped> {
-        let sorted = sort(stream, &self.rows, order, None)?;
-        drop(self.rows);
+        let (mut rows, mut order) = (self.rows, order.to_vec());
+        let (width, values) = (rows.types().len(), rows.column(VALUE).clone());
+        if !order.is_empty() && values.data_type().is_float() {
+            rows = rows.with_columns([bits(&values)]);
+            order.push(SortKey { column: width, descending: false, nulls_first: true });
+        }
+        let sorted = sort(stream, &rows, &order, None)?.project(0..width);
+        drop((rows, values));
         // SAFETY: the ids were copied from indices of so many groups.
         let ids = unsafe { Indices::new(sorted.column(ID).values().clone(), self.groups) };
         let Members { order, offsets } = Members::new(stream, &ids)?;
@@ -202,4 +216,11 @@ impl Elements {
         }
         Ok(buffers)
     }
+}
+
+/// Floats without nulls, as the integers of their bits.
+fn bits(floats: &Column) -> Column {
+    let is_wide = floats.data_type() == DataType::Float64;
+    let integers = if is_wide { DataType::Int64 } else { DataType::Int32 };
+    Column::new(integers, floats.values().clone(), None)
 }

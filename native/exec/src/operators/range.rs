@@ -25,6 +25,7 @@ impl Operator for RangeSlice {
             Column::sequence(&context.stream, DataType::Int64, self.first, self.step, rows)?;
         self.first = self.first.wrapping_add(self.step.wrapping_mul(rows as i64));
         self.rows -= rows as u64;
+        context.metrics.count(|totals| totals.input_rows += rows);
         Ok(Some(Batch::new(rows, vec![column])))
     }
 }

@@ -49,7 +49,7 @@ impl Operator for Scan {
             let Some(scanned) = self.read(context)? else { return Ok(None) };
             match scanned {
                 Scanned::Rows { kept, read } => {
-                    context.metrics.count(|totals| totals.file_rows += read);
+                    context.metrics.count(|totals| totals.input_rows += read);
                     return Ok(Some(kept));
                 }
                 Scanned::Header(record) => host.evaluate(slot, &record.pack(stream)?)?,
@@ -57,7 +57,7 @@ impl Operator for Scan {
                     ask_spark(context, slot, &mut *records)?;
                     self.has_failed = records.unsettled() > 0;
                     let rows = records.finish()?;
-                    context.metrics.count(|totals| totals.file_rows += rows.rows());
+                    context.metrics.count(|totals| totals.input_rows += rows.rows());
                     return Ok(Some(self.sieve.apply(stream, &rows)?));
                 }
                 Scanned::ForSpark { split, start, length, reason } => {

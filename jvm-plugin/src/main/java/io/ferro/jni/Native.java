@@ -12,7 +12,7 @@ public final class Native {
   /** Longs for each id in what {@link #close} gives: rows, nanoseconds, bytes copied, peak, spilled. */
   public static final int METRICS_PER_ID = 5;
 
-  /** Longs before those: bytes and rows of files, rows of resident blocks, peak, spilled. */
+  /** Longs before those: bytes and rows of input, rows of resident blocks, peak, spilled. */
   public static final int TOTALS = 5;
 
   private Native() {}

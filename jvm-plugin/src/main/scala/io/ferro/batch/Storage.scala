@@ -5,7 +5,7 @@ import org.apache.spark.sql.types._
 import io.ferro.wire.Types
 
 /** How a packed batch stores a type. `native/column/src/packed.rs` describes the format. */
-private[batch] object Storage {
+object Storage {
   val WordsInHeader = 2
   val WordsPerColumn = 3
 

@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, Partitioning}
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.runtime.{BatchesToRowsRDD, Relation, RowsToBatchesRDD}
@@ -20,6 +21,10 @@ sealed trait GpuTransition extends UnaryExecNode with GpuExec {
 final case class GpuColumnarToRow(child: SparkPlan)
     extends ColumnarToRowTransition
     with GpuTransition {
+
+  /** Listeners ask the root of a plan for the query's rows. */
+  @transient override lazy val metrics: Map[String, SQLMetric] =
+    child.metrics.filter(_._1 == "numOutputRows")
 
   override protected def doExecute(): RDD[InternalRow] =
     new BatchesToRowsRDD(child.executeColumnar())

@@ -48,9 +48,9 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
 
   def close(): Unit = if (Execution.open.remove(handle) != null) {
     for (counts <- Option(Native.close(handle))) {
-      val (Array(fileBytes, fileRows, residentRows, peak, spilled), each) =
+      val (Array(fileBytes, inputRows, residentRows, peak, spilled), each) =
         counts.splitAt(Native.TOTALS): @unchecked
-      SparkInternals.countInput(context, fileBytes, fileRows)
+      SparkInternals.countInput(context, fileBytes, inputRows)
       SparkInternals.countShuffleRead(context, residentRows)
       SparkInternals.countMemory(context, peak, spilled)
       if (!context.isFailed()) plan.metrics.lazyZip(each).foreach(_.add(_))

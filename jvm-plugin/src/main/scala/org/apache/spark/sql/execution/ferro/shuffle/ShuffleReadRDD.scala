@@ -45,9 +45,9 @@ private[ferro] final class ShuffleReadRDD(
   override protected def getPreferredLocations(partition: Partition): Seq[String] = {
     val tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
     val blocks = partition.asInstanceOf[Reducer].blocks
-    if (context.isLocal) Nil
-    else if (blocks.endMap != Int.MaxValue)
+    if (blocks.endMap != Int.MaxValue)
       tracker.getMapLocation(dependency, blocks.firstMap, blocks.endMap)
+    else if (context.isLocal) Nil
     else
       (blocks.start until blocks.end)
         .flatMap(tracker.getPreferredLocationsForShuffle(dependency, _))

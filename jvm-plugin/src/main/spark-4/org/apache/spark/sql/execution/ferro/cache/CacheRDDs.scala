@@ -51,7 +51,7 @@ private final class DeviceCacheRDD[U: ClassTag](
     }
     val batches = Iterator.unfold(plan.open(partition, context)) { execution =>
       KeptBatch.next(execution).map { batch =>
-        made += CachedColumns.kept(batch, plan.types.length, getStorageLevel.useDisk)
+        made += CachedColumns.kept(batch, plan.types, getStorageLevel.useDisk)
         (made.last, execution)
       }
     }

@@ -6,9 +6,10 @@ import java.util.concurrent.atomic.{AtomicBoolean, AtomicLong}
 import com.esotericsoftware.kryo.DefaultSerializer
 import com.esotericsoftware.kryo.serializers.ExternalizableSerializer
 import org.apache.spark.sql.columnar.CachedBatch
+import org.apache.spark.sql.types.DataType
 import org.apache.spark.util.KnownSizeEstimation
 
-import io.ferro.batch.{PackedBatch, PackedColumns}
+import io.ferro.batch.{PackedBatch, PackedColumns, Storage}
 import io.ferro.runtime.{Device, KeptBatch}
 
 /**
@@ -77,9 +78,15 @@ private[ferro] object CachedColumns {
   def packed(batch: Array[Byte]): CachedColumns =
     new CachedColumns(PackedBatch.rowsIn(batch), batch.length.toLong, Vector(batch), None)
 
-  def kept(batch: KeptBatch, width: Int, mayUseDisk: Boolean): CachedColumns = {
+  def kept(batch: KeptBatch, types: Array[DataType], mayUseDisk: Boolean): CachedColumns = {
     val fits = total.addAndGet(batch.bytes) <= Device.poolBytes / 2 || mayUseDisk
-    new CachedColumns(batch.rows, batch.bytes, Vector.empty, Some(new OnDevice(batch, width, fits)))
+    // Spark plans by this size. Its own cache gives a string 4 bytes beside the text, and not 16.
+    val bytes = batch.bytes - 12L * batch.rows * types.count(Storage.isBytes)
+    new CachedColumns(
+      batch.rows,
+      bytes,
+      Vector.empty,
+      Some(new OnDevice(batch, types.length, fits)))
   }
 
   private[ferro] final class OnDevice(val batch: KeptBatch, val width: Int, val fits: Boolean) {
