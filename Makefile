@@ -72,7 +72,7 @@ library: $(VENV)
 test: lint test-native check-docs test-integration test-tpcds test-versions
 
 test-native: library
-	$(CARGO) test $(CARGO_FLAGS)
+	$(CARGO) test $(CARGO_FLAGS) --no-fail-fast
 
 test-integration: jar $(SQL_INPUTS)
 	$(BIN)/pytest

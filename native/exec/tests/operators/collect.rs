@@ -85,12 +85,14 @@ fn by_definition(group: &[Row], element: DataType) -> Row {
         set.extend((!set.contains(value)).then(|| value.clone()));
     }
     let mut row = vec![group[0][0].clone(), array(&values, element), array(&set, element)];
-    values.sort_by(compare);
-    // Of the two zeros, the first stands for both.
-    let runs: Vec<_> = values.chunk_by(|a, b| compare(a, b).is_eq()).collect();
-    let ranked: Vec<_> = runs.iter().flat_map(|run| run.iter().map(|_| &run[0])).collect();
+    // The two zeros count apart, and the negative one is first.
+    let bits =
+        |value: &Scalar| if let Scalar::Float(real) = value { real.to_bits() as i64 } else { 0 };
+    let order = |a: &Scalar, b: &Scalar| compare(a, b).then(bits(a).cmp(&bits(b)));
+    values.sort_by(order);
+    let runs: Vec<_> = values.chunk_by(|a, b| order(a, b).is_eq()).collect();
     for rank in [0, values.len().div_ceil(2), values.len()] {
-        let value = ranked.get(rank.saturating_sub(1)).map_or(Scalar::Null, |&value| value.clone());
+        let value = values.get(rank.saturating_sub(1)).map_or(Scalar::Null, Scalar::clone);
         row.extend([Scalar::Int(values.len() as i128), value.clone(), value]);
     }
     let most_frequent = runs.iter().rev().max_by_key(|run| run.len());
