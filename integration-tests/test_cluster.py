@@ -168,9 +168,9 @@ def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
         process.call(check_devices, ["cuda" if ON_GPU else "host"] * 2)
         process.call(check_shuffles, tmp_path)
         process.call(check_order)
+        process.call(check_cache_on_a_cluster, check_killed_executor)
         for seed, source in enumerate(INDETERMINATE):
             process.call(check_indeterminate_source, tmp_path / source, source, f"{shuffle}{seed}")
-        process.call(check_cache_on_a_cluster, check_killed_executor)
         if shuffle == "resident":
             process.call(check_retried_write, tmp_path / "retried")
             process.call(check_lost_gpu, tmp_path / "lose")

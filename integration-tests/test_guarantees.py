@@ -175,7 +175,8 @@ def test_stages_count_their_input_shuffle_and_memory(check):
 
 def test_an_exchange_reports_sparks_size_for_strings_that_share_their_text(check):
     sql = """SELECT /*+ REPARTITION(3, id) */ id, text, CAST(id AS DECIMAL(30)) AS wide
-             FROM range(0, 2000, 1, 2) JOIN (SELECT k, repeat(name, 300) AS text FROM dims) ON id % 9 = k"""
+             FROM range(0, 2000, 1, 2)
+             JOIN (SELECT k, repeat(name, 300) AS text FROM dims) ON id % 9 = k"""
 
     def size():
         frame = check.spark.sql(sql)
@@ -207,9 +208,9 @@ def test_a_started_iterator_goes_on_in_another_thread(check):
     "rows",
     [
         "SELECT /*+ REPARTITION(3) */ * FROM facts",
-        "SELECT /*+ REPARTITION(4) */ array(n, k), struct(label), CAST(n AS DECIMAL(30)), id FROM facts",
+        "SELECT /*+ REPARTITION(4) */ array(n, k), struct(label), n::DECIMAL(30), id FROM facts",
         "SELECT /*+ REPARTITION(3, k) */ * FROM facts",
-        "SELECT facts.* FROM facts JOIN (SELECT * FROM dims UNION ALL SELECT * FROM dims) USING (k)",
+        "SELECT facts.* FROM facts JOIN (TABLE dims UNION ALL TABLE dims) USING (k)",
         "SELECT k, min(id) AS id FROM facts GROUP BY k",
         "SELECT /*+ MERGE(b) */ a.id FROM facts a JOIN facts b ON a.id = b.n",
         "SELECT * FROM facts SORT BY label",

@@ -1,4 +1,4 @@
-"""Fails if a Scala package imports a later layer than its own, or Rust modules import each other."""
+"""Fails if a Scala package imports a later layer, or Rust modules import each other."""
 
 import re
 import sys
@@ -52,7 +52,7 @@ def rust_faults(crate: Path) -> Iterator[str]:
 
 
 def _paths(code: str, own: list[str], crate: Path) -> Iterator[list[str]]:
-    """The modules that the code names. What a folder exports counts for the file that defines it."""
+    """The modules that the code names. A folder's export counts for the file that defines it."""
     for start, middle, last in re.findall(r"\b(crate|super)::((?:\w+::)*)(\{[^;]*\}|\w+)", code):
         base = [] if start == "crate" else own[:-1]
         for step in middle.split("::")[:-1]:

@@ -1,5 +1,5 @@
-"""Runs Spark's own Scala suites with the plugin on. A test that passes only without Ferro is a fault,
-unless `plan_nodes.txt` says that it asserts nothing but Spark's own plan nodes."""
+"""Runs Spark's own Scala suites with the plugin on. A test that passes only without Ferro is a
+fault, unless `plan_nodes.txt` says that it asserts nothing but Spark's own plan nodes."""
 
 import argparse
 import os

@@ -1,6 +1,10 @@
 package io.ferro.expr
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate.{
+  AggregateExpression,
+  DeclarativeAggregate
+}
 import org.apache.spark.sql.internal.SQLConf
 
 import io.ferro.expr.Failures.mayFail
@@ -23,13 +27,26 @@ object CommonSubexpressions {
     conjuncts.indices.map(i => forcing(byFirstUse.getOrElse(i, Nil), Seq(conjuncts(i))))
   }
 
-  private def repeated(list: Seq[Expression], conf: SQLConf): Seq[Expression] =
-    if (!conf.subexpressionEliminationEnabled) Nil
-    else {
-      val equivalent = new EquivalentExpressions(conf.subexpressionEliminationSkipForShotcutExpr)
-      list.filter(mayFail).foreach(equivalent.addExprTree(_))
-      equivalent.getCommonSubexpressions.filter(mayFail)
+  /** The same for an aggregate's generated code, which does so outside its functions' `FILTER`s. */
+  def checkUpdates(aggregates: Seq[AggregateExpression], conf: SQLConf): Option[Expression] = {
+    val functions = aggregates.map(_.aggregateFunction).collect { case f: DeclarativeAggregate =>
+      f
     }
+    val arguments = functions.flatMap(_.children).filter(mayFail)
+    val common =
+      if (arguments.isEmpty) Nil else shared(functions.flatMap(_.updateExpressions), conf)
+    val inputs = aggregates.filter(_.filter.isEmpty).flatMap(_.aggregateFunction.children.take(1))
+    forcing(common.filter(part => arguments.exists(_.exists(_.semanticEquals(part)))), inputs)
+  }
+
+  private def repeated(list: Seq[Expression], conf: SQLConf): Seq[Expression] =
+    if (conf.subexpressionEliminationEnabled) shared(list, conf) else Nil
+
+  private def shared(list: Seq[Expression], conf: SQLConf): Seq[Expression] = {
+    val equivalent = new EquivalentExpressions(conf.subexpressionEliminationSkipForShotcutExpr)
+    list.filter(mayFail).foreach(equivalent.addExprTree(_))
+    equivalent.getCommonSubexpressions.filter(mayFail)
+  }
 
   private def forcing(repeated: Seq[Expression], computed: Seq[Expression]): Option[Expression] =
     repeated

@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.aggregate._
 
+import io.ferro.expr.CommonSubexpressions
 import io.ferro.lower.{Fusion, InputOrder, Inputs, LazyColumns, Operator, Postponed, Table}
 import io.ferro.wire.Unsupported
 import io.ferro.wire.Message.fromInt
@@ -39,7 +40,7 @@ private object Aggregates {
   private class Aggregate[P <: BaseAggregateExec: ClassTag](notes: String)
       extends Operator[P](notes) {
 
-    override def height: Int = 7
+    override def height: Int = 8
     override def keepsOrder(node: P): Boolean = false
 
     override def keepsPositions(node: P): Boolean = node.groupingExpressions.isEmpty
@@ -66,7 +67,9 @@ private object Aggregates {
       if (keys.nonEmpty && functions(node).exists(_.isInstanceOf[BloomFilterAggregate]))
         throw Unsupported("a bloom filter for each group is not supported")
 
-      val source = input(node, fusion)
+      val updates = if (LazyColumns.isGenerated(node)) aggregates.filterNot(merges) else Nil
+      val check = CommonSubexpressions.checkUpdates(updates, node.conf)
+      val source = check.foldLeft(input(node, fusion))(_.filter(_))
       val inputs = new Inputs(source)
       val reductions = new Reductions(inputs)
       val keyPositions = node.groupingExpressions.map(key => fromInt(inputs.positionOf(key)))
