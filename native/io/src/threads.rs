@@ -7,7 +7,7 @@ use std::sync::{Arc, Once, Weak};
 use std::time::Duration;
 use std::{mem, thread};
 
-use ferro_device::{Result, Stream};
+use ferro_device::{Cancellation, Error, Result, Stream};
 use parking_lot::{Condvar, Mutex};
 
 /// One for each core, so that a stage with a single task still reads at full speed.
@@ -90,17 +90,18 @@ impl<T: Send> Pending<T> {
 
     /// For a task, which gives up if it is cancelled.
     pub fn wait(self, stream: &Stream) -> Result<T> {
-        loop {
-            stream.check_cancelled()?;
-            if let Some(result) = self.poll() {
-                return Ok(result);
-            }
-        }
+        self.wait_unless(stream.cancellation()).ok_or(Error::Cancelled)
     }
 
-    /// For another job.
-    pub fn join(self) -> T {
-        std::iter::repeat_with(|| self.poll()).flatten().next().expect("the polls do not end")
+    /// For another of the task's jobs. That may be running on the task's own thread, and so has to
+    /// give up too.
+    pub fn wait_unless(self, killed: Option<&Cancellation>) -> Option<T> {
+        while !killed.is_some_and(Cancellation::is_cancelled) {
+            if let Some(result) = self.poll() {
+                return Some(result);
+            }
+        }
+        None
     }
 
     /// Does the job on this thread if no other has begun it. A job's panic continues here.
@@ -127,5 +128,26 @@ impl<T: Send> Run for Job<T> {
             }
             other => *state = other,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use ferro_device::testing;
+
+    use super::*;
+
+    #[test]
+    fn a_job_that_waits_for_a_stalled_one_gives_up_when_cancelled() {
+        let killed = Cancellation::new(testing::stream().device()).unwrap();
+        let ((began, has_begun), (_stall, stalled)) = (mpsc::channel(), mpsc::channel::<()>());
+        let fetch = FETCHERS.spawn(move || began.send(()).map(|()| stalled.recv()));
+        has_begun.recv().unwrap();
+        let flag = killed.clone();
+        let job = thread::spawn(move || fetch.wait_unless(Some(&flag)));
+        killed.cancel();
+        assert!(job.join().unwrap().is_none());
     }
 }

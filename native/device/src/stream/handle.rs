@@ -74,8 +74,13 @@ impl Stream {
         result
     }
 
+    /// For the jobs that other threads do for this task.
+    pub fn cancellation(&self) -> Option<&Cancellation> {
+        self.0.cancellation.as_ref()
+    }
+
     pub fn check_cancelled(&self) -> Result<()> {
-        let is_cancelled = self.0.cancellation.as_ref().is_some_and(Cancellation::is_cancelled);
+        let is_cancelled = self.cancellation().is_some_and(Cancellation::is_cancelled);
         if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
     }
 

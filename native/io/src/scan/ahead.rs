@@ -1,6 +1,7 @@
 //! Keeps reader threads busy with the files and units that a task will want next.
 
 use std::collections::VecDeque;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -164,8 +165,12 @@ impl<F: FileFormat> ReadAhead<F> {
                 let read = move || format.prepare(&own, &plan, unit, part, own.read(range)?);
                 return Pending::deferred(read);
             }
-            let bytes = file.fetch(range);
-            READERS.spawn(move || format.prepare(&own, &plan, unit, part, bytes.join()?))
+            let (fetch, killed) = (file.fetch(range), self.splits.stream.cancellation().cloned());
+            READERS.spawn(move || {
+                let bytes = fetch.wait_unless(killed.as_ref());
+                let bytes = bytes.unwrap_or_else(|| Err(ErrorKind::Interrupted.into()))?;
+                format.prepare(&own, &plan, unit, part, bytes)
+            })
         };
         let parts = ranges.into_iter().enumerate().map(|(part, range)| Some(begin(part, range?)));
         let position = Position { split: *split, resume };
