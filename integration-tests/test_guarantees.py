@@ -82,7 +82,8 @@ def test_a_cancelled_task_leaves_a_stalled_read(check, store, tmp_path):
 
 def test_a_cancelled_task_leaves_a_long_kernel(check):
     spark = check.spark
-    sql = "SELECT levenshtein(repeat('ab', 2000000 + id), repeat('ba', 2000000)) FROM range(1)"
+    distance = "levenshtein(repeat('ab', 200000 + id), repeat('ba', 200000))"
+    sql = f"SELECT {distance} FROM range(0, 100, 1, 1)"
 
     def run():
         spark.sparkContext.setJobGroup("kernel", "")

@@ -160,7 +160,7 @@ def test_an_exception_that_does_not_repeat_is_not_lost(check):
 @pytest.mark.parametrize(
     ("sql", "operator"),
     [
-        ("SELECT rand(7), monotonically_increasing_id(), k FROM facts WHERE n > 5", "Project"),
+        ("SELECT transform(array(k), x -> x + rand(7)) FROM facts WHERE n > 5", "Project"),
         ("SELECT id, CAST(n AS STRING) COLLATE UNICODE FROM facts", "Project"),
         (
             "SELECT id FROM facts f LEFT SEMI JOIN dims d ON f.k = d.k AND flaky(n + region) > 9",
@@ -187,7 +187,7 @@ def test_a_bad_constant_fails_before_any_row(check):
     assert_same(expected, outcome.run(check.spark, sql, {**outcome.FERRO, **EXPRESSION}))
 
 
-ROWS = "(SELECT id, label, spark_partition_id() AS p FROM facts)"  # Spark's projection
+ROWS = "(SELECT id, label, input_file_block_start() AS p FROM facts)"  # Spark's projection
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 JAR = "dist/ferro-spark4.1.jar"
-FOLDERS = ["python", "testkit", "tpcds", "examples", "integration-tests", "scripts"]
+FOLDERS = ["python", "testkit", "tpcds", "examples", "benchmarks", "integration-tests", "scripts"]
 FETCHED = [".tools/tpcds/queries", ".tools/sql-tests"]
 SIZE_LIMIT_MIB = 50
 
@@ -43,7 +43,7 @@ def store_uncompressed(jar: Path, copy: Path) -> None:
 def main(cargo_messages: Path, archive: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bundle = Path(scratch, "gpu-bundle")
-        for folder in ("dist", "tests", "benchmarks"):
+        for folder in ("dist", "tests"):
             (bundle / folder).mkdir(parents=True)
         for folder in FOLDERS + FETCHED:
             shutil.copytree(ROOT / folder, bundle / folder, ignore=shutil.ignore_patterns("*.pyc"))

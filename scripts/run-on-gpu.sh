@@ -8,6 +8,7 @@
 #   run.sh tpcds [ARGUMENTS]         TPC-DS alone
 #   run.sh etl [ARGUMENTS]           the example ETL jobs, Ferro against Spark
 #   run.sh differential [ARGUMENTS]  random queries, Ferro against Spark
+#   run.sh hunt [ARGUMENTS]          the cliff hunter
 #   run.sh sql-tests [ARGUMENTS]     Spark's own SQL query tests, with Ferro off and on
 #
 # The scan benchmark reads the Parquet files in SCAN_DIR, if that is set.
@@ -72,7 +73,7 @@ case $command in
     finish
     ;;
   bench)
-    for binary in benchmarks/*; do
+    for binary in benchmarks/bench_*; do
       echo "== ${binary##*/}"
       case $binary in
         */bench_scan) [ -z "${SCAN_DIR:-}" ] || "$binary" "$SCAN_DIR" ;;
@@ -86,6 +87,7 @@ case $command in
   tpcds) tpcds "$@" ;;
   etl) python3 -m examples.etl --ferro-conf "spark.ferro.device=$FERRO_TEST_DEVICE" "$@" ;;
   differential) python3 -m differential "$@" ;;
+  hunt) python3 -m benchmarks.cliff_hunter --conf "spark.ferro.device=$FERRO_TEST_DEVICE" "$@" ;;
   sql-tests) python3 -m sql_tests --report "$logs/sql-tests.sql" "$@" ;;
   *)
     sed -n '2,/^set /s/^# \?//p' "${0##*/}" >&2

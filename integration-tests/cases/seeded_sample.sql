@@ -2,8 +2,6 @@
 -- table: items
 SELECT id FROM range(0, 40, 1, 1);
 -- query
--- fallback: Sample
 SELECT sum(id), count(*) FROM (SELECT /*+ REPARTITION(3) */ id FROM items) TABLESAMPLE (50 PERCENT) REPEATABLE (7);
 -- query
--- fallback: Sample
 SELECT sum(id), count(*) FROM (SELECT /*+ REPARTITION(3, id) */ id FROM items) TABLESAMPLE (50 PERCENT) REPEATABLE (7);

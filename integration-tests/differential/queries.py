@@ -13,7 +13,7 @@ from differential import aggregates, traps
 from differential.aggregates import Typed
 from differential.expressions import Expressions
 from differential.forms import APPROXIMATE
-from differential.rare_forms import AGGREGATES, GENERATORS
+from differential.rare_forms import AGGREGATES, GENERATORS, PLACED
 from differential.syntax import QUERY, Node, listed, optional, text
 from differential.tables import Table
 from differential.values import FLOATS, NUMBERS
@@ -83,6 +83,8 @@ class Queries:
         source = self._scan(self._large)
         condition = self._over(source.columns, may_raise=True).of("boolean", 3)
         items = _typed([source.total_order[0], self._random.choice(source.columns)])
+        if self._chance(0.2):
+            items.append((text(f"({self._random.choice(PLACED)})"), "boolean"))
         return self._select(items, source.node, " WHERE ", condition)
 
     def _plan(self, depth: int) -> Select:

@@ -30,7 +30,16 @@ _add("int", [], "IF(length({string}) < 0, raise_error('negative'), {int})")
 _add("boolean", [], "(assert_true(nvl(length({string}), 0) >= 0) IS NULL)")
 
 # Spark evaluates this one, within Ferro's operator.
-_add("int", [], "length(format_string('%5s', {string}))")
+_add("int", [], "length(format_string('%1$5s', {string}))")
+
+# Formats and JSON
+_add("string", [], "format_string('%-6s|%05d|%s', {string}, {int}, {boolean})")
+_add("string", [], "printf('%9.2f %f %s', {double}, {float}, {bigint})")
+_add("string", KINDS, "to_json(named_struct('a', {T}, 'b', array({T}), 'c', map('k', {T})))")
+_add("string", KINDS, "from_json(to_json(array({T})), 'array<string>')[0]")
+for _kind in ("boolean", "tinyint", "int", "bigint", "float", "double", "date", "timestamp"):
+    _add(_kind, KINDS, f"from_json(to_json(named_struct('a', {{T}})), 'a {_kind}').a")
+
 
 # Casts
 for _kind in ("tinyint", "smallint", "int", "bigint", "float", "double", "boolean"):
@@ -69,6 +78,13 @@ _add("boolean", [], f"map_contains_key(map_from_entries(map_entries({_MAP})), {{
 _add("int", [], "reduce(sequence(1, {small}), 0, (total, x) -> total + x)")
 _add("int", [], "array_size(sequence(0, {small}))", "cardinality(array_repeat({int}, {small}))")
 
+# These depend on where a row is, so only the SQL cases compare their values.
+PLACED = [
+    "rand(1) < 1 AND random() < 1 AND randn(2) < 99 AND length(uuid()) = 36",
+    "monotonically_increasing_id() + spark_partition_id() >= 0",
+    "input_file_name() LIKE '%.parquet'",
+]
+
 # Generators, with the kinds of their columns.
 _ITEMS = "slice(array({string}, {string}, {string}), 1, pmod({small}, 4))"
 _STRUCTS = f"transform({_ITEMS}, x -> struct(x, {{int}}))"
@@ -76,6 +92,7 @@ GENERATORS = [
     *((f"{name}({_ITEMS})", ["string"]) for name in ("explode", "explode_outer")),
     *((f"{name}({_ITEMS})", ["int", "string"]) for name in ("posexplode", "posexplode_outer")),
     *((f"{name}({_STRUCTS})", ["string", "int"]) for name in ("inline", "inline_outer")),
+    ("json_tuple(to_json(struct({string} AS a, {double} AS b)), 'b', 'a')", ["string", "string"]),
     ("stack(2, {int}, {string}, {int})", ["int", "string"]),
 ]
 
@@ -84,5 +101,7 @@ AGGREGATES = [
     *((f"{name}({{boolean}})", "boolean") for name in ("bool_and", "bool_or")),
     *((f"{name}({{boolean}})", "boolean") for name in ("every", "any", "some")),
     *((f"{name}({{smallint}})", "double") for name in ("mean", "try_avg")),
+    ("percentile_approx({smallint}, 0.3)", "smallint"),
+    ("approx_percentile({date}, 0.9)", "date"),
     ("count_if({boolean})", "bigint"),
 ]

@@ -40,9 +40,11 @@ int64_t call(const std::vector<Result>& arguments, int64_t capacity) {
   }
   Block memory(capacity);
   int64_t used = 0;
-  TextHeap heap{memory.data(), capacity, &used};
+  RowState state;
+  TextHeap heap{memory.data(), capacity, &used, &state};
   const Call row{static_cast<int32_t>(operands.size()), operands.data(), constants.data()};
   Watch watch(EvaluateArgs{});
+  watch.turn_to(&state);
   using Caller = primitive::Caller<Kernel>;
   Caller::run(typename Caller::Places{}, row, heap, watch);
   ++calls;

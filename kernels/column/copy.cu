@@ -22,6 +22,15 @@ FERRO_LAUNCHER(gather, GatherArgs) {
                       });
 }
 
+FERRO_LAUNCHER(scatter, ScatterArgs) {
+  const int32_t* indices = args.indices;
+  return for_each_job(stream, args.jobs, args.count, args.rows,
+                      [=] FERRO_DEVICE(const CopyJob& job, int64_t i) {
+                        copy_value(job.from, i, job.to, indices[i]);
+                        if (job.to.valid) job.to.valid[indices[i]] = is_valid(job.from, i);
+                      });
+}
+
 FERRO_LAUNCHER(repeat, RepeatArgs) {
   return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t i) {
     const int128_t value = args.value;

@@ -26,6 +26,15 @@ struct GatherArgs {
 };
 FERRO_LAUNCHER(gather, GatherArgs);
 
+// Row `indices[i]` of each `to` becomes row `i` of its `from`.
+struct ScatterArgs {
+  const CopyJob* jobs;
+  int32_t count;
+  const int32_t* indices;
+  int64_t rows;
+};
+FERRO_LAUNCHER(scatter, ScatterArgs);
+
 // Sets every value to the first bytes of `value`.
 struct RepeatArgs {
   ColumnOut to;

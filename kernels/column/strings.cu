@@ -28,7 +28,11 @@ FERRO_LAUNCHER(count_text, CountTextArgs) {
 // a large group has collected, each taking a stretch of this size of the output.
 constexpr int64_t kStretchBytes = 4096;
 
-// The row whose string has this byte of the output.
+FERRO_INLINE Bytes string_at(const ColumnView& strings, int64_t row) {
+  return is_valid(strings, row) ? value_at<Bytes>(strings, row) : Bytes{};
+}
+
+// The row whose string has this byte of the output, if any has.
 FERRO_INLINE int64_t row_with_byte(const CopyStringsArgs& args, int64_t byte) {
   int64_t row = 0;
   for (int64_t end = args.rows; row + 1 < end;) {
@@ -41,9 +45,9 @@ FERRO_INLINE int64_t row_with_byte(const CopyStringsArgs& args, int64_t byte) {
 // Copies what a long string has between two bytes of the output.
 FERRO_INLINE void copy_stretch(const CopyStringsArgs& args, int64_t row, int64_t begin,
                                int64_t end) {
-  const int64_t start = args.offsets[row], stop = args.offsets[row + 1];
-  if (stop - start <= kStretchBytes) return;
-  const uint8_t* const from = args.strings[row].data;
+  const auto [from, size] = string_at(args.strings, row);
+  if (size <= kStretchBytes) return;
+  const int64_t start = args.offsets[row], stop = start + size;
   for (int64_t at = greater(begin, start) + lane(); at < lesser(end, stop); at += kWarpWidth) {
     args.bytes[at] = from[at - start];
   }
@@ -51,12 +55,12 @@ FERRO_INLINE void copy_stretch(const CopyStringsArgs& args, int64_t row, int64_t
 
 FERRO_LAUNCHER(copy_strings, CopyStringsArgs) {
   FERRO_TRY(for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t i) {
-    const int64_t size = args.offsets[i + 1] - args.offsets[i];
-    if (size > 0 && size <= kStretchBytes) {
-      memcpy(args.bytes + args.offsets[i], args.strings[i].data, size);
+    const auto [from, size] = string_at(args.strings, i);
+    if (size > 0 && (size <= kStretchBytes || !kOnGpu)) {
+      memcpy(args.bytes + args.offsets[i], from, size);
     }
   }));
-  if (args.total <= kStretchBytes) return 0;
+  if (!kOnGpu || args.rows == 0 || args.total <= kStretchBytes) return 0;
   const int64_t stretches = (args.total + kStretchBytes - 1) / kStretchBytes;
   return for_each_warp(stream, stretches, [=] FERRO_DEVICE(int64_t stretch) {
     const int64_t begin = stretch * kStretchBytes, end = lesser(begin + kStretchBytes, args.total);

@@ -19,13 +19,13 @@ struct CountTextArgs {
 };
 FERRO_LAUNCHER(count_text, CountTextArgs);
 
-// Copies each string to `bytes + offsets[i]`.
+// Copies each string to `bytes + offsets[i]`. The offsets rise, and may leave gaps.
 struct CopyStringsArgs {
-  const Bytes* strings;
+  ColumnView strings;
   int64_t rows;
   const int64_t* offsets;
   uint8_t* bytes;
-  int64_t total;  // the last offset
+  int64_t total;  // the size of `bytes`
 };
 FERRO_LAUNCHER(copy_strings, CopyStringsArgs);
 

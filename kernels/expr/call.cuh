@@ -21,7 +21,7 @@ union Value {
   FERRO_INLINE int64_t int64() const { return static_cast<int64_t>(integer); }
 };
 
-enum class Outcome : uint8_t { Null, Valid, Failed };
+enum class Outcome : uint8_t { Null, Valid, Failed, Odd };
 
 // Converts from any integer, float or `Bytes`. A failure is what makes Spark throw: the program
 // says whether that raises or gives null.
@@ -45,6 +45,7 @@ struct Result {
 
   static FERRO_INLINE Result null() { return Outcome::Null; }
   static FERRO_INLINE Result failure() { return Outcome::Failed; }
+  static FERRO_INLINE Result odd() { return Outcome::Odd; }
 };
 
 // One row's arguments to a primitive.

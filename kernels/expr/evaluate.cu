@@ -4,8 +4,10 @@
 #include "expr/datetime.cuh"
 #include "expr/decimals.cuh"
 #include "expr/instructions.cuh"
+#include "expr/json/parts.cuh"
 #include "expr/json/primitives.cuh"
 #include "expr/math.cuh"
+#include "expr/nested/fold.cuh"
 #include "expr/nested/primitives.cuh"
 #include "expr/radix.cuh"
 #include "expr/regex/primitives.cuh"
@@ -19,7 +21,7 @@ namespace FERRO_NAMESPACE {
 constexpr int64_t kInstructionWork = 64;
 
 // The build makes `primitives.inc` of the table. For each function, it has an
-// `ENTRY(name, a letter for each operand's kind, interpreter, whether it sees nulls)`.
+// `ENTRY(name, a letter for each operand's kind, interpreter, sees nulls, glances)`.
 enum class Primitive {
 #define ENTRY(name, ...) name,
 #include "primitives.inc"
@@ -37,14 +39,14 @@ FERRO_INLINE Result call_primitive(Primitive name, const Call& call, TextHeap& h
   bool has_null = false;
   for (int i = 0; i < call.count; ++i) has_null |= call.is_null(i);
   switch (name) {
-#define ENTRY(name, kinds, interpreter, sees_nulls)                       \
-  case Primitive::name:                                                   \
-    if constexpr (Interpreter::interpreter <= kKind) {                    \
-      using Caller = primitive::Caller<name##Kernel>;                     \
-      if (sees_nulls || !has_null) {                                      \
-        return Caller::run(typename Caller::Places{}, call, heap, watch); \
-      }                                                                   \
-    }                                                                     \
+#define ENTRY(name, kinds, interpreter, sees_nulls, glances)                       \
+  case Primitive::name:                                                            \
+    if constexpr (Interpreter::interpreter <= kKind) {                             \
+      using Caller = primitive::Caller<name##Kernel>;                              \
+      if (sees_nulls || !has_null) {                                               \
+        return Caller::run(typename Caller::Places{}, call, heap, watch, glances); \
+      }                                                                            \
+    }                                                                              \
     break;
 #include "primitives.inc"
 #undef ENTRY
@@ -52,18 +54,43 @@ FERRO_INLINE Result call_primitive(Primitive name, const Call& call, TextHeap& h
   return Result::null();
 }
 
+FERRO_INLINE void set_aside(Tile& tile, int row, uint8_t* flags, int64_t& has_any) {
+  flags[tile.first_row() + row] = has_any = 1;
+  tile.abandon(row);
+}
+
 template <Interpreter kKind>
-FERRO_INLINE void run_primitive(Tile& tile, const EvaluateArgs& args, Watch& watch) {
+FERRO_INLINE void run_primitive(Tile& tile, const EvaluateArgs& args, RowState* rows,
+                                Watch& watch) {
   const auto name = static_cast<Primitive>(tile.instruction().parameter);
   tile.compute([&](int row) {
-    TextHeap heap{args.text, args.text_capacity, args.report ? &args.report->text_used : nullptr};
+    int64_t* const text_used = args.report ? &args.report->text_used : nullptr;
+    TextHeap heap{args.text, args.text_capacity, text_used, rows + row};
     heap.in_words = (kOnGpu ? kKind : args.interpreter) == Interpreter::Full;
+    watch.turn_to(rows + row);
     const Result result = watch.stops(kInstructionWork)
                               ? Result::null()
                               : call_primitive<kKind>(name, tile.call(row), heap, watch);
-    if (!heap.full && !watch.has_stopped()) return result;
-    tile.abandon(row);
+    if (rows[row].allowance < 0) {
+      set_aside(tile, row, args.heavy, args.report->has_heavy);
+    } else if (heap.full || watch.has_stopped()) {
+      tile.abandon(row);
+    } else if (result.outcome == Outcome::Odd) {
+      set_aside(tile, row, args.odd, args.report->has_odd);
+    } else {
+      return result;
+    }
     return Result::null();
+  });
+}
+
+// Counts a turn of a loop, once its rows have jumped back.
+FERRO_INLINE void count_turn(Tile& tile, const EvaluateArgs& args, RowState* rows, Watch& watch) {
+  tile.each([&](int row) {
+    watch.turn_to(rows + row);
+    if (!watch.stops(kInstructionWork * tile.instruction().parameter)) return;
+    if (rows[row].allowance >= 0) return tile.abandon(row);
+    set_aside(tile, row, args.heavy, args.report->has_heavy);
   });
 }
 
@@ -75,15 +102,18 @@ int interpret(const EvaluateArgs& args, void* stream) {
     constexpr int kCells = (kLight ? kLightRegisters : kFullRegisters) * kTileRows;
     Value values[kCells];
     uint8_t valid[kCells];
+    RowState rows[kTileRows];
+    for (RowState& row : rows) row.allowance = args.budget;
     Tile tile(args, index * kTileRows, values, valid);
     Watch watch(args);
     if (!kLight && watch.look()) return;
     while (tile.advance()) {
-      const bool loops = !kLight && tile.instruction().opcode == Opcode::JumpBack;
-      if (loops && watch.stops(kInstructionWork * tile.instruction().parameter)) return;
       run_instruction(tile, args.columns, [&] {
-        if constexpr (!kLight) run_primitive<kKind>(tile, args, watch);
+        if constexpr (!kLight) run_primitive<kKind>(tile, args, rows, watch);
       });
+      if (!kLight && tile.instruction().opcode == Opcode::JumpBack) {
+        count_turn(tile, args, rows, watch);
+      }
     }
   });
 }

@@ -58,6 +58,13 @@ FERRO_INLINE T argument(int index, const Call& call, TextHeap& heap, Watch& watc
   }
 }
 
+// What reading an operand costs a row. A constant costs all rows alike, and so makes none heavy.
+template <class T>
+FERRO_INLINE int64_t weight(int index, const Call& call) {
+  if constexpr (kKind<T> != 'b') return 0;
+  return call.operands[index] < 0 || call.is_null(index) ? 0 : call[index].bytes.size;
+}
+
 template <class Kernel, class Signature = decltype(&Kernel::run)>
 struct Caller;
 
@@ -67,11 +74,14 @@ struct Caller<Kernel, Result (*)(Parameters...)> {
 
   template <size_t... kPlaces>
   static FERRO_NOINLINE Result run(std::index_sequence<kPlaces...>, const Call& call,
-                                   TextHeap& heap, Watch& watch) {
+                                   TextHeap& heap, Watch& watch, bool glances = false) {
+    if (!glances && watch.stops((weight<Parameters>(kPlaces, call) + ...))) return Result::null();
     return Kernel::run(argument<Parameters>(kPlaces, call, heap, watch)...);
   }
 };
 
 }  // namespace primitive
+
+FERRO_PRIMITIVE(LeaveToSpark, Storage) { return Result::odd(); }
 
 }  // namespace FERRO_NAMESPACE

@@ -123,9 +123,13 @@ struct Report {
   int64_t text_used;
   // Starts as zero. Belongs to `Watch`.
   int64_t next_look;
+  // Start as zero, and become 1 if any row is.
+  int64_t has_heavy;
+  int64_t has_odd;
 };
 
-// Runs a program on each row. The results of a row that raises are left unwritten.
+// Runs a program on each row. The results of a row that raises, or is heavy or odd, are left
+// unwritten.
 struct EvaluateArgs {
   Program program;
   Interpreter interpreter;
@@ -138,5 +142,11 @@ struct EvaluateArgs {
   int64_t text_capacity;
   // The task's flag, or null. Once that is raised, the kernel may stop, and all results are void.
   const int32_t* is_cancelled;
+  // A row is *heavy* if it needs more work than this, in the units of `Watch`.
+  int64_t budget;
+  // A flag for each row, which starts as zero. Null if the program has no loop, text or odd rows.
+  uint8_t* heavy;
+  // Likewise. A row is *odd* if a function leaves it to Spark.
+  uint8_t* odd;
 };
 FERRO_LAUNCHER(evaluate, EvaluateArgs);

@@ -1,7 +1,7 @@
 // Where a kernel puts the text that it produces.
 #pragma once
 
-#include "common/portable.cuh"
+#include "expr/row_state.cuh"
 
 namespace FERRO_NAMESPACE {
 
@@ -51,6 +51,7 @@ struct TextHeap {
   uint8_t* start;
   int64_t capacity;
   int64_t* used;
+  RowState* row;
   // Whether sizes are rounded up to whole words. Nested values are much faster on their boundaries.
   bool in_words = false;
   // Set once this row has been refused. The engine then abandons the row.
@@ -60,6 +61,13 @@ struct TextHeap {
   FERRO_INLINE uint8_t* allocate(int64_t size) {
     if (size == 0) return start;
     if (in_words) size = (size + 7) & ~int64_t{7};
+    if ((row->allowance -= size) >= 0) return row->room ? take_in_fold(size) : take(size);
+    full = true;
+    return nullptr;
+  }
+
+  // The same, but the memory outlives any fold.
+  FERRO_INLINE uint8_t* take(int64_t size) {
     const int64_t at = reserve(used, size);
     if (at + size <= capacity) return start + at;
     full = true;
@@ -72,6 +80,20 @@ struct TextHeap {
     uint8_t* const bytes = allocate(count * sizeof(T) + alignof(T) - 1);
     if (bytes == nullptr) return nullptr;
     return reinterpret_cast<T*>(bytes + -reinterpret_cast<size_t>(bytes) % alignof(T));
+  }
+
+ private:
+  // A half that is too small moves to twice the room. What is in the old place stays valid.
+  FERRO_NOINLINE uint8_t* take_in_fold(int64_t size) {
+    FoldRoom::Half& half = row->room->halves[row->room->current];
+    if (half.used + size > half.capacity) {
+      const int64_t larger = 2 * (half.used + size);
+      uint8_t* const place = take(larger);
+      if (place == nullptr) return nullptr;
+      half = {place, larger, 0};
+    }
+    half.used += size;
+    return half.start + half.used - size;
   }
 };
 

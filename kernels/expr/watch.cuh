@@ -1,12 +1,12 @@
-// How a kernel that may run for long sees that its task has been cancelled.
+// How a kernel that may run for long sees that a row is heavy, or that its task has been cancelled.
 #pragma once
 
-#include "common/portable.cuh"
 #include "expr/program.h"
+#include "expr/row_state.cuh"
 
 namespace FERRO_NAMESPACE {
 
-// One thread's watch. Once it has stopped, all results are void, and a function may return any.
+// One thread's watch. Once it has stopped, a row's results are void, and a function may return any.
 //
 // The task's flag is in the host's memory, which is too far away for every thread to read. So one
 // thread reads it each millisecond, and tells the others through the report.
@@ -15,15 +15,17 @@ class Watch {
   FERRO_INLINE explicit Watch(const EvaluateArgs& args)
       : flag_(args.is_cancelled), report_(args.report) {}
 
-  // A unit of work is about that of reading a byte.
+  FERRO_INLINE void turn_to(RowState* row) { row_ = row; }
+
+  // A unit of work is about that of reading a byte. This counts only towards the next look.
   FERRO_INLINE void count(int64_t work) { work_ += work; }
 
   FERRO_INLINE bool stops(int64_t work) {
     count(work);
-    return work_ >= kWorkPerLook && look();
+    return (row_->allowance -= work) < 0 || (work_ >= kWorkPerLook && look());
   }
 
-  FERRO_INLINE bool has_stopped() const { return has_stopped_; }
+  FERRO_INLINE bool has_stopped() const { return has_stopped_ || row_->allowance < 0; }
 
   // Whether to stop.
   FERRO_INLINE bool look() {
@@ -52,6 +54,7 @@ class Watch {
 
   const int32_t* const flag_;
   Report* const report_;
+  RowState* row_ = nullptr;
   int64_t work_ = 0;
   bool has_stopped_ = false;
 };

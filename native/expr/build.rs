@@ -17,6 +17,7 @@ fn entry(primitive: Primitive) -> String {
         Takes::Any => 'a',
     };
     let kinds: String = operands.iter().map(letter).collect();
-    let sees_nulls = effects.contains(&Effect::SeesNulls);
-    format!("ENTRY({primitive:?}, {kinds:?}, {interpreter:?}, {sees_nulls})\n")
+    let [sees_nulls, glances] =
+        [Effect::SeesNulls, Effect::Glances].map(|it| effects.contains(&it));
+    format!("ENTRY({primitive:?}, {kinds:?}, {interpreter:?}, {sees_nulls}, {glances})\n")
 }

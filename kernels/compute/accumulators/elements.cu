@@ -1,5 +1,6 @@
 #include "common/nested.cuh"
 #include "compute/accumulators/elements.h"
+#include "compute/accumulators/summary.cuh"
 #include "compute/rows.cuh"
 
 namespace FERRO_NAMESPACE {
@@ -35,6 +36,7 @@ FERRO_INLINE const uint8_t* next_record(const uint8_t* record) {
 
 FERRO_INLINE int64_t elements_in(BufferKind kind, Bytes buffer, Storage storage) {
   if (kind == BufferKind::List) return nested::count_elements(array_in(buffer));
+  if (kind == BufferKind::Summary) return summary::count_samples(buffer);
   if (storage != Storage::Bytes) return buffer.size / record_bytes({}, storage);
   int64_t count = 0;
   for (const uint8_t* at = buffer.data; record_size_at(at) >= 0; at = next_record(at)) ++count;
@@ -74,6 +76,9 @@ FERRO_LAUNCHER(read_elements, ReadElementsArgs) {
     args.ids[at] = args.buffer_ids[row];
     if (args.kind == BufferKind::List) {
       nested::store_item(args.values, at, nested::Array(array_in(buffer), storage)[index]);
+    } else if (args.kind == BufferKind::Summary) {
+      store(args.values, at, summary::value(buffer, index));
+      args.counts[at] = summary::weight(buffer, index);
     } else if (!walks) {
       read_record(args, buffer.data + index * record_bytes({}, storage), at);
     }
@@ -168,6 +173,7 @@ FERRO_LAUNCHER(find_percentiles, FindPercentilesArgs) {
     // The first element whose count, with those before it, is at least `rank`.
     const auto reaching = [&](int64_t rank) {
       if (begin == end) return -1;
+      if (rank >= total) return end - 1;
       return partition_point(begin, end - 1, [&](int32_t i) {
         return args.counts_before[i + 1] - args.counts_before[begin] < rank;
       });

@@ -10,6 +10,8 @@ enum class BufferKind : uint8_t {
   // For each distinct value a record: a big-endian Int32 size, then an UnsafeRow of the value and
   // its Int64 count. A size of -1 ends it.
   Tally,
+  // A `QuantileSummaries`, which `summary.cuh` describes. It is read as doubles with counts.
+  Summary,
 };
 
 // Writes the number of values in each of `rows` buffers, and then a 0.
@@ -22,8 +24,8 @@ struct CountElementsArgs {
 };
 FERRO_LAUNCHER(count_elements, CountElementsArgs);
 
-// Writes the values of all buffers, each with the group of its buffer and, from a tally, its count.
-// `starts` is the prefix sum of the numbers of values. Text stays in the buffers.
+// Writes the values of all buffers, each with the group of its buffer and, unless from a list, its
+// count. `starts` is the prefix sum of the numbers of values. Text stays in the buffers.
 struct ReadElementsArgs {
   BufferKind kind;
   ColumnView buffers;

@@ -1,4 +1,4 @@
-#include "compute/rows.cuh"
+#include "compute/sort/words.cuh"
 
 #ifdef __CUDACC__
 #include <cub/device/device_merge_sort.cuh>
@@ -7,23 +7,6 @@
 #endif
 
 namespace FERRO_NAMESPACE {
-
-// A number that never falls as the value rises. Different values may share one.
-FERRO_INLINE uint64_t ascending_prefix(const ColumnView& column, int64_t row) {
-  constexpr uint64_t kSign = uint64_t{1} << 63;
-  if (column.storage == Storage::Bytes) {
-    const Bytes value = value_at<Bytes>(column, row);
-    uint64_t prefix = 0;
-    for (int i = 0; i < 8; ++i) prefix = prefix << 8 | (i < value.size ? value.data[i] : 0);
-    return prefix;
-  }
-  if (column.storage == Storage::Float32 || column.storage == Storage::Float64) {
-    const uint64_t bits = murmur3::hashed_bits(float_at(column, row));
-    return bits & kSign ? ~bits : bits | kSign;
-  }
-  const int128_t value = wide_integer_at(column, row);
-  return uint64_t(greater<int128_t>(lesser<int128_t>(value, INT64_MAX), INT64_MIN)) ^ kSign;
-}
 
 struct SortsBefore {
   TableView keys;
@@ -38,15 +21,9 @@ struct SortsBefore {
 
 FERRO_LAUNCHER(sort_rows, SortRowsArgs) {
   FERRO_TRY(for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
-    const ColumnView first = args.keys.columns[0];
-    const Direction direction = args.directions[0];
-    uint64_t prefix = direction.nulls_first ? 0 : UINT64_MAX;
-    if (is_valid(first, row)) {
-      prefix = direction.descending ? ~ascending_prefix(first, row) : ascending_prefix(first, row);
-    }
-    args.items[row] = {prefix, int32_t(row)};
+    args.items[row] = {word_of(args.prefix, row), int32_t(row)};
   }));
-  const SortsBefore sorts_before{args.keys, args.directions};
+  const SortsBefore sorts_before{args.prefix.keys, args.directions};
 #ifdef __CUDACC__
   size_t bytes = args.scratch.bytes;
   FERRO_TRY(cub::DeviceMergeSort::SortKeys(args.scratch.data, bytes, args.items, args.rows,
@@ -56,6 +33,12 @@ FERRO_LAUNCHER(sort_rows, SortRowsArgs) {
 #endif
   return for_each(stream, args.rows,
                   [=] FERRO_DEVICE(int64_t i) { args.order[i] = args.items[i].row; });
+}
+
+FERRO_LAUNCHER(mark_up_to, MarkUpToArgs) {
+  return for_each(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
+    args.flags[row] = compare_rows(args.keys, row, args.bound, 0, args.directions) <= 0;
+  });
 }
 
 }  // namespace FERRO_NAMESPACE

@@ -20,10 +20,10 @@ FERRO_INLINE bool ends_well(JavaString document, int32_t at, Token token, Bytes 
 }
 
 // The value that `source` starts with. A string loses its quotes.
-FERRO_NOINLINE Result rewrite(Bytes source, const Path& path, TextHeap& heap) {
+FERRO_NOINLINE Result rewrite(Bytes source, int32_t longest_name, TextHeap& heap) {
   bool is_bad = false;
   const Bytes result = text::build(heap, [&](Writer& out) {
-    Reader in{JavaString(source), path.longest_name, true};
+    Reader in{JavaString(source), longest_name, true};
     const Token token = in.next();
     put_value(out, in, token,
               token == Token::String ? Escapes::None : Escapes::ControlsAndSurrogates);
@@ -72,7 +72,7 @@ FERRO_INLINE Result get(JavaString document, const Path& path, Bytes name_parts,
   if (path.escapes != Escapes::None) return find_all(document, path, heap);
   Bytes view{}, source{};
   if (!find_one(document, path, name_parts, view, source)) return Result::null();
-  return source.size == 0 ? view : rewrite(source, path, heap);
+  return source.size == 0 ? view : rewrite(source, path.longest_name, heap);
 }
 
 FERRO_NOINLINE Result array_length(JavaString document) {

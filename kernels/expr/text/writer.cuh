@@ -31,7 +31,11 @@ FERRO_INLINE void fill(uint8_t* to, int64_t size, Byte byte) {
 }
 
 FERRO_NOINLINE void copy_bytes(uint8_t* to, Bytes from) {
-  fill(to, from.size, [&](int64_t i) { return from.data[i]; });
+  if constexpr (kOnGpu) {
+    fill(to, from.size, [&](int64_t i) { return from.data[i]; });
+  } else if (from.size > 0) {
+    memcpy(to, from.data, from.size);
+  }
 }
 
 // Appends to a string, or only measures it if there is no memory yet.

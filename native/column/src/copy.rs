@@ -5,7 +5,7 @@ use std::ops::Range;
 use ferro_device::{Buffer, Error, Result, Stream};
 use ferro_plan::DataType;
 
-use crate::kernels::{CopyColumnsArgs, CopyJob, GatherArgs, SequenceArgs};
+use crate::kernels::{CopyColumnsArgs, CopyJob, GatherArgs, ScatterArgs, SequenceArgs};
 use crate::{Batch, Column, MAX_ROWS};
 
 /// Row numbers, as `i32`s, in a batch of known length.
@@ -67,6 +67,12 @@ impl Indices {
         self.source_rows
     }
 
+    /// The same rows, of a batch that has more after them.
+    pub fn among(self, source_rows: usize) -> Self {
+        assert!(source_rows >= self.source_rows);
+        Self { source_rows, ..self }
+    }
+
     /// # Safety
     /// No index may be -1.
     pub unsafe fn without_nulls(self) -> Self {
@@ -102,6 +108,24 @@ impl Column {
     pub fn gather(&self, stream: &Stream, indices: &Indices) -> Result<Self> {
         let batch = Batch::new(self.rows(), vec![self.clone()]);
         Ok(batch.gather(stream, indices)?.into_columns().remove(0))
+    }
+
+    /// A copy in which these rows have other values. What they had is not read, and may be unwritten.
+    pub fn replace(&self, stream: &Stream, rows: &Indices, values: &Column) -> Result<Self> {
+        assert!(!rows.has_nulls && (rows.source_rows, rows.len()) == (self.rows(), values.rows()));
+        if rows.is_empty() {
+            return Ok(self.clone());
+        }
+        let nullable = self.valid().or(values.valid()).is_some();
+        let to = Self::alloc(stream, self.data_type(), self.rows(), nullable)?;
+        let job = stream.upload(&[CopyJob { rows: rows.len() as i64, ..copy_job(values, &to) }])?;
+        // SAFETY: `to` has the rows of `self`, which the indices are among, and each has a value.
+        unsafe {
+            copy_columns(stream, &[copy_job(self, &to)])?;
+            let (jobs, indices) = (job.ptr(), rows.ptr());
+            stream.launch(ScatterArgs { jobs, count: 1, indices, rows: rows.len() as i64 })?;
+        }
+        Ok(to.with_heaps(self.heaps().iter().chain(values.heaps())))
     }
 }
 

@@ -148,15 +148,10 @@ impl<'a> Packed<'a> {
         if parts.data_type.is_bytes() {
             return Scalar::Bytes(self.text(parts, row..row + 1).to_vec());
         }
-        let width = parts.data_type.width();
-        let mut wide = [0; 16];
-        wide[16 - width..].copy_from_slice(&self.data[parts.values.start + row * width..][..width]);
-        let bits = i128::from_le_bytes(wide) >> (128 - 8 * width);
-        match parts.data_type {
-            DataType::Float32 => Scalar::Float(f32::from_bits(bits as u32).into()),
-            DataType::Float64 => Scalar::Float(f64::from_bits(bits as u64)),
-            _ => Scalar::Int(bits),
-        }
+        Scalar::of_stored(
+            parts.data_type,
+            &self.data[parts.values.start + row * parts.data_type.width()..],
+        )
     }
 
     fn offset(&self, parts: &Parts, row: usize) -> usize {

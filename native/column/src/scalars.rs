@@ -1,5 +1,7 @@
 //! Between columns and values on the host: constants, and the rows of tests.
 
+use std::ptr::null;
+
 use ferro_device::{Buffer, Result, Stream};
 use ferro_plan::{DataType, Scalar};
 
@@ -20,7 +22,7 @@ impl Column {
         let heap =
             if let Scalar::Bytes(bytes) = value { Some(stream.upload(bytes)?) } else { None };
         let column = Self::new(data_type, values, valid).with_heaps(&heap);
-        let value = bits(data_type, value, heap.as_ref());
+        let value = value.bits(data_type, heap.as_ref().map_or(null(), Buffer::ptr));
         // SAFETY: the column has `rows` values.
         unsafe { stream.launch(RepeatArgs { to: column.out(), rows: rows as i64, value })? };
         Ok(column)
@@ -28,13 +30,13 @@ impl Column {
 
     /// A column of these values. It has validity only if one is null.
     pub fn from_scalars(stream: &Stream, data_type: DataType, values: &[Scalar]) -> Result<Self> {
-        let text: Vec<u8> = values.iter().flat_map(bytes_of).copied().collect();
+        let text = values.iter().map(bytes_of).collect::<Vec<_>>().concat();
         let heap = data_type.is_bytes().then(|| stream.upload(&text)).transpose()?;
         let (mut data, mut start) = (Vec::<u8>::new(), 0);
         for value in values {
             let end = start + bytes_of(value).len();
-            let view = heap.as_ref().map(|heap| heap.slice(start..end));
-            data.extend(&bits(data_type, value, view.as_ref()).to_le_bytes()[..data_type.width()]);
+            let view = heap.as_ref().map_or(null(), |heap| heap.slice(start..end).ptr());
+            data.extend(&value.bits(data_type, view).to_le_bytes()[..data_type.width()]);
             start = end;
         }
         let valid: Vec<_> = values.iter().map(|value| *value != Scalar::Null).collect();
@@ -72,18 +74,4 @@ impl Batch {
 
 fn bytes_of(value: &Scalar) -> &[u8] {
     if let Scalar::Bytes(bytes) = value { bytes } else { &[] }
-}
-
-/// A value as a column stores it, in the low bytes. `text` is where a string's bytes are.
-fn bits(data_type: DataType, value: &Scalar, text: Option<&Buffer>) -> i128 {
-    match (value, text) {
-        (Scalar::Null, _) => 0,
-        (Scalar::Bytes(_), Some(text)) => (text.len() as i128) << 64 | text.ptr::<u8>() as i128,
-        (Scalar::Float(value), _) if data_type == DataType::Float32 => {
-            (*value as f32).to_bits().into()
-        }
-        (Scalar::Float(value), _) if data_type == DataType::Float64 => value.to_bits().into(),
-        (Scalar::Int(value), _) if !data_type.is_bytes() && !data_type.is_float() => *value,
-        _ => panic!("{value:?} is not a {data_type:?}"),
-    }
 }

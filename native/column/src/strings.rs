@@ -47,15 +47,7 @@ impl<'a> Contiguous<'a> {
     pub fn copy_to(&self, stream: &Stream, bytes: &Buffer) -> Result<()> {
         assert_eq!(bytes.len(), self.bytes);
         // SAFETY: the offsets are this column's, and end at the buffer's length.
-        unsafe {
-            stream.launch(CopyStringsArgs {
-                strings: self.column.values().ptr(),
-                rows: self.column.rows() as i64,
-                offsets: self.offsets.ptr(),
-                bytes: bytes.ptr_mut(),
-                total: self.bytes as i64,
-            })
-        }
+        unsafe { copy_strings(stream, self.column, &self.offsets, bytes) }
     }
 
     /// The column, with one new heap that holds just its strings.
@@ -65,6 +57,29 @@ impl<'a> Contiguous<'a> {
         let valid = self.column.valid().cloned();
         // SAFETY: the offsets rise from 0 to the heap's length.
         unsafe { view_strings(stream, self.column.data_type(), &self.offsets, &heap, valid) }
+    }
+}
+
+/// Copies each string to its offset in `heap`. A long one is shared among many threads.
+///
+/// # Safety
+/// `offsets` must be rising `i64`s that leave room for each string within `heap`.
+pub unsafe fn copy_strings(
+    stream: &Stream,
+    strings: &Column,
+    offsets: &Buffer,
+    heap: &Buffer,
+) -> Result<()> {
+    assert!(strings.data_type().is_bytes());
+    // SAFETY: the caller vouches for the offsets.
+    unsafe {
+        stream.launch(CopyStringsArgs {
+            strings: strings.view(),
+            rows: strings.rows() as i64,
+            offsets: offsets.ptr(),
+            bytes: heap.ptr_mut(),
+            total: heap.len() as i64,
+        })
     }
 }
 

@@ -60,6 +60,8 @@ fn integer_range(stream: &Stream, keys: &Batch) -> Result<Option<(i64, i64)>> {
 pub struct Groups {
     /// Each row's group.
     pub ids: Indices,
+    /// Each group's first row, if it has one.
+    pub first_rows: Indices,
     /// A row for each group.
     pub keys: Batch,
 }
@@ -94,19 +96,24 @@ impl Groups {
         };
         let keys =
             if first_rows.len() == rows { keys.clone() } else { keys.gather(stream, &first_rows)? };
-        Ok((Self { ids, keys }, table))
+        Ok((Self { ids, first_rows, keys }, table))
     }
 
     /// A group for each row, whatever its key.
     pub fn apart(stream: &Stream, keys: &Batch) -> Result<Self> {
-        Ok(Self { ids: Indices::every(stream, 1, keys.rows())?, keys: keys.clone() })
+        let ids = Indices::every(stream, 1, keys.rows())?;
+        Ok(Self { first_rows: ids.clone(), ids, keys: keys.clone() })
     }
 
     /// One group, even of no rows.
     pub fn single(stream: &Stream, rows: usize) -> Result<Self> {
         // SAFETY: every id is 0.
         let ids = unsafe { Indices::new(stream.filled::<i32>(rows, 0)?, 1) };
-        Ok(Self { ids, keys: Batch::new(1, Vec::new()) })
+        Ok(Self {
+            first_rows: Indices::every(stream, rows.max(1), rows)?,
+            ids,
+            keys: Batch::new(1, Vec::new()),
+        })
     }
 
     pub fn count(&self) -> usize {

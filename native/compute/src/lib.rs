@@ -3,6 +3,7 @@
 pub mod accumulators;
 mod aggregate;
 mod group;
+mod items;
 mod join;
 mod partition;
 mod repeat;
@@ -16,7 +17,10 @@ mod kernels {
 
 pub use accumulators::Reduction;
 pub use aggregate::{Accumulator, Aggregation};
-pub use join::{JoinTable, Marks, Matches, Pairs, StoredJoinTable, Stretch, Verdicts, negate};
+pub use items::Items;
+pub use join::{
+    Inequality, JoinTable, Marks, Matches, Pairs, StoredJoinTable, Stretch, Verdicts, bands, negate,
+};
 pub use partition::{Partitioned, Partitioner, checksum};
 pub use repeat::Repeats;
 pub use sort::sort;

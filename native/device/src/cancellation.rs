@@ -31,7 +31,7 @@ impl Cancellation {
     }
 
     /// For a kernel to read.
-    pub(crate) fn address(&self) -> *const i32 {
+    pub fn address(&self) -> *const i32 {
         self.flag().as_ptr()
     }
 

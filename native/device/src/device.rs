@@ -155,6 +155,12 @@ impl Device {
         (self.allocator.capacity() / (16 * self.tasks)).clamp(64 << 10, 512 * MIB)
     }
 
+    /// The work that makes a row *heavy*, or too much for one thread: a MiB of text, or some thousands
+    /// of elements.
+    pub fn row_budget(&self) -> i64 {
+        if self.faults.makes_rows_heavy() { 150 } else { MIB as i64 }
+    }
+
     /// The other half of the pool, which is for reservations.
     pub(crate) fn reservable_bytes(&self) -> usize {
         self.allocator.capacity() / 2

@@ -6,7 +6,7 @@ use std::num::NonZero;
 use serde::Deserialize;
 
 use ferro_compute::{Reduction, WindowFunction};
-use ferro_plan::{DataType, Expressions, FileField, FileScan, SinkFormat, SortKey};
+use ferro_plan::{DataType, Expressions, FileField, FileScan, SinkFormat, SortKey, SparkCall};
 
 /// What one task runs. A *slot* numbers something that the task's JVM side supplies.
 #[derive(Clone, Debug, Deserialize)]
@@ -57,6 +57,11 @@ pub enum Operator {
     Expand {
         input: Box<Operator>,
         projections: Vec<Expressions>,
+    },
+    /// Appends the results of a call that sees each row once and in order, and that cannot fail.
+    Draw {
+        input: Box<Operator>,
+        call: SparkCall,
     },
     /// Each row as many times as its last column says, which may be null. In the output, that
     /// column is an `Int32` that numbers a row's copies from 0.
@@ -132,6 +137,19 @@ pub struct Join {
     /// Whether a row meets the build rows of its key from the last to the first, as in Spark's hash
     /// tables. That decides which pairs a limit keeps, and which a semi join never reaches.
     pub last_first: bool,
+    /// For a join without keys whose condition cannot fail unless one of these values does.
+    pub band: Option<Box<Band>>,
+}
+
+/// One or two inequalities that the condition implies, each between a left and a right value. A row
+/// meets only the partners that can pass them, and in no particular order.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Band {
+    pub left: Expressions,
+    pub right: Expressions,
+    pub left_is_lower: Vec<bool>,
+    pub is_strict: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -53,6 +53,7 @@ impl<'a> Chain<'a> {
         let step = self.code.push(Opcode::Primitive, operands, function as i32);
         step.raises = effects.contains(&Effect::Fails);
         step.allocates = effects.contains(&Effect::Allocates);
+        step.leaves = effects.contains(&Effect::Leaves);
         // A constant's size is known, and that of other text is not.
         let mut kinds = takes.iter().chain(more.iter().cycle()).zip(operands);
         step.is_slow = kinds.any(|kind| matches!(kind, (Takes::Bytes, Operand::Register(_))));

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 
 use ferro_column::{Batch, Column};
 use ferro_device::abi::ColumnView;
@@ -11,7 +12,8 @@ use ferro_plan::{DataType, Expr, Op};
 use crate::compiler::{Compiler, Slot};
 use crate::fragment::{Fragment, Nullability};
 use crate::kernels::{EvaluateArgs, Opcode, Report};
-use crate::program::Program;
+use crate::program::{Code, Program};
+use crate::row::RowEvaluator;
 
 /// The first guess at how much text a row produces. Later batches go by the last.
 const TEXT_BYTES_PER_ROW: usize = 32;
@@ -33,11 +35,16 @@ pub struct Evaluator {
     last_text: Cell<(usize, usize)>,
 }
 
+#[derive(Default)]
 pub struct Evaluated {
     pub columns: Vec<Column>,
     /// The first row for which Spark would throw. Only the rows before it have results, and the
     /// others must not be read.
     pub failed_row: Option<usize>,
+    /// Whether each row needs more work than the budget, if any does. These have no results either...
+    pub heavy: Option<Column>,
+    /// ...nor do those that a function leaves to Spark.
+    pub odd: Option<Column>,
 }
 
 struct Output {
@@ -73,7 +80,8 @@ impl Evaluator {
             outputs.push(Output { data_type: expr.data_type, source });
         }
         let Compiler { slots, constants, .. } = compiler;
-        let program = (!steps.is_empty()).then(|| Program::upload(stream, &steps, constants));
+        let program =
+            (!steps.is_empty()).then(|| Program::upload(stream, Code::new(&steps, constants)?));
         Ok(Self {
             stream: stream.clone(),
             input: input.to_vec(),
@@ -86,22 +94,44 @@ impl Evaluator {
 
     /// Whether any row could fail.
     pub fn raises(&self) -> bool {
-        self.program.as_ref().is_some_and(|program| program.raises)
+        self.program.as_ref().is_some_and(|program| program.code.raises)
+    }
+
+    /// Whether any row could be odd.
+    pub fn leaves_rows(&self) -> bool {
+        self.program.as_ref().is_some_and(|program| program.code.leaves)
     }
 
     /// Whether the expressions produce text, whose size no one knows beforehand.
     pub fn produces_text(&self) -> bool {
-        self.program.as_ref().is_some_and(|program| program.allocates)
+        self.program.as_ref().is_some_and(|program| program.code.allocates)
     }
 
     /// Whether a row may take any time at all, as it may in a loop or a function of text.
     pub fn is_slow(&self) -> bool {
-        self.program.as_ref().is_some_and(|program| program.is_slow)
+        self.program.as_ref().is_some_and(|program| program.code.is_slow)
+    }
+
+    /// The same expressions for single rows on the host, unless each is just a column.
+    pub fn for_rows(&self) -> Option<RowEvaluator> {
+        let typed = |&slot: &Slot| match slot {
+            Slot::Input(index) => (slot, self.input[index]),
+            Slot::Output(index) => (slot, self.outputs[index].data_type),
+        };
+        let code = Arc::clone(&self.program.as_ref()?.code);
+        Some(RowEvaluator { code, slots: self.slots.iter().map(typed).collect() })
+    }
+
+    /// Evaluates all rows, however heavy.
+    pub fn evaluate(&self, batch: &Batch) -> Result<Evaluated> {
+        self.evaluate_within(batch, i64::MAX)
     }
 
     /// One launch for all expressions. Waits only if they can raise, produce text or are slow. A slow
     /// kernel stops when its task is cancelled, and then nothing may read its results.
-    pub fn evaluate(&self, batch: &Batch) -> Result<Evaluated> {
+    ///
+    /// `budget` is the work that one row may take. A unit is about that of reading or writing a byte.
+    pub fn evaluate_within(&self, batch: &Batch, budget: i64) -> Result<Evaluated> {
         let widths = batch.columns().iter().map(|column| column.data_type().width());
         assert!(
             widths.take(self.input.len()).eq(self.input.iter().map(|input| input.width())),
@@ -112,7 +142,7 @@ impl Evaluator {
         let columns = self.outputs.iter().map(|output| output.column(&self.stream, batch));
         let columns: Vec<_> = columns.collect::<Result<_>>()?;
         let Some(program) = self.program.as_ref().filter(|_| batch.rows() > 0) else {
-            return Ok(Evaluated { columns, failed_row: None });
+            return Ok(Evaluated { columns, ..Evaluated::default() });
         };
 
         let views = self.slots.iter().map(|slot| match *slot {
@@ -120,7 +150,7 @@ impl Evaluator {
             Slot::Output(index) => columns[index].view(),
         });
         let views = self.stream.upload(&views.collect::<Vec<ColumnView>>())?;
-        let (text, failed_row) = self.run(program, &views, batch.rows())?;
+        let (text, reported) = self.run(program, &views, batch.rows(), budget)?;
 
         let finished =
             self.outputs.iter().zip(columns).map(|(output, column)| match &output.source {
@@ -131,7 +161,7 @@ impl Evaluator {
                 }
                 _ => column,
             });
-        Ok(Evaluated { columns: finished.collect(), failed_row })
+        Ok(Evaluated { columns: finished.collect(), ..reported })
     }
 
     fn expected_text(&self, rows: usize) -> usize {
@@ -143,49 +173,60 @@ impl Evaluator {
         guess + guess / 4 + LEAST_TEXT_BYTES
     }
 
-    /// Gives the text that was produced, and the first row that raised.
+    /// Gives the text that was produced, and the rows that have no results.
     fn run(
         &self,
         program: &Program,
         views: &Buffer,
         rows: usize,
-    ) -> Result<(Buffer, Option<usize>)> {
-        let mut capacity = if program.allocates { self.expected_text(rows) } else { 0 };
+        budget: i64,
+    ) -> Result<(Buffer, Evaluated)> {
+        let (stream, Code { raises, allocates, leaves, is_slow, .. }) =
+            (&self.stream, &*program.code);
+        let mut capacity = if *allocates { self.expected_text(rows) } else { 0 };
+        let flags = |needed: bool| needed.then(|| stream.filled::<u8>(rows, 0)).transpose();
         loop {
-            let text = self.stream.alloc::<u8>(capacity)?;
-            let blank = [Report { failed_row: rows as i64, text_used: 0, next_look: 0 }];
-            let reports = program.raises || program.allocates || program.is_slow;
-            let report = reports.then(|| self.stream.upload(&blank)).transpose()?;
+            let text = stream.alloc::<u8>(capacity)?;
+            let (heavy, odd) = (flags(*is_slow || *allocates)?, flags(*leaves)?);
+            let reports = *raises || heavy.is_some() || odd.is_some();
+            let report = reports.then(|| stream.upload(&[Report::blank(rows)])).transpose()?;
             let args = EvaluateArgs {
                 program: program.view(),
-                interpreter: program.interpreter,
+                interpreter: program.code.interpreter,
                 rows: rows as i64,
                 columns: views.ptr(),
                 report: report.as_ref().map_or(null_mut(), Buffer::ptr_mut),
                 text: text.ptr_mut(),
                 text_capacity: capacity as i64,
-                is_cancelled: if program.is_slow {
-                    self.stream.cancellation_flag()
-                } else {
-                    null()
-                },
+                is_cancelled: if *is_slow { stream.cancellation_flag() } else { null() },
+                budget: if heavy.is_some() { budget } else { i64::MAX },
+                heavy: heavy.as_ref().map_or(null_mut(), Buffer::ptr_mut),
+                odd: odd.as_ref().map_or(null_mut(), Buffer::ptr_mut),
             };
             // SAFETY: `views` has a column of at least `rows` values for each slot, of the type that the
-            // program was compiled for, and there is a report if the program writes one.
-            unsafe { self.stream.launch(args)? };
-            let Some(report) = report else { return Ok((text, None)) };
+            // program was compiled for, and there are a report and flags if the program writes them.
+            unsafe { stream.launch(args)? };
+            let Some(report) = report else { return Ok((text, Evaluated::default())) };
 
-            let [failed_row, used] = self.stream.read::<[i64; 2]>(&report, 0)?.map(|n| n as usize);
+            let [failed_row, used, _, has_heavy, has_odd] =
+                stream.read::<[usize; 5]>(&report, 0)?;
             if used <= capacity {
                 self.last_text.set((rows, used));
-                return Ok((text.slice(0..used), (failed_row < rows).then_some(failed_row)));
+                let mask = |flags| Column::new(DataType::Boolean, flags, None);
+                let reported = Evaluated {
+                    columns: Vec::new(),
+                    failed_row: (failed_row < rows).then_some(failed_row),
+                    heavy: heavy.filter(|_| has_heavy != 0).map(mask),
+                    odd: odd.filter(|_| has_odd != 0).map(mask),
+                };
+                return Ok((text.slice(0..used), reported));
             }
             // A row stops at its first refusal, so `used` may still be too little.
             capacity = used.saturating_add(used / 2).max(2 * capacity);
             // Finding the size on a sample spares a large batch most of its attempts.
             if rows > 8 * SAMPLE_ROWS && self.last_text.get().0 < SAMPLE_ROWS {
                 drop(text);
-                self.run(program, views, SAMPLE_ROWS)?;
+                self.run(program, views, SAMPLE_ROWS, budget)?;
                 capacity = capacity.max(self.expected_text(rows));
             }
         }

@@ -26,6 +26,8 @@ pub struct Step {
     /// It may fail, and nothing catches that yet.
     pub raises: bool,
     pub allocates: bool,
+    /// It may leave a row to Spark.
+    pub leaves: bool,
     /// Its time depends on the values, and has no bound.
     pub is_slow: bool,
     /// The smallest that has it.
@@ -44,6 +46,7 @@ impl Step {
             caught: result,
             raises: false,
             allocates: false,
+            leaves: false,
             is_slow: false,
             interpreter: Interpreter::Light,
         }

@@ -16,6 +16,7 @@ mod fragment;
 mod functions;
 mod primitives;
 mod program;
+mod row;
 
 mod kernels {
     #![allow(dead_code)]
@@ -24,3 +25,4 @@ mod kernels {
 }
 
 pub use evaluator::{Evaluated, Evaluator};
+pub use row::{RowEvaluator, RowOutcome};

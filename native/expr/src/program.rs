@@ -1,6 +1,7 @@
 //! Constants and steps, in the form that the kernel reads.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use ferro_device::{Buffer, Error, Result, Stream};
 use ferro_plan::Scalar;
@@ -53,21 +54,20 @@ impl Constants {
     }
 }
 
-/// A program on the device.
-pub struct Program {
-    code: Buffer,
-    operands: Buffer,
-    constants: Buffer,
-    /// The bytes of string constants, which results may point into.
-    pub text: Buffer,
+/// A program in the host's memory.
+pub struct Code {
+    instructions: Vec<Instruction>,
+    operands: Vec<i32>,
+    constants: Constants,
     pub interpreter: Interpreter,
     pub raises: bool,
     pub allocates: bool,
+    pub leaves: bool,
     pub is_slow: bool,
 }
 
-impl Program {
-    pub fn upload(stream: &Stream, steps: &[Step], mut constants: Constants) -> Result<Self> {
+impl Code {
+    pub fn new(steps: &[Step], constants: Constants) -> Result<Self> {
         let registers = steps.iter().map(|step| step.result + 1).max().unwrap_or(0);
         if registers > FULL_REGISTERS as usize {
             return Err(Error::Limit(format!(
@@ -75,28 +75,65 @@ impl Program {
             )));
         }
         let mut operands = Vec::new();
-        let code: Vec<_> = steps.iter().map(|step| encode(step, &mut operands)).collect();
-        let text = stream.upload(&constants.text)?;
-        for &index in constants.strings.values() {
-            constants.values[index] += text.ptr::<u8>() as i128;
-        }
         let interpreter = steps.iter().map(interpreter_for).max_by_key(|kind| *kind as u8);
         Ok(Self {
-            code: stream.upload(&code)?,
-            operands: stream.upload(&operands)?,
-            constants: stream.upload(&constants.values)?,
-            text,
+            instructions: steps.iter().map(|step| encode(step, &mut operands)).collect(),
+            operands,
+            constants,
             interpreter: interpreter.unwrap_or(Interpreter::Light),
             raises: steps.iter().any(|step| step.raises),
             allocates: steps.iter().any(|step| step.allocates),
+            leaves: steps.iter().any(|step| step.leaves),
             is_slow: steps.iter().any(|step| step.is_slow),
+        })
+    }
+
+    /// Calls `run` with the program as the host's kernel reads it.
+    pub fn on_host<T>(&self, run: impl FnOnce(kernels::Program) -> T) -> T {
+        let text: Vec<i128> = bytemuck::pod_collect_to_vec(&self.constants.text);
+        let constants = self.constants_at(text.as_ptr().cast());
+        run(kernels::Program {
+            code: self.instructions.as_ptr(),
+            length: self.instructions.len() as i32,
+            operands: self.operands.as_ptr(),
+            constants: constants.as_ptr(),
+        })
+    }
+
+    /// The constants, given where their text is.
+    fn constants_at(&self, text: *const u8) -> Vec<i128> {
+        let mut values = self.constants.values.clone();
+        self.constants.strings.values().for_each(|&index| values[index] += text as i128);
+        values
+    }
+}
+
+/// A program on the device.
+pub struct Program {
+    pub code: Arc<Code>,
+    instructions: Buffer,
+    operands: Buffer,
+    constants: Buffer,
+    /// The bytes of string constants, which results may point into.
+    pub text: Buffer,
+}
+
+impl Program {
+    pub fn upload(stream: &Stream, code: Code) -> Result<Self> {
+        let text = stream.upload(&code.constants.text)?;
+        Ok(Self {
+            instructions: stream.upload(&code.instructions)?,
+            operands: stream.upload(&code.operands)?,
+            constants: stream.upload(&code.constants_at(text.ptr()))?,
+            text,
+            code: Arc::new(code),
         })
     }
 
     pub fn view(&self) -> kernels::Program {
         kernels::Program {
-            code: self.code.ptr(),
-            length: (self.code.len() / size_of::<Instruction>()) as i32,
+            code: self.instructions.ptr(),
+            length: self.code.instructions.len() as i32,
             operands: self.operands.ptr(),
             constants: self.constants.ptr(),
         }

@@ -10,9 +10,10 @@ use std::{mem, thread};
 use ferro_device::{Cancellation, Error, Result, Stream};
 use parking_lot::{Condvar, Mutex};
 
-/// One for each core, so that a stage with a single task still reads at full speed.
-pub static READERS: Threads =
-    Threads::new("ferro-reader", || thread::available_parallelism().map_or(1, NonZero::get));
+/// One for each core, so that a stage with a single task still reads, and evaluates heavy rows, at
+/// full speed.
+pub static WORKERS: Threads =
+    Threads::new("ferro-worker", || thread::available_parallelism().map_or(1, NonZero::get));
 /// These only wait, for stores that are slow to answer.
 pub static FETCHERS: Threads = Threads::new("ferro-fetcher", || 32);
 

@@ -15,6 +15,9 @@ pub struct Expressions {
     /// The parts that Spark evaluates. Their results are further input columns, in order.
     #[serde(default)]
     pub calls: Vec<SparkCall>,
+    /// Evaluates the whole list on the *odd* rows, which a function has left to Spark. It has no guard.
+    #[serde(default)]
+    pub odd_rows: Option<Box<SparkCall>>,
 }
 
 /// One trip to the JVM, whose slot evaluates some expressions on the columns in `reads`.

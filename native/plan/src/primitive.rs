@@ -61,6 +61,10 @@ pub enum Effect {
     Allocates,
     /// Without this, the first null argument gives null, and later ones are not evaluated.
     SeesNulls,
+    /// It may leave a row to Spark.
+    Leaves,
+    /// Its time does not depend on the size of its operands.
+    Glances,
 }
 
 macro_rules! primitives {

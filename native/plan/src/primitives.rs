@@ -9,6 +9,9 @@
 // `ToJavaString` has repaired.
 
 primitives! {
+    /// Makes the row odd.
+    LeaveToSpark(of: Type) -> Any, Basic, Leaves, GivesNull;
+
     // Decimals, with 256-bit intermediates. `up` and `down` are exponents of powers of ten.
     WideAdd(a: Exact, b: Exact, a_up: Exact, b_up: Exact, down: Exact) -> Unbounded, Basic, Fails;
     WideMultiply(a: Exact, b: Exact, down: Exact) -> Unbounded, Basic, Fails;
@@ -94,9 +97,9 @@ primitives! {
     ParseTime(text: Bytes, pattern: Bytes, zone: Bytes) -> Unbounded, Full, Fails;
 
     // Measuring and searching text.
-    OctetLength(text: Bytes) -> Exact, Basic;
+    OctetLength(text: Bytes) -> Exact, Basic, Glances;
     Length(text: Bytes) -> Exact, Basic;
-    Ascii(text: Bytes) -> Exact, Basic;
+    Ascii(text: Bytes) -> Exact, Basic, Glances;
     StartsWith(text: Bytes, part: Bytes) -> Exact, Basic;
     EndsWith(text: Bytes, part: Bytes) -> Exact, Basic;
     Contains(text: Bytes, part: Bytes) -> Exact, Basic;
@@ -110,7 +113,7 @@ primitives! {
     Luhn(text: Bytes, zeros: Bytes) -> Exact, Full;
 
     // Views into text.
-    Retype(value: Bytes) -> Bytes, Basic;
+    Retype(value: Bytes) -> Bytes, Basic, Glances;
     Trim(text: Bytes, unwanted: Bytes) -> Bytes, Basic;
     TrimLeft(text: Bytes, unwanted: Bytes) -> Bytes, Basic;
     TrimRight(text: Bytes, unwanted: Bytes) -> Bytes, Basic;
@@ -194,22 +197,39 @@ primitives! {
     JsonGet(text: Bytes, path: Bytes, name_parts: Bytes) -> Bytes, Full, Allocates, Fails, GivesNull;
     JsonArrayLength(text: Bytes) -> Exact, Full, Allocates, Fails, GivesNull;
     JsonObjectKeys(text: Bytes) -> Bytes, Full, Allocates, Fails, GivesNull;
+    /// The object or array that the text starts with, as a `value` for the next four.
+    JsonDocument(text: Bytes) -> Bytes, Full, Leaves;
+    /// The places of an object's fields that have these names, which are an array.
+    JsonFields(value: Bytes, names: Bytes) -> Bytes, Full, Allocates, Leaves;
+    /// The places of an array's elements, or of an object's names and values in turn. Each takes 8 bytes.
+    JsonItems(value: Bytes, of_object: Exact) -> Bytes, Full, Allocates, Leaves;
+    /// The index must be that of a place.
+    JsonPart(value: Bytes, places: Bytes, index: Exact) -> Bytes, Full, GivesNull, Glances;
+    /// What a string holds, or any other value as Jackson writes it, which takes Java's digits of floats.
+    JsonText(value: Bytes, knows_digits: Exact) -> Bytes, Full, Allocates, Leaves;
+    JsonQuote(valid: Bytes) -> Bytes, Full, Allocates, Fails;
 
     // Structs, arrays and maps. They are few, since the plugin composes Spark's from these and loops.
-    Size(array: Bytes) -> Exact, Full;
+    Size(array: Bytes) -> Exact, Full, Glances;
     /// Null outside the array.
-    Element(of: Type, array: Bytes, index: Exact) -> Any, Full, GivesNull;
-    Field(of: Type, fields: Bytes, index: Exact, count: Exact) -> Any, Full, GivesNull;
-    MapKeys(map: Bytes) -> Bytes, Full;
-    MapValues(map: Bytes) -> Bytes, Full;
+    Element(of: Type, array: Bytes, index: Exact) -> Any, Full, GivesNull, Glances;
+    Field(of: Type, fields: Bytes, index: Exact, count: Exact) -> Any, Full, GivesNull, Glances;
+    MapKeys(map: Bytes) -> Bytes, Full, Glances;
+    MapValues(map: Bytes) -> Bytes, Full, Glances;
     MakeArray(of: Type; elements: Any) -> Bytes, Full, Allocates, Fails, SeesNulls;
     MakeStruct(of: Types; fields: Any) -> Bytes, Full, Allocates, Fails, SeesNulls;
     MakeMap(keys: Bytes, values: Bytes) -> Bytes, Full, Allocates, Fails;
     /// A list is an array or a struct in the making. It grows in place, so each state has one use.
     NewList(capacity: Exact) -> Bytes, Full, Allocates, Fails;
-    Append(of: Types, list: Bytes; items: Any) -> Bytes, Full, SeesNulls;
+    Append(of: Types, list: Bytes; items: Any) -> Bytes, Full, SeesNulls, Glances;
     ListToArray(of: Type, list: Bytes) -> Bytes, Full, Allocates, Fails;
     ListToStruct(of: Types, list: Bytes) -> Bytes, Full, Allocates, Fails;
+    /// Until `EndFold`, what the row allocates lasts only until the end of the step after its own.
+    BeginFold() -> Bytes, Full, Allocates;
+    /// Gives `after`.
+    EndStep(fold: Bytes, before: Bytes, after: Bytes) -> Bytes, Full, SeesNulls, GivesNull, Glances;
+    /// Gives a copy of the value.
+    EndFold(fold: Bytes, value: Bytes) -> Bytes, Full, Allocates, SeesNulls, GivesNull;
     /// Null if one of the arrays is.
     Flatten(of: Type, arrays: Bytes) -> Bytes, Full, Allocates, Fails, GivesNull;
     /// Leaves out nulls.
@@ -223,5 +243,5 @@ primitives! {
     /// The types are those of the parts of the shape.
     OrderKey(of: Types, value: Bytes, shape: Bytes, attaches_value: Exact) -> Bytes, Full, Allocates, Fails;
     /// The value that `OrderKey` attached.
-    Unrank(key: Bytes) -> Bytes, Full;
+    Unrank(key: Bytes) -> Bytes, Full, Glances;
 }

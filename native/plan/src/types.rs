@@ -65,6 +65,34 @@ pub enum Scalar {
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
+impl Scalar {
+    /// The value as a column stores it, in the low bytes. `text` is where a string's bytes are.
+    pub fn bits(&self, data_type: DataType, text: *const u8) -> i128 {
+        match (self, data_type) {
+            (Self::Null, _) => 0,
+            (Self::Bytes(bytes), _) if data_type.is_bytes() => {
+                (bytes.len() as i128) << 64 | text as i128
+            }
+            (Self::Float(value), DataType::Float32) => (*value as f32).to_bits().into(),
+            (Self::Float(value), DataType::Float64) => value.to_bits().into(),
+            (Self::Int(value), _) if !data_type.is_bytes() && !data_type.is_float() => *value,
+            _ => panic!("{self:?} is not a {data_type:?}"),
+        }
+    }
+
+    /// The number that a column stores at the start of these bytes.
+    pub fn of_stored(data_type: DataType, bytes: &[u8]) -> Self {
+        let (width, mut wide) = (data_type.width(), [0; 16]);
+        wide[16 - width..].copy_from_slice(&bytes[..width]);
+        let bits = i128::from_le_bytes(wide) >> (128 - 8 * width);
+        match data_type {
+            DataType::Float32 => Self::Float(f32::from_bits(bits as u32).into()),
+            DataType::Float64 => Self::Float(f64::from_bits(bits as u64)),
+            _ => Self::Int(bits),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SortKey {

@@ -83,7 +83,7 @@ impl Elements {
         if element.is_bytes() {
             columns[VALUE] = columns[VALUE].clone().with_heaps_of(buffers);
         }
-        if kind == BufferKind::Tally {
+        if kind != BufferKind::List {
             columns.push(alloc(DataType::Int64)?);
         }
         // SAFETY: the starts are those of these buffers, and each column has a row for each element.

@@ -7,6 +7,8 @@ mod count;
 mod elements;
 mod moments;
 mod pick;
+mod quantiles;
+mod ranked;
 mod sketch;
 mod statistic;
 mod sum;
@@ -54,6 +56,7 @@ reductions! {
     pick::Last,
     pick::Max,
     pick::Min,
+    quantiles::Quantiles,
     sketch::Sketch,
     statistic::Statistic,
     sum::Sum,

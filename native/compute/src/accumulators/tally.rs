@@ -1,14 +1,15 @@
 //! Percentiles and the mode. A state is Spark's own buffer, which each step takes apart into
 //! [`Elements`].
 
-use ferro_column::{Batch, Column, Indices, prefix_sum};
+use ferro_column::Column;
 use ferro_device::{Result, Stream};
 use ferro_plan::{DataType, SortKey};
 use serde::Deserialize;
 
-use super::elements::{COUNT, Elements, Grouped, VALUE, reads};
+use super::elements::{COUNT, Elements, VALUE, reads};
+use super::ranked::Ranked;
 use crate::aggregate::{Accumulator, Begun, Phase, Spans};
-use crate::kernels::{BufferKind, FindPercentilesArgs};
+use crate::kernels::BufferKind;
 
 /// How often each value occurs.
 #[derive(Clone, Debug, Deserialize)]
@@ -84,12 +85,7 @@ impl Accumulator for Tally {
 /// The result of each buffer.
 fn summarize(stream: &Stream, tally: &Tally, buffers: &Column) -> Result<Vec<Column>> {
     let key = |column, descending| SortKey { column, descending, nulls_first: true };
-    let ranked = |order: &[SortKey]| {
-        let ids = Indices::every(stream, 1, buffers.rows())?;
-        let elements =
-            Elements::of_buffers(stream, &ids, buffers, BufferKind::Tally, tally.element)?;
-        Ranked::new(stream, elements.grouped(stream, order)?)
-    };
+    let ranked = |order: &[SortKey]| Ranked::of_buffers(stream, buffers, tally.element, order);
     match tally.result {
         TallyResult::Buffer => Ok(vec![buffers.clone()]),
         TallyResult::Percentiles { ref fractions, discrete, descending } => {
@@ -105,43 +101,5 @@ fn summarize(stream: &Stream, tally: &Tally, buffers: &Column) -> Result<Vec<Col
                 ranked(&[key(COUNT, true), key(VALUE, descending)])?.around(stream, 0.0, true)?;
             Ok(vec![first])
         }
-    }
-}
-
-/// Each group's distinct values, in order.
-struct Ranked {
-    elements: Grouped,
-    counts_before: Column,
-}
-
-impl Ranked {
-    fn new(stream: &Stream, elements: Grouped) -> Result<Self> {
-        let zero = Batch::new(1, vec![Column::sequence(stream, DataType::Int64, 0, 0, 1)?]);
-        let counts = Batch::concat(stream, &[elements.rows.project([COUNT]), zero])?;
-        let counts_before = counts.into_columns().remove(0);
-        prefix_sum(stream, counts_before.values())?;
-        Ok(Self { elements, counts_before })
-    }
-
-    /// The sum of each group's counts, and the values just below and above a fraction of it.
-    fn around(&self, stream: &Stream, fraction: f64, discrete: bool) -> Result<[Column; 3]> {
-        let (groups, values) = (self.elements.groups, self.elements.rows.column(VALUE));
-        let (lower, higher) = (stream.alloc::<i32>(groups)?, stream.alloc::<i32>(groups)?);
-        let totals = Column::alloc(stream, DataType::Int64, groups, false)?;
-        // SAFETY: each output has a value for each group, and a pick is an element or -1.
-        let [lower, higher] = unsafe {
-            stream.launch(FindPercentilesArgs {
-                offsets: self.elements.offsets.ptr(),
-                groups: groups as i32,
-                counts_before: self.counts_before.values().ptr(),
-                fraction,
-                discrete,
-                lower: lower.ptr_mut(),
-                higher: higher.ptr_mut(),
-                totals: totals.values().ptr_mut(),
-            })?;
-            [lower, higher].map(|picks| Indices::with_nulls(picks, values.rows()))
-        };
-        Ok([totals, values.gather(stream, &lower)?, values.gather(stream, &higher)?])
     }
 }

@@ -10,6 +10,7 @@ use ferro_device::{Buffer, Result, Stream};
 use super::table::{JoinTable, Matches};
 use super::verdicts::Verdicts;
 use crate::kernels::{CountPairsArgs, ListPairsArgs};
+use crate::sort::Members;
 
 /// Which of its partners each probe row is paired with.
 #[derive(Clone)]
@@ -37,8 +38,18 @@ pub struct Pairs {
 }
 
 enum Source {
-    Listed { probe: Indices, build: Indices },
-    Counted { groups: Indices, starts: Buffer, skip: i32, last_first: bool, pads: bool },
+    Listed {
+        probe: Indices,
+        build: Indices,
+    },
+    Counted {
+        groups: Indices,
+        own: Option<Members>,
+        starts: Buffer,
+        skip: i32,
+        last_first: bool,
+        pads: bool,
+    },
 }
 
 impl Pairs {
@@ -48,21 +59,24 @@ impl Pairs {
         matches: &Matches,
         Stretch { ranks, last_first, pads, unless }: Stretch,
     ) -> Result<Self> {
-        let groups = matches.groups.clone();
-        assert_eq!(groups.source_rows(), table.key_count());
+        let (groups, own) = (matches.groups.clone(), matches.own_members.clone());
+        assert!(match &own {
+            Some(own) => own.order.len() == table.group_of_row().len(),
+            None => groups.source_rows() == table.key_count(),
+        });
         assert!(unless.is_none_or(|verdicts| verdicts.rows() == groups.len()));
-        if table.members.is_none() && unless.is_none() && ranks.contains(&0) {
+        if table.members.is_none() && own.is_none() && unless.is_none() && ranks.contains(&0) {
             return Self::with_distinct_keys(stream, matches, pads);
         }
         let rows = groups.len();
         let starts = stream.alloc::<i64>(rows + 1)?;
         let [skip, end] = [ranks.start, ranks.end].map(|rank| rank.min(i32::MAX as usize) as i32);
-        // SAFETY: the ids are this table's groups, and there is room for `rows + 1` counts.
+        // SAFETY: the ids are groups of these members, and there is room for `rows + 1` counts.
         unsafe {
             stream.launch(CountPairsArgs {
                 ids: groups.ptr(),
                 rows: rows as i32,
-                members: table.members_view(),
+                members: table.members_view(own.as_ref()),
                 skip,
                 end,
                 unmatched: pads.into(),
@@ -72,7 +86,7 @@ impl Pairs {
         }
         prefix_sum(stream, &starts)?;
         let total = stream.read::<i64>(&starts, rows)? as usize;
-        Ok(Self { total, source: Source::Counted { groups, starts, skip, last_first, pads } })
+        Ok(Self { total, source: Source::Counted { groups, own, starts, skip, last_first, pads } })
     }
 
     fn with_distinct_keys(stream: &Stream, matches: &Matches, pads: bool) -> Result<Self> {
@@ -107,12 +121,12 @@ impl Pairs {
         run: Range<usize>,
     ) -> Result<(Indices, Indices)> {
         assert!(!run.is_empty() && run.end <= self.total);
-        let (groups, starts, &skip, &last_first, &pads) = match &self.source {
+        let (groups, own, starts, &skip, &last_first, &pads) = match &self.source {
             Source::Listed { probe, build } => {
                 return Ok((probe.slice(run.clone()), build.slice(run)));
             }
-            Source::Counted { groups, starts, skip, last_first, pads } => {
-                (groups, starts, skip, last_first, pads)
+            Source::Counted { groups, own, starts, skip, last_first, pads } => {
+                (groups, own, starts, skip, last_first, pads)
             }
         };
         let (probe, build) = (stream.alloc::<i32>(run.len())?, stream.alloc::<i32>(run.len())?);
@@ -122,7 +136,7 @@ impl Pairs {
             stream.launch(ListPairsArgs {
                 ids: groups.ptr(),
                 rows: groups.len() as i32,
-                members: table.members_view(),
+                members: table.members_view(own.as_ref()),
                 skip,
                 last_first,
                 starts: starts.ptr(),

@@ -64,15 +64,16 @@ impl JoinTable {
             })?;
             Indices::with_nulls(ids, self.group_keys.batch().rows())
         };
-        Ok(Matches { groups, found })
+        Ok(Matches { groups, found, own_members: None })
     }
 
     pub(super) fn key_count(&self) -> usize {
         self.group_keys.batch().rows()
     }
 
-    pub(super) fn members_view(&self) -> MembersView {
-        self.members.as_ref().map_or(MembersView { order: null(), offsets: null() }, Members::view)
+    pub(super) fn members_view(&self, own: Option<&Members>) -> MembersView {
+        let none = MembersView { order: null(), offsets: null() };
+        own.or(self.members.as_ref()).map_or(none, Members::view)
     }
 
     pub fn store(&self, stream: &Stream) -> Result<StoredJoinTable> {
@@ -127,4 +128,6 @@ pub struct Matches {
     pub groups: Indices,
     /// Whether there is one.
     pub found: Column,
+    /// The rows of the groups, if those are not the table's.
+    pub(super) own_members: Option<Members>,
 }

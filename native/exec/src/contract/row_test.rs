@@ -3,10 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ferro_column::{Batch, Indices};
+use ferro_column::{Batch, Column, Indices};
 use ferro_compute::StoredJoinTable;
 use ferro_device::{Result, Stream};
-use ferro_expr::Evaluator;
 
 /// What a row must pass. No test can fail, and none is handed below an operator that can, so the
 /// rows that it drops early hide no error.
@@ -18,10 +17,12 @@ pub struct RowTest {
 
 #[derive(Clone)]
 pub enum TestKind {
-    Condition(Rc<Evaluator>),
+    Condition(Rc<Condition>),
     /// The columns must be a key in the table. The join looks again, so this may be left out.
     Keys(Arc<StoredJoinTable>),
 }
+
+type Condition = dyn Fn(&Stream, &Batch) -> Result<Column>;
 
 impl RowTest {
     /// The same test on an operator's input, if `origin` finds each column there.
@@ -33,7 +34,7 @@ impl RowTest {
     /// `rows` has just the test's columns.
     pub fn passing(&self, stream: &Stream, rows: &Batch) -> Result<Indices> {
         let mask = match &self.kind {
-            TestKind::Condition(evaluator) => evaluator.evaluate(rows)?.columns.remove(0),
+            TestKind::Condition(holds) => holds(stream, rows)?,
             TestKind::Keys(table) => table.load(stream)?.probe(stream, rows)?.found,
         };
         Indices::select(stream, &mask)

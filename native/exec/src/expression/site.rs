@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use ferro_column::Batch;
 use ferro_device::Stream;
-use ferro_expr::Evaluator;
 use ferro_plan::{DataType, Expr, Expressions, Op};
 
 use super::evaluation::{Kernels, Prefix};
-use super::spark_calls::SparkCalls;
+use super::spark_calls::{SparkCalls, Trip};
+use super::trees::narrowed;
 use crate::context::Context;
 use crate::contract::{Demand, RowTest, Source, TestKind, pick};
 use crate::error::{Error, Result};
@@ -21,7 +21,8 @@ pub struct Site {
     /// The evaluator's input. All columns if a row can fail, since Spark then needs that row.
     reads: Vec<usize>,
     calls: Option<SparkCalls>,
-    kernels: Kernels,
+    kernels: Rc<Kernels>,
+    odd_rows: Option<Trip>,
 }
 
 /// The results for some first rows of a batch.
@@ -33,15 +34,21 @@ pub struct Evaluated {
 
 impl Site {
     pub fn new(context: &Context, expressions: &Expressions, input: &[DataType]) -> Result<Self> {
-        let Expressions { site, list, calls } = expressions;
+        let Expressions { site, list, calls, odd_rows } = expressions;
         let calls = (!calls.is_empty()).then(|| SparkCalls::new(context, calls, input));
         let calls = calls.transpose()?;
-        let (evaluator, reads) = match &calls {
-            None => compile(&context.stream, list, input)?,
-            Some(calls) => {
-                (Evaluator::new(&context.stream, list, &calls.types)?, (0..input.len()).collect())
-            }
+        let odd_rows = odd_rows.as_ref().map(|call| Trip::new(context, call, input)).transpose()?;
+        let (kernels, reads) = if calls.is_none() && odd_rows.is_none() {
+            compile(&context.stream, list, input)?
+        } else {
+            let types = calls.as_ref().map_or(input, |calls| &calls.types);
+            (Kernels::new(&context.stream, list.clone(), types)?, (0..input.len()).collect())
         };
+        if kernels.evaluator.leaves_rows() && odd_rows.is_none() {
+            return Err(Error::Request(
+                "an expression may leave a row to Spark, but has no way to".into(),
+            ));
+        }
         let copy = |expr: &Expr| match expr.op {
             Op::Column(column) if input.get(column) == Some(&expr.data_type) => Some(column),
             _ => None,
@@ -52,7 +59,8 @@ impl Site {
             copies: list.iter().map(copy).collect(),
             reads,
             calls,
-            kernels: Kernels::new(evaluator),
+            kernels: Rc::new(kernels),
+            odd_rows,
         })
     }
 
@@ -61,7 +69,7 @@ impl Site {
     }
 
     pub fn raises(&self) -> bool {
-        self.calls.is_some() || self.kernels.evaluator.raises()
+        self.calls.is_some() || self.odd_rows.is_some() || self.kernels.evaluator.raises()
     }
 
     pub fn is_slow(&self) -> bool {
@@ -84,7 +92,11 @@ impl Site {
 
     /// A condition as a test, if it is one that a scan can apply.
     pub fn as_test(&self) -> Option<RowTest> {
-        let kind = TestKind::Condition(Rc::clone(&self.kernels.evaluator));
+        let kernels = Rc::clone(&self.kernels);
+        let test = move |stream: &Stream, rows: &Batch| {
+            Ok(kernels.run_all(stream, rows)?.columns.remove(0))
+        };
+        let kind = TestKind::Condition(Rc::new(test));
         let is_simple = !self.raises() && !self.kernels.evaluator.produces_text();
         is_simple.then(|| RowTest { columns: self.reads.clone(), kind })
     }
@@ -126,7 +138,12 @@ impl Site {
 
     /// The same for a batch of just the columns in [`Self::reads`].
     pub fn evaluate_read(&self, stream: &Stream, read: &Batch) -> Result<Evaluated> {
-        let finish = |rows: &Batch| self.kernels.run(stream, rows);
+        let finish = |rows: &Batch| match (self.kernels.run(stream, rows)?, &self.odd_rows) {
+            ((results, Some(odd)), Some(trip)) => {
+                results.then(|results| trip.fill_in(stream, rows, &odd, results))
+            }
+            ((results, _), _) => Ok(results),
+        };
         let Prefix { rows: results, failed } = match &self.calls {
             Some(calls) => calls.run(stream, read, finish)?,
             None => finish(read)?,
@@ -139,27 +156,15 @@ impl Site {
     }
 }
 
-/// An evaluator, and the input columns that it takes.
-fn compile(stream: &Stream, list: &[Expr], input: &[DataType]) -> Result<(Evaluator, Vec<usize>)> {
-    let (mut renumbered, mut reads) = (list.to_vec(), Vec::new());
-    renumbered.iter_mut().for_each(|expr| renumber(expr, &mut reads));
+/// Kernels, and the input columns that they take.
+fn compile(stream: &Stream, list: &[Expr], input: &[DataType]) -> Result<(Kernels, Vec<usize>)> {
+    let (renumbered, reads) = narrowed(list);
     if reads.iter().any(|&column| column >= input.len()) {
         return Err(Error::Request("an expression names a column that its input lacks".into()));
     }
-    let evaluator = Evaluator::new(stream, &renumbered, &pick(input, &reads))?;
-    if evaluator.raises() && !reads.iter().copied().eq(0..input.len()) {
-        return Ok((Evaluator::new(stream, list, input)?, (0..input.len()).collect()));
+    let kernels = Kernels::new(stream, renumbered, &pick(input, &reads))?;
+    if kernels.evaluator.raises() && !reads.iter().copied().eq(0..input.len()) {
+        return Ok((Kernels::new(stream, list.to_vec(), input)?, (0..input.len()).collect()));
     }
-    Ok((evaluator, reads))
-}
-
-/// Numbers an expression's columns by their places in `reads`, which gains those it lacks.
-fn renumber(expr: &mut Expr, reads: &mut Vec<usize>) {
-    if let Op::Column(column) = &mut expr.op {
-        *column = reads.iter().position(|read| read == column).unwrap_or_else(|| {
-            reads.push(*column);
-            reads.len() - 1
-        });
-    }
-    expr.args.iter_mut().for_each(|argument| renumber(argument, reads));
+    Ok((kernels, reads))
 }

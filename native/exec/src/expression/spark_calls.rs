@@ -7,7 +7,6 @@ use std::rc::Rc;
 use ferro_column::packed::Packed;
 use ferro_column::{Batch, Column, Indices};
 use ferro_device::Stream;
-use ferro_expr::Evaluator;
 use ferro_plan::{DataType, Scalar, SparkCall};
 
 use super::evaluation::{Kernels, Prefix};
@@ -21,8 +20,7 @@ const GROWTH: usize = 8;
 const MOST_ROWS: usize = 1 << 20;
 
 pub struct SparkCalls {
-    host: Rc<dyn Host>,
-    calls: Vec<Call>,
+    calls: Vec<Trip>,
     /// The input's types, then those of each call's results.
     pub types: Vec<DataType>,
     most_rows: Cell<usize>,
@@ -30,28 +28,14 @@ pub struct SparkCalls {
     was_cut: Cell<bool>,
 }
 
-struct Call {
-    slot: u32,
-    guard: Option<Kernels>,
-    reads: Vec<usize>,
-    types: Vec<DataType>,
-}
-
 impl SparkCalls {
     pub fn new(context: &Context, plans: &[SparkCall], input: &[DataType]) -> Result<Self> {
         let (mut calls, mut types) = (Vec::new(), input.to_vec());
         for plan in plans {
-            if plan.reads.iter().any(|&column| column >= types.len()) {
-                return Err(Error::Request("a call names a column that its input lacks".into()));
-            }
-            let compile = |guard| Evaluator::new(&context.stream, &[guard], &types);
-            let guard = plan.guard.clone().map(compile).transpose()?.map(Kernels::new);
-            let (slot, reads) = (plan.slot, plan.reads.clone());
-            calls.push(Call { slot, guard, reads, types: plan.types.clone() });
+            calls.push(Trip::new(context, plan, &types)?);
             types.extend(&plan.types);
         }
-        let (most_rows, was_cut) = (Cell::new(FIRST_ROWS), Cell::new(false));
-        Ok(Self { host: Rc::clone(&context.host), calls, types, most_rows, was_cut })
+        Ok(Self { calls, types, most_rows: Cell::new(FIRST_ROWS), was_cut: Cell::new(false) })
     }
 
     /// Has `finish` evaluate some first rows of `input`, with every call's results appended.
@@ -64,7 +48,7 @@ impl SparkCalls {
         let offered = input.slice(0..input.rows().min(self.most_rows.get()));
         let mut so_far = Prefix::whole(&offered);
         for call in &self.calls {
-            so_far = so_far.then(|rows| call.append(&*self.host, stream, rows))?;
+            so_far = so_far.then(|rows| call.append(stream, rows, Trip::ask))?;
         }
         let results = so_far.then(finish)?;
 
@@ -80,68 +64,131 @@ impl SparkCalls {
     }
 }
 
-impl Call {
-    fn append(&self, host: &dyn Host, stream: &Stream, input: &Batch) -> Result<Prefix> {
+/// One `SparkCall`.
+pub struct Trip {
+    host: Rc<dyn Host>,
+    slot: u32,
+    guard: Option<Kernels>,
+    reads: Vec<usize>,
+    types: Vec<DataType>,
+}
+
+/// One of the two ways to ask Spark about some rows.
+type Ask = fn(&Trip, &Stream, &Batch) -> Result<Prefix>;
+
+impl Trip {
+    pub fn new(context: &Context, plan: &SparkCall, input: &[DataType]) -> Result<Self> {
+        let SparkCall { slot, guard, reads, types } = plan.clone();
+        if reads.iter().any(|&column| column >= input.len()) {
+            return Err(Error::Request("a call names a column that its input lacks".into()));
+        }
+        let guard =
+            guard.map(|guard| Kernels::new(&context.stream, vec![guard], input)).transpose()?;
+        Ok(Self { host: Rc::clone(&context.host), slot, guard, reads, types })
+    }
+
+    /// Appends the results to some first rows, each of which Spark sees once and in order. It sees no
+    /// later row. Neither the guard nor Spark may fail.
+    pub fn append_once(&self, stream: &Stream, input: &Batch) -> Result<Batch> {
+        let Prefix { rows, failed } = self.append(stream, input, Self::ask_all)?;
+        if failed { Err(Error::Request("a value could not be drawn".into())) } else { Ok(rows) }
+    }
+
+    /// Puts Spark's results in the odd rows of `results`, which are those for the first rows of `input`.
+    pub(super) fn fill_in(
+        &self,
+        stream: &Stream,
+        input: &Batch,
+        odd: &Column,
+        results: &Batch,
+    ) -> Result<Prefix> {
+        let arguments = input.project(self.reads.iter().copied()).slice(0..results.rows());
+        self.ask_where(stream, &arguments, odd, results, Self::ask_all)
+    }
+
+    fn append(&self, stream: &Stream, input: &Batch, ask: Ask) -> Result<Prefix> {
         let arguments = input.project(self.reads.iter().copied());
         let Prefix { rows: results, failed } = match &self.guard {
-            None => self.ask(host, stream, &arguments)?,
-            Some(guard) => guard.run(stream, input)?.then(|reached| {
-                let arguments = arguments.slice(0..reached.rows());
-                self.ask_where(host, stream, &arguments, reached.column(0))
+            None => ask(self, stream, &arguments)?,
+            Some(guard) => guard.run(stream, input)?.0.then(|reached| {
+                let (arguments, nulls) =
+                    (arguments.slice(0..reached.rows()), self.nulls(stream, reached.rows())?);
+                self.ask_where(stream, &arguments, reached.column(0), &nulls.rows, ask)
             })?,
         };
         let rows = input.slice(0..results.rows()).with_columns(results.into_columns());
         Ok(Prefix { rows, failed })
     }
 
-    /// Spark's results where `reached` is true, and nulls elsewhere.
+    /// Spark's results where `reached` is true, and the `others` elsewhere.
     fn ask_where(
         &self,
-        host: &dyn Host,
         stream: &Stream,
         arguments: &Batch,
         reached: &Column,
+        others: &Batch,
+        ask: Ask,
     ) -> Result<Prefix> {
         if arguments.rows() == 0 {
-            return self.nulls(stream, 0);
+            return Ok(Prefix::whole(others));
         }
         let picks = Indices::select(stream, reached)?;
-        if picks.is_empty() {
-            return self.nulls(stream, arguments.rows());
-        }
         if picks.len() == arguments.rows() {
-            return self.ask(host, stream, arguments);
+            return ask(self, stream, arguments);
         }
-        let picked: Vec<i32> = stream.download(picks.buffer())?;
         let Prefix { rows: results, failed } =
-            self.ask(host, stream, &arguments.gather(stream, &picks)?)?;
+            ask(self, stream, &arguments.gather(stream, &picks)?)?;
+        let (answered, mut end) = (picks.slice(0..results.rows()), arguments.rows());
+        if answered.len() < picks.len() {
+            end = stream.read::<i32>(picks.buffer(), answered.len())? as usize;
+        }
+        let both = others.columns().iter().zip(results.columns());
+        let columns = both.map(|(others, results)| others.replace(stream, &answered, results));
+        let rows = Batch::new(arguments.rows(), columns.collect::<Result<_, _>>()?);
+        Ok(Prefix { rows: rows.slice(0..end), failed })
+    }
 
-        let end = picked.get(results.rows()).map_or(arguments.rows(), |&row| row as usize);
-        if results.rows() == 0 {
-            return Ok(Prefix { failed, ..self.nulls(stream, end)? });
+    /// Spark's results, until a row fails.
+    fn ask_all(&self, stream: &Stream, arguments: &Batch) -> Result<Prefix> {
+        let (mut parts, mut done) = (Vec::new(), 0);
+        loop {
+            let sent = self.send(stream, &arguments.slice(done..arguments.rows()))?;
+            let mut received = 0;
+            while received < sent || parts.is_empty() {
+                let Prefix { rows, failed } = self.receive(stream, sent - received)?;
+                received += rows.rows();
+                parts.push(rows);
+                if failed {
+                    return Ok(Prefix { rows: Batch::concat(stream, &parts)?, failed });
+                }
+            }
+            done += sent;
+            if done == arguments.rows() {
+                return Ok(Prefix::whole(&Batch::concat(stream, &parts)?));
+            }
         }
-        let mut places = vec![-1; end];
-        for (place, &row) in picked[..results.rows()].iter().enumerate() {
-            places[row as usize] = place as i32;
-        }
-        // SAFETY: each place is -1 or below the number of results.
-        let places = unsafe { Indices::with_nulls(stream.upload(&places)?, results.rows()) };
-        Ok(Prefix { rows: results.gather(stream, &places)?, failed })
     }
 
     /// Spark's results, until a row fails or either side of the trip reaches its size.
-    fn ask(&self, host: &dyn Host, stream: &Stream, arguments: &Batch) -> Result<Prefix> {
-        if arguments.rows() == 0 {
-            return self.nulls(stream, 0);
-        }
-        let device = stream.device();
-        let most_bytes = device.transfer_bytes().min(device.batch_bytes());
-        let sent = arguments.rows_within(stream, most_bytes)?;
-        host.evaluate(self.slot, &arguments.slice(0..sent).pack(stream)?)?;
+    fn ask(&self, stream: &Stream, arguments: &Batch) -> Result<Prefix> {
+        self.receive(stream, self.send(stream, arguments)?)
+    }
 
+    /// Gives how many of the first rows it has sent.
+    fn send(&self, stream: &Stream, arguments: &Batch) -> Result<usize> {
+        if arguments.rows() == 0 {
+            return Ok(0);
+        }
+        let sent = arguments.rows_within(stream, most_bytes(stream))?;
+        self.host.evaluate(self.slot, &arguments.slice(0..sent).pack(stream)?)?;
+        Ok(sent)
+    }
+
+    /// Some first results of the rows that have been sent and not yet answered.
+    fn receive(&self, stream: &Stream, sent: usize) -> Result<Prefix> {
         let (mut pieces, mut rows, mut bytes, mut failed) = (Vec::new(), 0, 0, false);
-        while rows < sent && bytes < most_bytes && !failed {
-            if let Some(Piece::Packed(piece)) = host.next(self.slot)? {
+        while rows < sent && bytes < most_bytes(stream) && !failed {
+            if let Some(Piece::Packed(piece)) = self.host.next(self.slot)? {
                 (rows, bytes) = (rows + Packed::claimed_rows(&piece), bytes + piece.len());
                 pieces.push(piece);
             } else {
@@ -152,7 +199,7 @@ impl Call {
             return Err(Error::Request(format!("Spark gave {rows} results for {sent} rows")));
         }
         if rows == 0 {
-            return Ok(Prefix { failed: true, ..self.nulls(stream, 0)? });
+            return Ok(Prefix { failed, ..self.nulls(stream, 0)? });
         }
         let parsed: Result<Vec<_>, _> =
             pieces.iter().map(|piece| Packed::parse(piece, &self.types)).collect();
@@ -163,4 +210,8 @@ impl Call {
         let columns = self.types.iter().map(|&of| Column::repeat(stream, of, &Scalar::Null, rows));
         Ok(Prefix { rows: Batch::new(rows, columns.collect::<Result<_, _>>()?), failed: false })
     }
+}
+
+fn most_bytes(stream: &Stream) -> usize {
+    stream.device().transfer_bytes().min(stream.device().batch_bytes())
 }

@@ -3,6 +3,7 @@
 mod aggregate;
 mod broadcast;
 mod checksum;
+mod draw;
 mod expand;
 mod join;
 mod limit;
@@ -36,6 +37,7 @@ pub fn open(context: &Rc<Context>, node: Node) -> Result<Source> {
         Node::Project { input, columns } => row_by_row::project(context, child(input)?, &columns),
         Node::Filter { input, condition } => row_by_row::filter(context, child(input)?, &condition),
         Node::Expand { input, projections } => expand::open(context, child(input)?, &projections),
+        Node::Draw { input, call } => draw::open(context, child(input)?, &call),
         Node::Repeat { input } => repeat::open(context, child(input)?),
         Node::Join(plan) => join::open(context, plan, child),
         Node::Aggregate(plan) => aggregate::open(context, plan, child),

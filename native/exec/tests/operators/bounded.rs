@@ -10,41 +10,11 @@ use ferro_device::Cancellation;
 use ferro_exec::Error;
 use ferro_exec::plan::{Aggregate, Join, JoinKind, Operator, Side};
 use ferro_plan::DataType::{Boolean, Int32};
-use ferro_plan::{
-    Comparison, DataType, Expr, Expressions, Function, OnError, Op, Primitive, Scalar,
-};
+use ferro_plan::{Comparison, DataType, Function, Op, Primitive, Scalar};
 
+use crate::expressions::{call, int, ints, list, node, primitive, repeated};
 use crate::harness::{Task, column, columns, engine};
 use crate::values::Row;
-
-fn node(op: Op, data_type: DataType, args: impl Into<Vec<Expr>>) -> Expr {
-    Expr { op, args: args.into(), data_type }
-}
-
-fn int(value: i32) -> Expr {
-    node(Op::Literal(Scalar::Int(value.into())), Int32, [])
-}
-
-fn call(function: Function, data_type: DataType, args: [Expr; 2]) -> Expr {
-    node(Op::Call { function, on_error: OnError::Raise }, data_type, args)
-}
-
-fn primitive(function: Primitive, data_type: DataType, args: impl Into<Vec<Expr>>) -> Expr {
-    node(Op::Primitive { function, on_error: OnError::Raise, types: Vec::new() }, data_type, args)
-}
-
-fn repeated(text: &str, times: Expr) -> Expr {
-    let text = node(Op::Literal(Scalar::Bytes(text.into())), DataType::String, []);
-    primitive(Primitive::Repeat, DataType::String, [text, times])
-}
-
-fn list(list: impl Into<Vec<Expr>>) -> Expressions {
-    Expressions { list: list.into(), ..columns(&[]) }
-}
-
-fn ints<const N: usize>(rows: impl IntoIterator<Item = [i32; N]>) -> Vec<Row> {
-    rows.into_iter().map(|row| row.map(|value| Scalar::Int(value.into())).into()).collect()
-}
 
 fn limited(input: Operator, limit: usize) -> Operator {
     Operator::Limit { input: Box::new(input), offset: 0, limit: Some(limit) }
@@ -62,7 +32,17 @@ fn join(task: &mut Task, sides: [&[Row]; 2], kind: JoinKind, last_first: bool) -
     let [left, right] = sides.map(|rows| task.input(&[Int32; 2], rows));
     let (left_keys, right_keys) = (columns(&[Int32]), columns(&[Int32]));
     let (condition, build) = (Some(list([holds])), Some(Side::Right));
-    Operator::Join(Join { left, right, left_keys, right_keys, condition, kind, build, last_first })
+    Operator::Join(Join {
+        left,
+        right,
+        left_keys,
+        right_keys,
+        condition,
+        kind,
+        build,
+        last_first,
+        band: None,
+    })
 }
 
 #[test]
@@ -103,7 +83,7 @@ fn a_step_whose_output_outgrows_the_pool_is_halved() {
     assert_eq!(task.run(Operator::Project { input, columns: sizes }).unwrap(), ints([[10]; 2000]));
 }
 
-/// Each of these kernels would run for hours.
+/// Each of these kernels would run for minutes or hours. One heavy row goes to the host, and many stay.
 #[test]
 fn a_cancelled_task_stops_inside_a_kernel() {
     let long = |text| repeated(text, column(0, Int32));
@@ -116,9 +96,9 @@ fn a_cancelled_task_stops_inside_a_kernel() {
         spin(spin(column(0, Int32))),
     ];
     let engine = engine(4 << 30);
-    for expr in endless {
+    for (expr, rows) in endless.iter().flat_map(|expr| [(expr.clone(), 1), (expr.clone(), 70)]) {
         let (mut task, killed) = (Task::new(&engine), Cancellation::new(&engine.device).unwrap());
-        let input = task.input(&[Int32], &ints([[2_000_000]]));
+        let input = task.input(&[Int32], &ints(vec![[2_000_000]; rows]));
         task.stream = engine.device.task_stream("task".into(), &killed).unwrap();
         let killer = thread::spawn(move || {
             thread::sleep(Duration::from_millis(if cfg!(feature = "cuda") { 1500 } else { 200 }));

@@ -113,6 +113,7 @@ pub fn column(index: usize, data_type: DataType) -> Expr {
 /// The first columns, which have these types.
 pub fn columns(types: &[DataType]) -> Expressions {
     Expressions {
+        odd_rows: None,
         site: 0,
         list: types.iter().enumerate().map(|(index, &of)| column(index, of)).collect(),
         calls: Vec::new(),

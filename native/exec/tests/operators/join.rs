@@ -1,8 +1,9 @@
 use fastrand::Rng;
 use ferro_exec::plan::JoinKind::*;
-use ferro_exec::plan::{Join, JoinKind, Operator, Side};
+use ferro_exec::plan::{Band, Join, JoinKind, Operator, Side};
 use ferro_plan::{Comparison, DataType, Expr, Expressions, Function, OnError, Op, Scalar};
 
+use crate::expressions::{call, list, node};
 use crate::harness::{Task, column, columns, engine};
 use crate::values::{Row, any_types, compare, rows, shown, unordered};
 
@@ -73,6 +74,7 @@ impl Case {
             kind: self.kind,
             build,
             last_first: false,
+            band: None,
         })
     }
 }
@@ -110,6 +112,53 @@ fn every_kind_agrees_with_nested_loops_whichever_side_is_built() {
         }
     }
     assert_eq!(engine.device.usage().device_used, 0);
+}
+
+#[test]
+fn a_band_has_all_the_pairs_that_match() {
+    let (engine, mut rng) = (engine(8 << 20), Rng::with_seed(3));
+    for (round, kind) in (0..24).zip([Inner, FullOuter, LeftAnti, Existence].into_iter().cycle()) {
+        let types = any_types(&mut rng, 2);
+        let sides = [300, 70].map(|count| rows(&mut rng, &types, count, [9, 500][round % 2]));
+        let (count, build) = (1 + round % 3 % 2, Some([Side::Left, Side::Right][round / 4 % 2]));
+        let [left_is_lower, is_strict] =
+            [(); 2].map(|()| (0..count).map(|_| rng.bool()).collect::<Vec<_>>());
+        let inequality = |at: usize| {
+            let (left, right) = (column(at, types[at]), column(2 + at, types[at]));
+            let comparison = if is_strict[at] { Comparison::Less } else { Comparison::LessOrEqual };
+            call(
+                Function::Compare(comparison),
+                DataType::Boolean,
+                if left_is_lower[at] { [left, right] } else { [right, left] },
+            )
+        };
+        let condition = list([node(
+            Op::And,
+            DataType::Boolean,
+            (0..count).map(inequality).collect::<Vec<_>>(),
+        )]);
+        let values = columns(&types[..count]);
+        let band = Band { left: values.clone(), right: values, left_is_lower, is_strict };
+        let [banded, all_pairs] = [Some(Box::new(band)), None].map(|band| {
+            let mut task = Task::new(&engine);
+            let [left, right] = [0, 1].map(|side| task.input(&types, &sides[side]));
+            let (left_keys, right_keys, condition) =
+                (columns(&[]), columns(&[]), Some(condition.clone()));
+            let join = Join {
+                left,
+                right,
+                left_keys,
+                right_keys,
+                condition,
+                kind,
+                build,
+                last_first: false,
+                band,
+            };
+            unordered(&task.run(Operator::Join(join)).unwrap())
+        });
+        assert!(banded == all_pairs, "{kind:?}, round {round}");
+    }
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Sorts, limits and windows.
 
 use fastrand::Rng;
-use ferro_compute::{Bound, WindowFunction};
+use ferro_column::Batch;
+use ferro_compute::{Bound, WindowFunction, sort};
+use ferro_device::testing;
 use ferro_exec::plan::{Operator, Window};
 use ferro_plan::{DataType, Scalar, SortKey};
 
@@ -28,6 +30,26 @@ fn sorts_are_stable_and_limits_cut_them() {
         let expected: Vec<_> =
             expected.into_iter().take(limit.unwrap_or(count)).skip(offset).take(15_000).collect();
         assert_eq!(shown(&actual.unwrap()), shown(&expected), "round {round}, {types:?}");
+    }
+}
+
+/// Few or many distinct values decide between radix and merge sorts, and how keys share words.
+#[test]
+fn large_batches_sort_by_keys_of_any_types() {
+    let (stream, mut rng) = (testing::stream(), Rng::with_seed(9));
+    for round in 0..30 {
+        let (types, keys) = (any_types(&mut rng, 4), any_order(&mut rng, 0..1 + round % 3));
+        let mut expected = rows(&mut rng, &types, 8500, [1, 2, 5, 3000][round % 4]);
+        if round % 5 == 0 {
+            expected.retain(|row| !row.contains(&Scalar::Null));
+            expected = expected.iter().cycle().take(8500).cloned().collect();
+        }
+        let limit = rng.bool().then(|| rng.usize(..100));
+        let batch = Batch::from_rows(&stream, &types, &expected).unwrap();
+        let actual = sort(&stream, &batch, &keys, limit).unwrap().to_rows(&stream).unwrap();
+        expected.sort_by(|a, b| compare_by(&keys, a, b));
+        expected.truncate(limit.unwrap_or(usize::MAX));
+        assert!(shown(&actual) == shown(&expected), "round {round}, {types:?}");
     }
 }
 

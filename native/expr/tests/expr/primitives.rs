@@ -42,7 +42,7 @@ fn a_wrong_count_or_kind_of_operands_is_refused() {
             assert!(!compiles(&wrong, gives), "{function:?}, operand {at}");
         }
         if definition.more.is_none() {
-            assert!(!compiles(&right[1..], gives), "{function:?}");
+            assert!(right.is_empty() || !compiles(&right[1..], gives), "{function:?}");
             assert!(!compiles(&[&right[..], &[0]].concat(), gives), "{function:?}");
         }
     }

@@ -11,7 +11,7 @@ use super::format::{FileFormat, Size, Unit};
 use super::splits::Splits;
 use crate::fetch::OpenFile;
 use crate::refusal::{Readable, Refusal};
-use crate::threads::{Pending, READERS};
+use crate::threads::{Pending, WORKERS};
 
 /// No further unit is begun while this many, or the bytes of one transfer, wait for the task.
 const MAX_UNITS: usize = 32;
@@ -121,7 +121,7 @@ impl<F: FileFormat> ReadAhead<F> {
         {
             let (files, list) = (self.splits.files.clone(), Arc::clone(&self.splits.list));
             let format = Arc::clone(&self.format);
-            let opened = READERS.spawn(move || {
+            let opened = WORKERS.spawn(move || {
                 let file = files.open(&list[split].path)?;
                 let (plan, units) = format.plan(&file, &list[split])?;
                 let units = units.into_iter().enumerate();
@@ -166,7 +166,7 @@ impl<F: FileFormat> ReadAhead<F> {
                 return Pending::deferred(read);
             }
             let (fetch, killed) = (file.fetch(range), self.splits.stream.cancellation().cloned());
-            READERS.spawn(move || {
+            WORKERS.spawn(move || {
                 let bytes = fetch.wait_unless(killed.as_ref());
                 let bytes = bytes.unwrap_or_else(|| Err(ErrorKind::Interrupted.into()))?;
                 format.prepare(&own, &plan, unit, part, bytes)

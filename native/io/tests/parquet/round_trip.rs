@@ -38,7 +38,7 @@ fn every_codec() {
     let mut rng = Rng::with_seed(2);
     let codecs = [
         (Compression::SNAPPY, SNAPPY_ON_DEVICE),
-        (Compression::SNAPPY, SNAPPY_ON_READERS),
+        (Compression::SNAPPY, SNAPPY_ON_WORKERS),
         (Compression::GZIP(Default::default()), SNAPPY_ON_DEVICE),
         (Compression::ZSTD(Default::default()), SNAPPY_ON_DEVICE),
         (Compression::LZ4, SNAPPY_ON_DEVICE),
@@ -91,7 +91,7 @@ fn large_pages_and_dictionaries() {
     for columns in [plain, with_dictionary] {
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
         let file = write_with(&columns, usize::MAX / 2, properties);
-        for tuning in [SNAPPY_ON_DEVICE, SNAPPY_ON_READERS, by_cost] {
+        for tuning in [SNAPPY_ON_DEVICE, SNAPPY_ON_WORKERS, by_cost] {
             read_on(&testing::stream(), &scan_of(&columns), &[whole(&file)], tuning)
                 .assert_is(&columns);
         }

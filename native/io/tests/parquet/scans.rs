@@ -9,7 +9,7 @@ use ferro_plan::{DataType, Field, FileScan, FileSplit, ParquetScan, Scalar, Scan
 use crate::files::TestColumn;
 
 pub const SNAPPY_ON_DEVICE: Tuning = Tuning { device_snappy_cost: usize::MAX };
-pub const SNAPPY_ON_READERS: Tuning = Tuning { device_snappy_cost: 0 };
+pub const SNAPPY_ON_WORKERS: Tuning = Tuning { device_snappy_cost: 0 };
 
 #[derive(Default)]
 pub struct Outcome {

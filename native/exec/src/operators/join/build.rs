@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use crate::plan::Side;
 use ferro_column::{Batch, Slice};
-use ferro_compute::JoinTable;
+use ferro_compute::{JoinTable, Matches};
 use ferro_device::{Reservation, Stream};
 use ferro_plan::DataType;
 
-use super::spec::Both;
+use super::spec::{Both, Spec};
 use crate::context::Context;
 use crate::contract::{Demand, Source};
 use crate::error::Result;
@@ -27,6 +27,19 @@ impl Loaded {
     pub fn new(stream: &Stream, Built { rows, table }: &Built) -> Result<Self> {
         let _reservation = stream.reserve(rows.bytes() + table.bytes())?;
         Ok(Self { rows: rows.load(stream)?, table: table.load(stream)?, _reservation })
+    }
+
+    /// The partners that the condition is to be tested on, for rows of the probe `side` and their keys.
+    pub fn partners(
+        &self,
+        stream: &Stream,
+        spec: &Spec,
+        side: Side,
+        rows: &Batch,
+        keys: &Batch,
+    ) -> Result<Matches> {
+        let band = spec.band.as_ref().map(|band| band.find(stream, side, rows, &self.rows));
+        band.transpose()?.flatten().map_or_else(|| Ok(self.table.probe(stream, keys)?), Ok)
     }
 }
 

@@ -74,7 +74,7 @@ impl FirstMatch {
     ) -> Result<()> {
         let Condition { strict, lenient } = &*self.condition;
         let (site, layout) = lenient.as_ref().unwrap_or(strict);
-        let matches = loaded.table.probe(stream, keys)?;
+        let matches = loaded.partners(stream, &self.spec, Side::Left, rows, keys)?;
         let mut ranks = 0..FIRST_RANKS;
         loop {
             let stretch = Stretch { ranks: ranks.clone(), unless: Some(verdicts), ..self.all() };

@@ -1,5 +1,6 @@
 //! Hash and nested-loop joins: one side is built into a table, and the other streams past it.
 
+mod band;
 mod buckets;
 mod build;
 mod first_match;
@@ -13,6 +14,7 @@ use crate::plan::{self, JoinKind, Operator as Node, Side};
 use ferro_column::Batch;
 use ferro_plan::{DataType, Expr};
 
+use self::band::Band;
 use self::buckets::Large;
 use self::build::{smaller_side, try_build};
 use self::probe::Probe;
@@ -56,7 +58,10 @@ pub fn open(
     let (kind, last_first) = (plan.kind, plan.last_first);
     let compile = |plan| Condition::new(context, plan, &both, !kind.gives_pairs()).map(Rc::new);
     let condition = plan.condition.map(compile).transpose()?;
-    let spec = Rc::new(Spec { kind, keys: Both([left_keys, right_keys]), condition, last_first });
+    let band =
+        plan.band.map(|band| Band::new(context, *band, left.types(), right.types())).transpose()?;
+    let spec =
+        Rc::new(Spec { kind, keys: Both([left_keys, right_keys]), condition, band, last_first });
     let mut output = if kind.gives_pairs() { both } else { left_columns };
     output
         .0

@@ -166,7 +166,8 @@ impl Probe {
         loaded: &Loaded,
         current: &mut Current,
     ) -> Result<Option<Pairs>> {
-        let matches = loaded.table.probe(stream, &current.keys)?;
+        let matches =
+            loaded.partners(stream, &self.spec, self.side, &current.rows, &current.keys)?;
         if self.spec.condition.is_none() {
             if let Some(marks) = &mut self.pieces[current.piece].marks {
                 marks.mark(stream, &matches.groups)?;

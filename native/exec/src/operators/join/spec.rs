@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::band::Band;
 use crate::context::Context;
 use crate::contract::pick;
 use crate::plan::{JoinKind, Side};
@@ -17,6 +18,7 @@ pub struct Spec {
     pub kind: JoinKind,
     pub keys: Both<Site>,
     pub condition: Option<Rc<Condition>>,
+    pub band: Option<Band>,
     /// As in the plan.
     pub last_first: bool,
 }

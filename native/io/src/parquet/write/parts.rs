@@ -12,7 +12,7 @@ use ferro_plan::Compression;
 
 use super::pages::{Encoded, EncodedChunk};
 use crate::sink::EncodedGroup;
-use crate::threads::{Pending, READERS};
+use crate::threads::{Pending, WORKERS};
 
 type Part = Pending<io::Result<Vec<u8>>>;
 
@@ -74,7 +74,7 @@ pub fn compress(codec: Compression, pages: Encoded, groups: &[Range<usize>]) -> 
 fn chunk_parts(codec: Compression, bytes: &Arc<PinnedBuffer>, chunk: &EncodedChunk) -> Vec<Part> {
     let page = |head: Head, bounds: [Range<usize>; 2], body: Range<usize>| {
         let bytes = Arc::clone(bytes);
-        READERS.spawn(move || {
+        WORKERS.spawn(move || {
             let mut part = head.encode(body.len(), bounds.map(|bound| &bytes[bound]));
             append_compressed(codec, &bytes[body], &mut part).map(|()| part)
         })

@@ -14,11 +14,12 @@ import io.ferro.operators.AggregateFunctions
  */
 object BuiltInFunctions {
 
-  /** What operators compute themselves: window functions, grouping ids and generators. */
+  /** What operators compute themselves: window functions, grouping ids and generators, and what they draw. */
   private val OfOperators =
     "row_number rank dense_rank percent_rank cume_dist ntile lag lead nth_value " +
       "grouping grouping_id " +
-      "explode explode_outer posexplode posexplode_outer inline inline_outer stack"
+      "explode explode_outer posexplode posexplode_outer inline inline_outer stack " +
+      "rand random randn uuid monotonically_increasing_id spark_partition_id input_file_name"
 
   /** Further names of supported functions, and what Spark rewrites into supported expressions. */
   private val Synonyms =
@@ -51,6 +52,6 @@ object BuiltInFunctions {
 
   private def isScalar(info: ExpressionInfo) =
     !Set("agg_funcs", "window_funcs", "generator_funcs")(info.getGroup) &&
-      !Set("json_tuple", "schema_of_variant_agg", "try_reflect", "uniform")(info.getName) &&
+      !Set("schema_of_variant_agg", "try_reflect", "uniform")(info.getName) &&
       !classOf[Nondeterministic].isAssignableFrom(Class.forName(info.getClassName))
 }

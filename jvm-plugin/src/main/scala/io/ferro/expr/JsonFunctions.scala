@@ -16,4 +16,12 @@ object JsonFunctions extends TextFamily("JSON") {
     val nameParts = if (path.isRoot) CodePointTables.nameParts else Array.empty[Byte]
     primitive("json_get", e.dataType)(e.json, bytes(path.encoded), bytes(nameParts))
   }
+
+  rule[JsonToStructs]("from_json", JsonReading.Limits)(JsonReading.fromJson)
+  rule[JsonTupleRow]("json_tuple", "The names must be constants.") { e =>
+    JsonReading.tuple(
+      e.children.head,
+      e.children.tail.map(known[UTF8String](_, "a name in json_tuple").toString),
+      e.dataType)
+  }
 }

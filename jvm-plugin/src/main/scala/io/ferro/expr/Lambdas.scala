@@ -40,7 +40,13 @@ object Lambdas extends Family("Higher-order functions") {
   }
 
   higherOrder[ArrayAggregate]("aggregate, reduce") { e =>
-    unlessNull(e.argument)(a => applied(e.finish, foldElements(a, e.zero)(applied(e.merge, _, _))))
+    val step = applied(e.merge, _: Node, _: Node)
+    val allocates = e.merge.exists(part => part.children.nonEmpty && isBytes(part.dataType))
+    unlessNull(e.argument) { a =>
+      applied(
+        e.finish,
+        if (allocates) foldInPlace(a, e.zero)(step) else foldElements(a, e.zero)(step))
+    }
   }
 
   higherOrder[ZipWith]("zip_with") { e =>

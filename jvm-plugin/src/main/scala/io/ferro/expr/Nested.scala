@@ -99,6 +99,24 @@ object Nested {
   def foldElements(array: Node, first: Node)(step: (Node, Node) => Node): Node =
     let(array)(a => loop(first, size(a))((i, soFar) => step(soFar, element(a, i))))
 
+  /** The same in the memory of two steps. `array` must be a variable. */
+  def foldInPlace(array: Node, first: Node)(step: (Node, Node) => Node): Node =
+    let(first, function("begin_fold", BinaryType)()) { (start, fold) =>
+      // The function moves or keeps a value of bytes. Any other just waits in its register.
+      def passing(name: String, values: Node*) =
+        if (isBytes(values.last.dataType)) function(name, values.last.dataType)(fold +: values: _*)
+        else let(
+          values.last,
+          function(name, BinaryType)(fold +: values.map(_ => nullOf(BinaryType)): _*))((value, _) =>
+          value)
+      passing(
+        "end_fold",
+        foldElements(array, start)((soFar, item) => passing("end_step", soFar, step(soFar, item))))
+    }
+
+  def isBytes(dataType: DataType): Boolean =
+    dataType.isInstanceOf[StringType] || dataType == BinaryType || Types.isNested(dataType)
+
   /** Arithmetic on indices and sizes, which does not overflow in a `BIGINT`. */
   def plus(a: Node, b: Node): Node = call("add", LongType, OnError.Wrap)(a, b)
   def minus(a: Node, b: Node): Node = call("subtract", LongType, OnError.Wrap)(a, b)

@@ -12,19 +12,26 @@ import io.ferro.wire.Message.{record, struct, variant}
  *
  * @param registers
  *   the most values that the interpreter holds at once to evaluate it
+ * @param leaves
+ *   whether its own function may leave a row to Spark
  */
 final class Node private (
     op: Message,
     args: Seq[Node],
     val dataType: DataType,
     val registers: Int,
-    private val isVariable: Boolean = false) {
+    private val isVariable: Boolean = false,
+    leaves: Boolean = false) {
+  val leavesRows: Boolean = leaves || args.exists(_.leavesRows)
   val depth: Int = 1 + args.foldLeft(0)(_ max _.depth)
   val message: Message =
     struct("op" -> op, "args" -> args.map(_.message), "data_type" -> Types.translate(dataType))
 
   /** The same bytes or bits, as another type that is stored alike. */
-  def as(other: DataType): Node = new Node(op, args, other, registers, isVariable)
+  def as(other: DataType): Node = new Node(op, args, other, registers, isVariable, leaves)
+
+  /** For a primitive whose entry in the table says `Leaves`. */
+  def leaving: Node = new Node(op, args, dataType, registers, leaves = true)
 }
 
 /** What becomes of a row for which a function has no result. */
@@ -161,6 +168,14 @@ object Node {
 
   def raise(dataType: DataType): Node = Node("raise", dataType)
 
+  /** Makes the row *odd*: Spark then evaluates all of the operator's expressions on it. */
+  def leaveToSpark(dataType: DataType): Node = {
+    val types = Seq(Types.translate(dataType))
+    val op =
+      record("primitive", "function" -> "leave_to_spark", "on_error" -> "raise", "types" -> types)
+    Node(op, dataType).leaving
+  }
+
   /** The same number in another type. Dates, timestamps and intervals count as integers. */
   def convert(arg: Node, to: DataType, onError: OnError = OnError.Raise): Node = {
     if (to.isInstanceOf[DecimalType]) requireKnownDigits(arg)
@@ -169,8 +184,10 @@ object Node {
 
   /** For what goes by the digits that Java prints for a float, which changed in Java 19. */
   def requireKnownDigits(arg: Node): Unit =
-    if ((arg.dataType == FloatType || arg.dataType == DoubleType) && Runtime.version.feature >= 19)
+    if ((arg.dataType == FloatType || arg.dataType == DoubleType) && !knowsDigits)
       throw Unsupported("Ferro prints and rounds floating-point numbers as Java 17 does")
+
+  def knowsDigits: Boolean = Runtime.version.feature < 19
 
   /** The same integer, or unscaled decimal, read as another type. */
   def reinterpret(arg: Node, as: DataType, onError: OnError = OnError.Raise): Node =

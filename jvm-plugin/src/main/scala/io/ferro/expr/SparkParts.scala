@@ -5,10 +5,10 @@ import scala.util.control.NonFatal
 
 import org.apache.spark.SparkEnv
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.Literal.{FalseLiteral, TrueLiteral}
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext
 
-import io.ferro.wire.{Message, Types, Unsupported}
+import io.ferro.expr.Reach.{conditionsToReach, evaluationOrder}
+import io.ferro.wire.{Types, Unsupported}
 
 /**
  * An expression that Spark evaluates within one of Ferro's operators.
@@ -48,7 +48,7 @@ final class SparkParts(width: Int) {
   def all: Seq[SparkPart] = parts.toVector
 
   /** Like `Translator.translate`, which also says why if no cut helps. */
-  def translate(bound: Expression): Message =
+  def translate(bound: Expression): Node =
     try Translator.translate(bound)
     catch {
       case Unsupported(reason) =>
@@ -69,7 +69,7 @@ final class SparkParts(width: Int) {
     for (position <- evaluationOrder(e); childReason <- refusal(children(position))) {
       val conditions = guard ++ conditionsToReach(e, children.take(position).toSeq)
       val reached = conditions.reduceOption(And)
-      if (parts.length - before <= MaxParts && reached.forall(refusal(_).isEmpty))
+      if (parts.length - before <= MaxParts && reached.forall(canGuard))
         children(position) = cut(children(position), reached, childReason)
     }
     val rest = e.withNewChildren(children.toIndexedSeq)
@@ -99,7 +99,9 @@ object SparkParts {
   /** Why the kernels cannot evaluate all of `e`. */
   private def refusal(e: Expression): Option[String] = reasonOf(Translator.translate(e))
 
-  private def reasonOf(attempt: => Message): Option[String] =
+  private def canGuard(e: Expression) = reasonOf(Translator.translateWholly(e)).isEmpty
+
+  private def reasonOf(attempt: => Any): Option[String] =
     try { attempt; None }
     catch { case Unsupported(reason) => Some(reason) }
 
@@ -107,45 +109,4 @@ object SparkParts {
   private def canStandAlone(e: Expression): Boolean =
     e.deterministic && !e.isInstanceOf[LambdaFunction] && !e.exists(_.isInstanceOf[Unevaluable]) &&
       reasonOf(Types.translate(e.dataType)).isEmpty
-
-  /** The positions of the children for which `conditionsToReach` is exact. */
-  private def evaluationOrder(e: Expression): Seq[Int] = e match {
-    case _: TryEval | _: LambdaFunction => Nil
-    case _: DivModLike | _: Pmod => Seq(1)
-    case _: And | _: Or | _: If | _: CaseWhen | _: Coalesce | EvaluatesAll() | StopsAtNull() =>
-      e.children.indices
-    case _ => e.children.indices.take(1)
-  }
-
-  /** What makes Spark's generated code for `e` go on to the child after `earlier`. */
-  private def conditionsToReach(e: Expression, earlier: Seq[Expression]): Seq[Expression] = {
-    def isTrue(condition: Expression) = Coalesce(Seq(condition, FalseLiteral))
-    e match {
-      case _: And => earlier.map(left => Coalesce(Seq(left, TrueLiteral)))
-      case _: Or => earlier.map(left => Not(isTrue(left)))
-      case _: If | _: CaseWhen =>
-        earlier.grouped(2).toSeq.map { branch =>
-          if (branch.length == 2) Not(isTrue(branch.head)) else isTrue(branch.head)
-        }
-      case _: Coalesce => earlier.map(IsNull)
-      case StopsAtNull() => earlier.filter(_.nullable).map(IsNotNull)
-      case _ => Nil
-    }
-  }
-
-  private object EvaluatesAll {
-    def unapply(e: Expression): Boolean = e match {
-      case _: EqualNullSafe | _: Greatest | _: Least | _: Concat => true
-      case _: CreateNamedStruct | _: CreateArray | _: HashExpression[_] => true
-      case _ => false
-    }
-  }
-
-  private object StopsAtNull {
-    def unapply(e: Expression): Boolean = e match {
-      case _: EqualNullSafe => false
-      case _: BinaryComparison | _: Add | _: Subtract | _: Multiply => true
-      case _ => false
-    }
-  }
 }

@@ -2,7 +2,7 @@ package io.ferro.expr
 
 import java.text.DecimalFormatSymbols
 
-import org.apache.spark.sql.catalyst.expressions.{Cast, EvalMode, TimeZoneAwareExpression}
+import org.apache.spark.sql.catalyst.expressions.{Cast, EvalMode, Literal, TimeZoneAwareExpression}
 import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
 import org.apache.spark.sql.types._
 
@@ -28,6 +28,10 @@ object TextCasts {
       case _ => parse(value, e)
     }
   }
+
+  /** A value that has no time zone, as a string. */
+  private[expr] def plain(value: Node, plainDecimals: Boolean): Node =
+    format(value, Cast(Literal(null), StringType), plainDecimals)
 
   /** `value` as a string, in the time zone of `e`. */
   private[expr] def format(

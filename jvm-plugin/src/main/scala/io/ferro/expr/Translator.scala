@@ -11,7 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.{
 }
 import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
 
-import io.ferro.wire.{Message, Unsupported}
+import io.ferro.wire.Unsupported
 
 /** Turns Catalyst expressions into the native library's. */
 object Translator {
@@ -40,6 +40,7 @@ object Translator {
     Intervals,
     TextFunctions,
     WordFunctions,
+    FormatStrings,
     RegexFunctions,
     JsonFunctions,
     Urls,
@@ -49,15 +50,26 @@ object Translator {
   private val rules: Map[Class[_], Rule] =
     families.flatMap(_.rules).map(rule => rule.expression -> rule).toMap
 
+  /** Gives an `Expr` that leaves no row to Spark, or throws [[Unsupported]]. */
+  def translateWholly(bound: Expression): Node = {
+    val result = translate(bound)
+    if (result.leavesRows)
+      throw Unsupported(s"${bound.prettyName} may leave a row to Spark, which cannot take it here")
+    result
+  }
+
+  /** Whether there is a rule for `e` itself. That may still refuse its arguments. */
+  def hasRule(e: Expression): Boolean = rules.contains(e.getClass)
+
   /** Gives an `Expr`, or throws [[Unsupported]]. Subqueries must already be literals. */
-  def translate(bound: Expression): Message = {
+  def translate(bound: Expression): Node = {
     checkSize(bound)
     val result = node(bound)
     if (result.depth > MaxDepth) throw tooDeep
     if (result.registers > MaxRegisters) {
       throw Unsupported(s"an expression holds more than $MaxRegisters values at once")
     }
-    result.message
+    result
   }
 
   private[expr] def node(e: Expression): Node = rules.get(e.getClass) match {

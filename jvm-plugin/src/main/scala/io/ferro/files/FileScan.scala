@@ -26,7 +26,9 @@ abstract class FileScan[P <: SparkPlan: ClassTag](notes: String) extends Operato
       val tasks = table.tasks(fusion.largeTasks)
       slot(node, ScanSlot(table, tasks), tasks)
     }
-    val partitionTypes = table.partitionSchema.map(field => Types.translate(field.dataType))
+    val partitionTypes = table.output
+      .takeRight(table.partitionSchema.length + (if (table.namesFiles) 1 else 0))
+      .map(column => Types.translate(column.dataType))
     val scan =
       record("scan", "slot" -> number, "partition_types" -> partitionTypes, "format" -> decoding)
     fusion.table(scan, table.output)

@@ -6,10 +6,12 @@ import org.apache.spark.{Partition, SparkException, TaskContext}
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.JoinedRow
 import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
 import org.apache.spark.sql.execution.ferro.shim.SparkInternals
-import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.types.{DataType, StringType}
 import org.apache.spark.sql.vectorized.ColumnarBatch
+import org.apache.spark.unsafe.types.UTF8String
 import org.apache.spark.util.SerializableConfiguration
 import org.slf4j.LoggerFactory
 
@@ -64,6 +66,7 @@ object ScanSlot {
 
   def apply(table: TableSource, tasks: Vector[Vector[PartitionedFile]]): ScanSlot = {
     val (spark, hadoop) = (table.session.sparkContext, table.hadoop)
+    val namesFiles = table.namesFiles
     val readsDisk = hadoop.get("fs.file.impl").forall(PlainDisks)
     def isLocal(file: PartitionedFile) =
       readsDisk && Option(file.pathUri.getScheme).forall(_ == "file")
@@ -71,26 +74,29 @@ object ScanSlot {
       "path" -> (if (isLocal(file)) file.pathUri.getPath else file.pathUri.toString),
       "start" -> file.start,
       "length" -> file.length,
-      "partition_values" -> table.partitionSchema.zipWithIndex.map { case (field, i) =>
+      "partition_values" -> (table.partitionSchema.zipWithIndex.map { case (field, i) =>
         Types.scalar(file.partitionValues.get(i, field.dataType), field.dataType)
-      }
+      } ++ Option.when(namesFiles)(Types.scalar(nameOf(file), StringType)))
     )
     val splits = tasks.map(files => Message.fromSeq(files.map(split)))
     new ScanSlot(
       new ParameterRDD(spark, splits, task => table.hosts(tasks(task))),
       Option.unless(tasks.forall(_.forall(isLocal)))(spark.broadcast(
         new SerializableConfiguration(hadoop.whole))),
-      OnDriver(new SparkReader(table.sparkReader, tasks, Table.types(table.output))),
+      OnDriver(new SparkReader(table.sparkReader, tasks, Table.types(table.output), namesFiles)),
       Settings.Strict(table.session.sessionState.conf)
     )
   }
+
+  private[files] def nameOf(file: PartitionedFile) = UTF8String.fromString(file.urlEncodedPath)
 }
 
 /** `files` is Spark's own `FileScanRDD`, which knows what to skip and how to word an error. */
 final class SparkReader(
     files: RDD[InternalRow],
     val tasks: Vector[Vector[PartitionedFile]],
-    types: Array[DataType])
+    types: Array[DataType],
+    namesFiles: Boolean)
     extends Serializable {
 
   def read(file: PartitionedFile, context: TaskContext): Iterator[Array[Byte]] = {
@@ -100,6 +106,7 @@ final class SparkReader(
       case batch: ColumnarBatch => batch.rowIterator.asScala
       case row => Iterator.single(row.asInstanceOf[InternalRow])
     }
-    RowPacker.batches(types, rows)
+    val (name, joined) = (InternalRow(ScanSlot.nameOf(file)), new JoinedRow)
+    RowPacker.batches(types, if (namesFiles) rows.map(joined(_, name)) else rows)
   }
 }

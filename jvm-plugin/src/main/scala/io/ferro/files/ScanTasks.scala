@@ -36,7 +36,8 @@ private object ScanTasks {
   private def pruned(scan: FileSourceScanExec): Shim.FileListing = {
     val dynamic = scan.partitionFilters.filter(_.exists(_.isInstanceOf[PlanExpression[_]]))
     val listing = dynamic.reduceOption(And).fold(scan.selectedPartitions) { condition =>
-      val partitionColumns = scan.output.takeRight(scan.relation.partitionSchema.length)
+      val partitionColumns =
+        scan.output.filterNot(FileNames.isOne).takeRight(scan.relation.partitionSchema.length)
       val bound = BindReferences.bindReference(condition, partitionColumns)
       Shim.prune(scan.selectedPartitions, Predicate.createInterpreted(bound))
     }

@@ -16,8 +16,10 @@ import org.apache.spark.sql.types.StructType
 trait TableSource {
   def session: SparkSession
 
-  /** The stored columns, and then the partition columns. */
+  /** The stored columns, the partition columns, and perhaps that of [[FileNames]]. */
   def output: Seq[Attribute]
+
+  final def namesFiles: Boolean = output.exists(FileNames.isOne)
 
   def partitionSchema: StructType
 

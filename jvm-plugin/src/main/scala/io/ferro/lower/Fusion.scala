@@ -109,9 +109,9 @@ final class Fusion private (
     case gpu: GpuOperator if !isTrial =>
       gpu.awaitSubqueries()
       if (!gpu.operator.keepsOrder(gpu.original)) rowOrder = rowOrder.copy(scrambles = true)
-      depth += gpu.operator.height
+      depth += gpu.operator.height(gpu.original)
       val lowered = onBehalfOf(gpu)(lower(gpu))
-      depth -= gpu.operator.height
+      depth -= gpu.operator.height(gpu.original)
       val id = measure(gpu.nativeMetrics)
       lowered.map(_.followedBy("measured", "id" -> id, "name" -> gpu.nodeName.trim))
     case _ => Postponed(batches(child.output)(child.executeColumnar()))
@@ -144,8 +144,11 @@ final class Fusion private (
   /** The id under which native code counts for `node`. */
   def measure(node: NativeMetrics): Int = append(metrics, node.inOrder)
 
-  /** An `Expressions` message over `columns`. */
-  def expressions(list: Seq[Expression], columns: Seq[Attribute]): Message = {
+  /** An `Expressions` message over `columns`. With `wholly`, Spark may evaluate none of it. */
+  def expressions(
+      list: Seq[Expression],
+      columns: Seq[Attribute],
+      wholly: Boolean = false): Message = {
     val input = AttributeSeq(columns)
     val bound = list.toVector.map { expression =>
       val positional = BindReferences.bindReference(expression, input)
@@ -153,12 +156,24 @@ final class Fusion private (
     }
     val site = append(sites, Site(bound, Table.types(columns)))
     val parts = new SparkParts(columns.length)
-    val translated = bound.map(if (callsSpark) parts.translate else Translator.translate)
-    if (isTrial) parts.all.foreach(_.requireSendable())
+    val translated = bound.map { e =>
+      if (wholly) Translator.translateWholly(e)
+      else if (callsSpark) parts.translate(e)
+      else Translator.translate(e)
+    }
+    val forOddRows = if (translated.exists(_.leavesRows)) bound else Nil
+    if (isTrial) (parts.all ++ forOddRows.map(
+      SparkPart(_, None, "Spark evaluates odd rows"))).foreach(_.requireSendable())
     found ++= parts.all.map(SparkCalls.withNames(_, columns))
     val counted = lowering.headOption.flatMap(_.sparkCallMetrics).orElse(postponedMetrics)
     val calls = SparkCalls.messages(parts.all, counted)(slot(_))
-    struct("site" -> site, "list" -> translated, "calls" -> calls)
+    val oddRows =
+      Option.when(forOddRows.nonEmpty)(SparkCalls.message(forOddRows, None, counted)(slot(_)))
+    struct(
+      "site" -> site,
+      "list" -> translated.map(_.message),
+      "calls" -> calls,
+      "odd_rows" -> oddRows)
   }
 
   def finish(root: Table, partitioning: Option[Message] = None): NativeRDD = {

@@ -1,5 +1,7 @@
 package io.ferro.lower
 
+import org.apache.spark.sql.catalyst.expressions.LeafExpression
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
 import org.apache.spark.sql.catalyst.plans.logical.{BROADCAST, HintInfo, Join}
 import org.apache.spark.sql.execution._
@@ -37,6 +39,13 @@ object LazyColumns {
     case code: CodegenSupport => node.conf.wholeStageEnabled && code.supportCodegen
     case _ => false
   }
+
+  /** The same, but also false for the wide rows and the functions that keep a node out of a stage's code. */
+  def isInStage(node: SparkPlan): Boolean = isGenerated(node) &&
+    !node.expressions.exists(_.exists(e =>
+      e.isInstanceOf[CodegenFallback] && !e.isInstanceOf[LeafExpression])) &&
+    !(node +: node.children).exists(it =>
+      WholeStageCodegenExec.isTooManyFields(node.conf, it.schema))
 
   private def isOwnChoice(join: SparkPlan) = join.logicalLink.exists {
     case logical: Join =>

@@ -26,7 +26,7 @@ abstract class Operator[P <: SparkPlan: ClassTag](val notes: String = "") extend
   def collect(node: P): Option[Array[InternalRow]] = None
 
   /** The most native operators that `lower` stacks, with the one that measures them. */
-  def height: Int = 2
+  def height(node: P): Int = 2
 
   /** Whether the rows come out in the order that `node` promises. */
   def keepsOrder(node: P): Boolean = true

@@ -34,20 +34,27 @@ object SparkCalls {
     Iterator.unfold(parts) { rest =>
       rest.headOption.map { first =>
         val (run, later) = rest.span(_.guard == first.guard)
-        val expressions = run.map(_.expression)
-        val reads = expressions
-          .flatMap(_.collect { case column: BoundReference => column })
-          .distinctBy(_.ordinal)
-        val renumbered = expressions.map(_.transformUp { case column: BoundReference =>
-          column.copy(ordinal = reads.indexWhere(_.ordinal == column.ordinal))
-        })
-        val call = struct(
-          "slot" -> number(new SparkCallSlot(renumbered, reads.map(_.dataType).toArray, metrics)),
-          "guard" -> first.guard.map(Translator.translate),
-          "reads" -> reads.map(column => fromInt(column.ordinal)),
-          "types" -> expressions.map(e => Types.translate(e.dataType))
-        )
-        (call, later)
+        (message(run.map(_.expression), first.guard, metrics)(number), later)
       }
     }.toVector
+
+  /** A `SparkCall` of bound expressions. */
+  def message(
+      expressions: Seq[Expression],
+      guard: Option[Expression],
+      metrics: Option[SparkCallMetrics])(
+      number: Slot => Int): Message = {
+    val reads = expressions
+      .flatMap(_.collect { case column: BoundReference => column })
+      .distinctBy(_.ordinal)
+    val renumbered = expressions.map(_.transformUp { case column: BoundReference =>
+      column.copy(ordinal = reads.indexWhere(_.ordinal == column.ordinal))
+    })
+    struct(
+      "slot" -> number(new SparkCallSlot(renumbered, reads.map(_.dataType).toArray, metrics)),
+      "guard" -> guard.map(Translator.translateWholly(_).message),
+      "reads" -> reads.map(column => fromInt(column.ordinal)),
+      "types" -> expressions.map(e => Types.translate(e.dataType))
+    )
+  }
 }

@@ -3,7 +3,7 @@ package io.ferro.lower
 import scala.collection.mutable.ArrayBuffer
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.types.{BooleanType, DataType}
 
 import io.ferro.expr.OrderKey.sortable
 import io.ferro.wire.Message
@@ -40,6 +40,16 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
 
   def filter(condition: Expression): Table =
     followedBy("filter", "condition" -> expressions(Seq(condition)))
+
+  /** Appends the values of generators such as `rand`, which move on only in the rows that pass `guard`. */
+  def draw(generators: Seq[NamedExpression], guard: Option[Expression]): Table = {
+    val inputs = new Inputs(this)
+    val mask = guard.map(inputs.positionOf).map(BoundReference(_, BooleanType, nullable = true))
+    val call = SparkCalls.message(generators, mask, None)(fusion.slot(_))
+    val guarded = inputs.table
+    guarded.followedBy("draw", "call" -> call).named(
+      guarded.columns ++ generators.map(_.toAttribute))
+  }
 
   def sort(order: Seq[SortOrder], limit: Option[Int] = None): Table = {
     val inputs = new Inputs(this)

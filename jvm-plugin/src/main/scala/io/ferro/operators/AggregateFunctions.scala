@@ -35,6 +35,7 @@ object AggregateFunctions {
       "values, nor of structs or arrays that hold floats."),
     "`listagg`, `string_agg`" -> "Strings. All keys of their order go in one direction.",
     "`percentile`, `median`, `percentile_cont`, `percentile_disc`" -> "Numbers.",
+    "`percentile_approx`, `approx_percentile`" -> "Numbers, dates and timestamps, [within Spark's error](differences.md). Not beside a `DISTINCT` aggregate.",
     "`mode`" -> "Only as `mode(x, true)` or `WITHIN GROUP`. Not of floats or nested values.",
     "`PIVOT`" -> "Not on a float or binary column.",
     "`bloom_filter_agg`" -> "Integers, without grouping keys: Spark's runtime filters."
@@ -162,6 +163,8 @@ object AggregateFunctions {
       case list: CollectList => Seq(collections.list(list))
       case set: CollectSet => Seq(collections.set(set))
       case percentile: PercentileBase => Seq(collections.percentile(percentile))
+      case approximate: ApproximatePercentile =>
+        Seq(Quantiles.reduce(aggregate, approximate, merged.map(_.head), r))
       case mode: Mode => Seq(collections.mode(mode))
       case other =>
         val results = ListAggs.result(collections).lift(other).map(Seq(_))

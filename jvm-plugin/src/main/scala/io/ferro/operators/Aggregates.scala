@@ -27,7 +27,7 @@ private object Aggregates {
   }
 
   private object MergingSessions extends Aggregate[MergingSessionsExec]("`session_window`.") {
-    override def height: Int = super.height + SessionWindows.height
+    override def height(node: MergingSessionsExec): Int = super.height(node) + SessionWindows.Height
     override def inputOrder(node: MergingSessionsExec): InputOrder = InputOrder.Needed
 
     override protected def input(node: MergingSessionsExec, fusion: Fusion): Table =
@@ -40,7 +40,7 @@ private object Aggregates {
   private class Aggregate[P <: BaseAggregateExec: ClassTag](notes: String)
       extends Operator[P](notes) {
 
-    override def height: Int = 8
+    override def height(node: P): Int = 8
     override def keepsOrder(node: P): Boolean = false
 
     override def keepsPositions(node: P): Boolean = node.groupingExpressions.isEmpty

@@ -1,7 +1,7 @@
 package io.ferro.operators
 
 import org.apache.spark.sql.catalyst.expressions.SortOrder
-import org.apache.spark.sql.execution.{SortExec, SparkPlan}
+import org.apache.spark.sql.execution.{FilterExec, SortExec, SparkPlan}
 
 import io.ferro.lower.{GpuOperator, Operator}
 
@@ -16,6 +16,9 @@ object CoreOperators {
     Windows.all,
     Sorts.all,
     Unions.all).flatten
+
+  /** Whether it matters to the values that a filter draws which rows a scan below it skips. */
+  def drawsFirst(filter: FilterExec): Boolean = Projections.drawsFirst(filter)
 
   /** Puts the rows of `child` in this order. */
   def sort(order: Seq[SortOrder], child: SparkPlan): GpuOperator =

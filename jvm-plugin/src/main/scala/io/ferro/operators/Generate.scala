@@ -4,18 +4,29 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.GenerateExec
 import org.apache.spark.sql.types._
 
+import io.ferro.expr.JsonTupleRow
 import io.ferro.lower.{Fusion, Operator, Table}
 import io.ferro.wire.Unsupported
 
 /** Repeats each row once for each element, and then picks each copy's element by its number. */
 private object Generate
     extends Operator[GenerateExec](
-      "`explode`, `posexplode`, `inline`, their `_outer` forms, `stack`, and the copies that " +
+      "`explode`, `posexplode`, `inline`, their `_outer` forms, `stack`, `json_tuple`, and the copies that " +
         "`INTERSECT ALL` and `EXCEPT ALL` make.") {
 
-  override def height: Int = 5
+  override def height(node: GenerateExec): Int = 5
 
-  override def lower(node: GenerateExec, fusion: Fusion): Table = {
+  override def lower(node: GenerateExec, fusion: Fusion): Table = node.generator match {
+    case JsonTuple(arguments) =>
+      val kept = node.requiredChildOutput
+      val input = fusion.input(node.child).project(kept :+ JsonTupleRow(arguments))
+      input.project(kept ++ arguments.tail.indices.map(GetStructField(
+        input.column(kept.length),
+        _)))
+    case _ => repeating(node, fusion)
+  }
+
+  private def repeating(node: GenerateExec, fusion: Fusion): Table = {
     val (kept, arguments) = (node.requiredChildOutput, node.generator.children)
     val input = fusion.input(node.child).project(kept ++ arguments)
     val columns = input.columns.indices.map(input.column)

@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.types.{DoubleType, FloatType}
 
 import io.ferro.expr.Failures
-import io.ferro.lower.{Fusion, GpuExec, InputOrder, Operator, Postponed, Table}
+import io.ferro.lower.{Fusion, GpuExec, InputOrder, Observed, Operator, Postponed, Table}
 import io.ferro.runtime.{NativeRDD, RegroupedRDD}
 import io.ferro.wire.Unsupported
 import io.ferro.wire.Message.{fromString, record}
@@ -43,7 +43,7 @@ private object Joins {
       case other => throw Unsupported(s"a ${other.sql} join is not supported")
     }
 
-    override def height: Int = 4
+    override def height(node: P): Int = 4
 
     override def lower(node: P, fusion: Fusion): Table =
       lowerPostponing(node, fusion).finish(node.output)
@@ -54,13 +54,20 @@ private object Joins {
       val Postponed(left, leftPending) = leftInput.computeFor(used)
       val Postponed(right, rightPending) = rightInput.computeFor(used)
       val both = left.columns ++ right.columns
+      // Ferro would have Spark evaluate the condition on pairs that Spark never reaches.
+      val stopsAtFirstMatch = LeftExistence.unapply(node.joinType).isDefined
+      // A band changes the order of a row's pairs.
+      val mayHaveBand =
+        node.leftKeys.isEmpty && !fusion.isTrial && Observed.of(node) == Observed.Not
       val join = record(
         "join",
         "left" -> left.operator,
         "right" -> right.operator,
         "left_keys" -> left.expressions(node.leftKeys),
         "right_keys" -> right.expressions(node.rightKeys),
-        "condition" -> node.condition.map(condition => fusion.expressions(Seq(condition), both)),
+        "condition" -> node.condition.map(condition =>
+          fusion.expressions(Seq(condition), both, wholly = stopsAtFirstMatch)),
+        "band" -> node.condition.filter(_ => mayHaveBand).flatMap(Bands.of(_, left, right, fusion)),
         "last_first" -> lastFirst,
         "kind" -> kind(node),
         "build" -> buildSide(node).map(s => fromString(if (s == BuildLeft) "left" else "right"))

@@ -1,46 +1,74 @@
 package io.ferro.operators
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SparkPlan}
+import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SampleExec, SparkPlan}
 import org.apache.spark.sql.execution.ferro.shim.Shim
 
 import io.ferro.expr.{CommonSubexpressions, Failures}
-import io.ferro.lower.{Fusion, Operator, Postponed, Table}
+import io.ferro.lower.{Fusion, LazyColumns, Operator, Postponed, Table}
+import io.ferro.wire.Unsupported
 
 /** Operators that look at one row at a time. */
 private object Projections {
-  def all: Seq[Operator[_ <: SparkPlan]] = Seq(Project, Filter, Expand)
+  def all: Seq[Operator[_ <: SparkPlan]] = Seq(Project, Filter, Sample, Expand)
+
+  /** Whether a row that one of the filter's deterministic conjuncts drops may have drawn a value first. */
+  def drawsFirst(node: FilterExec): Boolean = !node.condition.deterministic && {
+    val later = Filter.stepsOf(node).dropWhile(_.deterministic)
+    later.exists(_.deterministic) || later.exists(_.isInstanceOf[And])
+  }
 
   private object Project extends Operator[ProjectExec] {
+    override def height(node: ProjectExec): Int = 2 + Draws.height(node)
+
     override def lower(node: ProjectExec, fusion: Fusion): Table = {
-      val check = CommonSubexpressions.check(node.projectList, node.conf)
-      check.foldLeft(fusion.input(node.child))(_.filter(_)).project(node.projectList)
+      val (input, list) = prepare(node, Postponed(fusion.input(node.child)))
+      input.table.project(list)
     }
 
     override def lowerPostponing(node: ProjectExec, fusion: Fusion): Postponed = {
+      val (input, list) = prepare(node, fusion.postponedInput(node.child))
+      // Spark does not put off a column that is not deterministic.
+      input.project(list).computeFor(node.projectList.filterNot(_.deterministic).map(_.toAttribute))
+    }
+
+    /** Does what Spark does before it computes any column, and gives the columns that are left. */
+    private def prepare(node: ProjectExec, input: Postponed): (Postponed, Seq[NamedExpression]) = {
       val check = CommonSubexpressions.check(node.projectList, node.conf)
-      val input = fusion.postponedInput(node.child).computeFor(check.toSeq)
-      check.fold(input)(condition => input.map(_.filter(condition))).project(node.projectList)
+      Draws.check(node)
+      val draws = new Draws(check.fold(input)(it => input.computeFor(Seq(it)).map(_.filter(it))))
+      val list = node.projectList.toVector.map(draws.lift(_).asInstanceOf[NamedExpression])
+      (draws.rows, list)
     }
   }
 
   private object Filter extends Operator[FilterExec] with PredicateHelper {
-    override def height: Int = 4
+    override def height(node: FilterExec): Int = 4 + Draws.height(node)
 
     override def lower(node: FilterExec, fusion: Fusion): Table =
       lowerPostponing(node, fusion).finish(node.output)
 
     override def lowerPostponing(node: FilterExec, fusion: Fusion): Postponed = {
       val input = fusion.lazyInput(node, node.child)
-      val steps = if (node.conf.wholeStageEnabled) asGenerated(node) else Seq(node.condition)
+      val steps = stepsOf(node)
+      Draws.check(node)
       // A step that reads a column that may fail sees only the rows that passed the steps before it.
       val failing = AttributeSet(input.pending.filter(Failures.mayFail).map(_.toAttribute))
       val firsts = failing.toSeq.map(column => steps.indexWhere(_.references.contains(column)))
-      val edges = (0 +: firsts.filter(_ > 0) :+ steps.length).distinct.sorted
+      // So does one that draws values.
+      val drawing = steps.indices.filterNot(steps(_).deterministic)
+      val edges = (0 +: (firsts ++ drawing).filter(_ > 0) :+ steps.length).distinct.sorted
       edges.zip(edges.tail).foldLeft(input) { case (rows, (start, end)) =>
-        val run = steps.slice(start, end)
-        rows.computeFor(run).map(_.filter(inTurn(run, node)))
+        val draws = new Draws(rows)
+        val condition = draws.lift(inTurn(steps.slice(start, end), node))
+        draws.rows.computeFor(Seq(condition)).map(_.filter(condition))
       }
+    }
+
+    def stepsOf(node: FilterExec): Seq[Expression] = {
+      val isGenerated = if (node.condition.deterministic) node.conf.wholeStageEnabled
+      else LazyColumns.isInStage(node)
+      if (isGenerated) asGenerated(node) else Seq(node.condition)
     }
 
     /**
@@ -77,6 +105,25 @@ private object Projections {
         if (mayBeNull) Coalesce(Seq(step, Literal.FalseLiteral)) else step
       }
       buildBalancedPredicate(stoppingAtNull :+ steps.last, And)
+    }
+  }
+
+  private object Sample
+      extends Operator[SampleExec]("Without replacement. It picks Spark's rows for a seed.") {
+    override def height(node: SampleExec): Int = 4
+
+    override def lower(node: SampleExec, fusion: Fusion): Table =
+      lowerPostponing(node, fusion).finish(node.output)
+
+    override def lowerPostponing(node: SampleExec, fusion: Fusion): Postponed = {
+      if (node.withReplacement) throw Unsupported("a sample with replacement is not supported")
+      fusion.lazyInput(node, node.child).map { input =>
+        val drawn = input.draw(Seq(Alias(Rand(Shim.seed(node)), "rand")()), None)
+        val x = drawn.columns.last
+        drawn.filter(And(
+          GreaterThanOrEqual(x, Literal(node.lowerBound)),
+          LessThan(x, Literal(node.upperBound))))
+      }
     }
   }
 

@@ -28,7 +28,7 @@ private object Ranges {
   }
 
   private object OneRow extends Operator[OneRowRelationExec]("A `SELECT` with no `FROM`.") {
-    override def height: Int = 3
+    override def height(node: OneRowRelationExec): Int = 3
 
     /** In Spark 3.5 it is one of the scans of an RDD. */
     override def claims(node: OneRowRelationExec): Boolean = node.nodeName.contains("OneRow")

@@ -12,7 +12,9 @@ import io.ferro.wire.Unsupported
 private object SessionWindows
     extends Operator[UpdatingSessionsExec]("`session_window` with a `DISTINCT` aggregate.") {
 
-  override def height: Int = 11
+  val Height = 11
+
+  override def height(node: UpdatingSessionsExec): Int = Height
   override def inputOrder(node: UpdatingSessionsExec): InputOrder = InputOrder.Needed
 
   override def lower(node: UpdatingSessionsExec, fusion: Fusion): Table =

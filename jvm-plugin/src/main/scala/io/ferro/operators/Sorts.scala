@@ -20,7 +20,7 @@ private object Sorts {
   def all: Seq[Operator[_ <: SparkPlan]] = Seq(Sort, TopN, LocalLimit, GlobalLimit, CollectLimit)
 
   object Sort extends Operator[SortExec] {
-    override def height: Int = 4
+    override def height(node: SortExec): Int = 4
     override def inputOrder(node: SortExec): InputOrder = InputOrder.Ignored
 
     override def lower(node: SortExec, fusion: Fusion): Table = {
@@ -37,7 +37,7 @@ private object Sorts {
     }
 
   private object TopN extends Operator[TakeOrderedAndProjectExec]("`ORDER BY` with `LIMIT`.") {
-    override def height: Int = 6
+    override def height(node: TakeOrderedAndProjectExec): Int = 6
     override def inputOrder(node: TakeOrderedAndProjectExec): InputOrder =
       if (isSortedAlready(node)) InputOrder.Needed else InputOrder.Ignored
 
@@ -61,7 +61,7 @@ private object Sorts {
   }
 
   private abstract class Limit[P <: LimitExec: ClassTag] extends Operator[P] {
-    override def height: Int = 3
+    override def height(node: P): Int = 3
 
     /** Spark drops a query's sort where a join has put the rows in that order. */
     override def inputOrder(node: P): InputOrder =

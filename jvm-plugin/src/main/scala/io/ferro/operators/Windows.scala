@@ -22,7 +22,7 @@ private object Windows {
           "No running `collect_set`; `approx_count_distinct`, `listagg`, `percentile` and `mode` " +
           "only over a whole partition.") {
 
-    override def height: Int = 8
+    override def height(node: WindowExec): Int = 8
     override def inputOrder(node: WindowExec): InputOrder = InputOrder.Needed
 
     override def lower(node: WindowExec, fusion: Fusion): Table = {
@@ -72,7 +72,7 @@ private object Windows {
   }
 
   private object GroupLimit extends Operator[WindowGroupLimitExec] {
-    override def height: Int = 5
+    override def height(node: WindowGroupLimitExec): Int = 5
     override def inputOrder(node: WindowGroupLimitExec): InputOrder = InputOrder.Needed
 
     override def lower(node: WindowGroupLimitExec, fusion: Fusion): Table = {

@@ -47,7 +47,8 @@ private final class JoinChoices(query: LogicalPlan, broadcastLimit: Long, conf: 
       val columns = join.left.output ++ join.right.output
       try {
         columns.foreach(column => Types.translate(column.dataType))
-        join.condition.foreach(c => Translator.translate(BindReferences.bindReference(c, columns)))
+        join.condition.foreach(c =>
+          Translator.translateWholly(BindReferences.bindReference(c, columns)))
         true
       } catch { case Unsupported(_) => false }
     }

@@ -3,10 +3,16 @@ package io.ferro.plan
 import scala.util.Try
 
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression
+import org.apache.spark.sql.catalyst.expressions.{
+  Attribute,
+  Expression,
+  PlanExpression,
+  UserDefinedExpression
+}
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive._
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources.{
   InsertIntoHadoopFsRelationCommand,
@@ -18,6 +24,7 @@ import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.internal.SQLConf
 
 import io.ferro.conf.Settings
+import io.ferro.expr.Translator
 import io.ferro.lower.GpuExec
 import io.ferro.modules.Modules
 import io.ferro.runtime.Capacity
@@ -114,9 +121,23 @@ private object MergeReducers {
     case write: WriteFilesExec => Try(GpuWriteFiles.replacing(write, Modules.sinks)).isFailure
     case _: BroadcastNestedLoopJoinExec | _: CartesianProductExec => true
     case _: QueryStageExec | _: AQEShuffleReadExec => false
+    case _ if computed(node).exists(_.exists(isLeftToSpark)) => true
     case _ =>
       Modules.operatorFor(node).isEmpty ||
       node.expressions.exists(_.exists(_.isInstanceOf[UserDefinedExpression]))
+  }
+
+  private def computed(node: SparkPlan): Seq[Expression] = node match {
+    case _: ProjectExec | _: FilterExec => node.expressions
+    case aggregate: BaseAggregateExec =>
+      aggregate.resultExpressions ++ aggregate.aggregateExpressions.flatMap(
+        _.aggregateFunction.children)
+    case _ => Nil
+  }
+
+  private def isLeftToSpark(e: Expression) = e match {
+    case _: Attribute | _: PlanExpression[_] => false
+    case _ => !Translator.hasRule(e)
   }
 
   /** The sets of reads whose partitions are zipped, and so must be merged alike. */

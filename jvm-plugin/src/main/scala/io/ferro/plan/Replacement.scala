@@ -2,7 +2,7 @@ package io.ferro.plan
 
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.plans.LeftExistence
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
@@ -23,6 +23,7 @@ import org.apache.spark.sql.execution.ferro.shuffle.GpuShuffleExchange
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 
 import io.ferro.expr.Dialect
+import io.ferro.files.FileNames
 import io.ferro.lower.{
   Fusion,
   GpuColumnarToRow,
@@ -58,6 +59,13 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
       plan
     } else {
       Observed.mark(plan)
+      plan.foreach {
+        case filter @ FilterExec(_, scan: FileSourceScanExec)
+            if Observed.of(scan) == Observed.Positions && CoreOperators.drawsFirst(
+              filter) && scan.dataFilters.nonEmpty =>
+          scan.setTagValue(SkipsBeforeDraw, ())
+        case _ =>
+      }
       val replaced = replace(plan, Above(InputOrder.Needed))
       if (mode == "auto") new Islands(fallbacks).prune(replaced) else replaced
     }
@@ -77,6 +85,7 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
       val node = exchange.mapChildren(replace(_, Above(order, asksForFile(exchange))))
       val trial = trialOf(node)
       attempt(node)(replaceExchange(node, trial)).fold(node)(tagged(_, node, trial))
+    case WithFileColumn(rewritten) if !above.asksForFile => replace(rewritten, above)
     case node =>
       val trial = trialOf(node)
       val operator = attempt(node) {
@@ -94,11 +103,23 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
       }
   }
 
+  private object WithFileColumn {
+    def unapply(node: SparkPlan): Option[SparkPlan] =
+      Option.when(asksForFile(node))(node).flatMap(FileNames.asColumn).filter { rewritten =>
+        val scan = rewritten.collectLeaves().head
+        try { operatorFor(scan, Above(InputOrder.Needed)).lower(scan, trialOf(scan)); true }
+        catch { case Unsupported(_) => false }
+      }
+  }
+
   /** Throws `Unsupported` if there is none, or if Spark's operators above could tell the difference. */
   private def operatorFor(node: SparkPlan, above: Above): Operator[SparkPlan] = {
     if (above.asksForFile) throw Unsupported("an operator above it asks for the input file")
     val found = Modules.operatorFor(node).getOrElse(throw Unsupported(whyMissing(node)))
     Dialect.checkOperator(node)
+    if (node.getTagValue(SkipsBeforeDraw).isDefined)
+      throw Unsupported(
+        "the rows that Spark's reader skips decide what a seeded function above it gives")
     if (above.dropsRowsFirst && LazyColumns.mayFail(node))
       throw Unsupported(
         "a column may fail in a row that Spark's operator above it would drop first")
@@ -112,14 +133,7 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
   }
 
   private def trialOf(node: SparkPlan) =
-    Fusion.trial(session.sparkContext, callsSpark = mode != "operator" && !stopsAtFirstMatch(node))
-
-  /** Ferro would have Spark evaluate this join's condition on pairs that Spark never reaches. */
-  private def stopsAtFirstMatch(node: SparkPlan) = node match {
-    case join: BaseJoinExec =>
-      join.condition.isDefined && LeftExistence.unapply(join.joinType).isDefined
-    case _ => false
-  }
+    Fusion.trial(session.sparkContext, callsSpark = mode != "operator")
 
   private def replaceOperator(
       node: SparkPlan,
@@ -211,6 +225,7 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
 }
 
 private object Replacement {
+  private val SkipsBeforeDraw = TreeNodeTag[Unit]("ferro.skipsBeforeDraw")
 
   /**
    * What the operators above a node ask of it.

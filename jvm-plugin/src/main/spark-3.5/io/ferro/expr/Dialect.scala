@@ -20,7 +20,7 @@ object Dialect extends SparkDialect {
   private val ComputedPosition = "a computed position in binary"
   private val NullIndex = "an index that may be null, under ANSI, in an array without nulls"
 
-  override private[expr] def families: Seq[Family] = Seq(JavaStrings, Appending)
+  override private[expr] def families: Seq[Family] = Seq(JavaStrings, Appending, Json)
 
   override private[expr] def secondsOverflow: OnError = OnError.Wrap
 
@@ -85,6 +85,11 @@ object Dialect extends SparkDialect {
     rule[ArrayAppend]("array_append") { e =>
       unlessNull(e.left)(a => Nested.concat(a, Nested.arrayOf(e.right.dataType, Seq(e.right))))
     }
+  }
+
+  private object Json extends Family("JSON") {
+    rule[StructsToJson]("to_json", JsonWriting.Limits)(e =>
+      JsonWriting.toJson(e.child, e.options, e.timeZoneId))
   }
 
   /** What Spark 3.5 does on a `java.lang.String`, and Spark 4 by its own rules or by ICU's. */

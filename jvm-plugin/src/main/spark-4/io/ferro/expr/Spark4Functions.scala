@@ -3,7 +3,7 @@ package io.ferro.expr
 import java.util.Locale
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.json.JsonExpressionUtils
+import org.apache.spark.sql.catalyst.expressions.json.{JsonExpressionUtils, StructsToJsonEvaluator}
 import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
 import org.apache.spark.sql.catalyst.expressions.url.ParseUrlEvaluator
 import org.apache.spark.sql.types._
@@ -68,6 +68,8 @@ private object Spark4Functions {
         case (_, "makeValid") if isText => direct("make_valid_utf8")(e)
         case (Literal(parser: ParseUrlEvaluator, _), "evaluate") =>
           Urls.parse(e.arguments, parser.failOnError)
+        case (Literal(writer: StructsToJsonEvaluator, _), "evaluate") =>
+          JsonWriting.toJson(e.arguments.head, writer.options, writer.timeZoneId)
         case _ => throw Unsupported(s"expression ${Translator.nameOf(e)} is not supported")
       }
     }
@@ -93,6 +95,8 @@ private object Spark4Functions {
   }
 
   private object Json extends TextFamily("JSON") {
+    replaced[StructsToJson]("to_json", JsonWriting.Limits)
+
     replaced[LengthOfJsonArray]("json_array_length")
     method(classOf[JsonExpressionUtils], "lengthOfJsonArray")(direct("json_array_length"))
 

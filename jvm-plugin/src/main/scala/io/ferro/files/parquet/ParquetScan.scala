@@ -18,7 +18,7 @@ import io.ferro.wire.Message.{record, struct}
 private object ParquetScan
     extends FileScan[FileSourceScanExec](
       "Parquet on any file system, with Hive partitions and dynamic pruning. Not bucketed " +
-        "scans, metadata columns, field ids, default values or `input_file_name`.") {
+        "scans, metadata columns, field ids or default values.") {
 
   /** Versions of Spark that lack this setting act as if it were on. */
   private val NullStructs = "spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing"

@@ -18,7 +18,12 @@ import org.apache.spark.sql.catalyst.expressions.{
 }
 import org.apache.spark.sql.catalyst.expressions.aggregate.{Mode, Sum}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.execution.{PartitionedFileUtil, SparkPlan, SubqueryBroadcastExec}
+import org.apache.spark.sql.execution.{
+  PartitionedFileUtil,
+  SampleExec,
+  SparkPlan,
+  SubqueryBroadcastExec
+}
 import org.apache.spark.sql.execution.datasources.{PartitionDirectory, PartitionedFile}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
 import org.apache.spark.sql.internal.SQLConf
@@ -32,6 +37,8 @@ object Shim {
   /** The method is protected, though each class has a public field for it. */
   def evalMode(e: BinaryArithmetic): EvalMode.Value =
     e.getClass.getMethod("evalMode").invoke(e).asInstanceOf[EvalMode.Value]
+
+  def seed(sample: SampleExec): Long = sample.seed
 
   def readsSplitStreams: Boolean = false
 

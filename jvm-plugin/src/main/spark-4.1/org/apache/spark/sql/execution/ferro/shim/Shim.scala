@@ -5,8 +5,11 @@ import scala.reflect.ClassTag
 import org.apache.spark.SparkEnv
 import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.ShuffleManager
+import org.apache.spark.sql.execution.SampleExec
 
 object Shim extends Spark4Shim {
+
+  def seed(sample: SampleExec): Long = sample.seed
 
   private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.shuffleManager
 

@@ -7,6 +7,7 @@ import org.apache.spark.api.python.{LocalPythonWorkerHandle, PythonWorkerHandle}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.ShuffleManager
 import org.apache.spark.sql.catalyst.plans.physical.{KeyedPartitioning, Partitioning}
+import org.apache.spark.sql.execution.SampleExec
 import org.apache.spark.sql.internal.SQLConf
 
 object Shim extends Spark4Shim {
@@ -17,6 +18,8 @@ object Shim extends Spark4Shim {
 
   override def isShared(ofUnion: Partitioning): Boolean =
     super.isShared(ofUnion) && !ofUnion.isInstanceOf[KeyedPartitioning]
+
+  def seed(sample: SampleExec): Long = sample.resolvedSeed
 
   private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.blockingShuffleManager
 

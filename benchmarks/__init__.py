@@ -1,0 +1,1 @@
+"""Programs that time Ferro against plain Spark."""

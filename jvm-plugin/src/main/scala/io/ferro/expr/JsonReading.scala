@@ -1,0 +1,166 @@
+package io.ferro.expr
+
+import java.time.ZoneId
+import java.util.Locale
+
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
+import org.apache.spark.sql.catalyst.util.{GenericArrayData, ResolveDefaultColumns}
+import org.apache.spark.sql.catalyst.util.DateTimeConstants.MICROS_PER_SECOND
+import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
+import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.UTF8String
+
+import io.ferro.expr.Nested.{mapOf, plus, structOf, tabulate}
+import io.ferro.expr.Node._
+import io.ferro.expr.TextFunctions.string
+import io.ferro.wire.{CodePointTables, Unsupported}
+
+/** The one row that `json_tuple` generates. */
+final case class JsonTupleRow(children: Seq[Expression]) extends Expression with CodegenFallback {
+  @transient private lazy val generator = JsonTuple(children)
+
+  override def nullable: Boolean = true
+  override def dataType: DataType = generator.elementSchema
+  override def eval(row: InternalRow): Any = generator.eval(row).asInstanceOf[Seq[InternalRow]].head
+  override protected def withNewChildrenInternal(others: IndexedSeq[Expression]): Expression =
+    copy(others)
+}
+
+/**
+ * Reads JSON by a schema, with the functions of `kernels/expr/json/parts.cuh`. It takes the documents
+ * that are well formed and fit the schema, on which all of Spark's modes agree. Any other makes its row odd.
+ */
+private[expr] object JsonReading {
+  val Limits: String =
+    "No options but `mode` and `columnNameOfCorruptRecord`. No binary values or intervals. " +
+      "Spark takes each row that is [odd](strings.md#json)."
+
+  private val CorruptOption = "columnnameofcorruptrecord"
+  private val PlaceBytes = 8L
+
+  /** What a string must look like to be taken for each type. Spark takes more. */
+  private val Day = raw"\d{4}-\d\d-\d\d"
+  private val Time = raw"$Day[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?"
+  private val Instant = raw"$Time(?:Z|[+-]\d\d:\d\d)?"
+  private val Digits = raw"-?\d{1,38}(?:\.\d{1,38})?"
+
+  def fromJson(e: JsonToStructs): Node = {
+    val options = e.options.map { case (key, value) => key.toLowerCase(Locale.ROOT) -> value }
+    options.foreach {
+      case (CorruptOption, _) =>
+      case ("mode", mode) if Seq("PERMISSIVE", "FAILFAST").exists(_.equalsIgnoreCase(mode)) =>
+      case (key, _) => throw Unsupported(s"from_json with the option $key is not supported")
+    }
+    val corrupt = options.getOrElse(CorruptOption, SQLConf.get.columnNameOfCorruptRecord)
+    val (whole, values) = (document(Translator.node(e.child)), new Values(e.zoneId))
+    e.dataType match {
+      case struct: StructType
+          if struct.exists(field => field.name == corrupt && field.dataType != StringType) =>
+        throw Unsupported("the field for corrupt records is not a string")
+      case struct: StructType => values.struct(whole, struct, leftNull = Some(corrupt))
+      case other => values.read(whole, other)
+    }
+  }
+
+  def tuple(json: Node, names: Seq[String], row: DataType): Node =
+    withFields(document(json), names.distinct)(named =>
+      structOf(row, names.map(name => text(named(name)))))
+
+  private def document(json: Node) = primitive("json_document", StringType)(json).leaving
+
+  private def text(value: Node) =
+    primitive("json_text", StringType)(value, boolean(knowsDigits)).leaving
+
+  private def part(value: Node, places: Node, index: Node) =
+    primitive("json_part", StringType)(value, places, index)
+
+  private def withFields(value: Node, names: Seq[String])(body: (String => Node) => Node) =
+    unlessNull(value) { v =>
+      val wanted =
+        literal(new GenericArrayData(names.map(UTF8String.fromString)), ArrayType(StringType))
+      let(primitive("json_fields", BinaryType)(v, wanted.as(BinaryType)).leaving) { places =>
+        body(name => part(v, places, int(names.indexOf(name))))
+      }
+    }
+
+  /** `body` gets the count of the elements or entries, and each one's part by its index. */
+  private def withItems(value: Node, ofObject: Boolean)(body: (Node, Node => Node) => Node) =
+    unlessNull(value) { v =>
+      let(primitive("json_items", BinaryType)(v, boolean(ofObject)).leaving) { places =>
+        val size = primitive("octet_length", IntegerType)(places)
+        body(
+          quotient(size, if (ofObject) 2 * PlaceBytes else PlaceBytes, "down", IntegerType),
+          part(v, places, _))
+      }
+    }
+
+  private final class Values(zone: ZoneId) {
+    def read(value: Node, to: DataType): Node = to match {
+      case StringType => text(value)
+      case fields: StructType => struct(value, fields, None)
+      case ArrayType(element, _) =>
+        withItems(value, ofObject = false)((count, at) =>
+          tabulate(count)(i => read(at(i), element))).as(to)
+      case MapType(StringType, item, _) =>
+        withItems(value, ofObject = true) { (count, at) =>
+          mapOf(
+            tabulate(count)(i => text(at(plus(i, i)))),
+            tabulate(count)(i => read(at(plus(plus(i, i), int(1))), item)))
+        }.as(to)
+      case _ => unlessNull(value)(v => coalesce(flat(v, to), leaveToSpark(to)))
+    }
+
+    def struct(value: Node, to: StructType, leftNull: Option[String]): Node = {
+      if (to.names.distinct.length < to.length || ResolveDefaultColumns.hasExistenceDefaultValues(
+          to))
+        throw Unsupported("from_json is not supported for a repeated field or a default value")
+      withFields(value, to.names.toSeq.filterNot(leftNull.contains)) { named =>
+        structOf(
+          to,
+          to.map(field =>
+            if (leftNull.contains(field.name)) nullOf(field.dataType)
+            else read(named(field.name), field.dataType)))
+      }
+    }
+
+    /** Null if the value is odd. No string, with its quotes, passes for a number. */
+    private def flat(value: Node, to: DataType): Node = to match {
+      case BooleanType =>
+        caseWhen(
+          equal(value, string("true")) -> boolean(true),
+          equal(value, string("false")) -> boolean(false))(nullOf(to))
+      case ByteType | ShortType | IntegerType | LongType => integer(value, to)
+      case FloatType | DoubleType =>
+        val parsed = primitive(s"parse_float${8 * to.defaultSize}", to, OnError.Null)(value)
+        caseWhen(equal(value, string("-0")) -> nullOf(to))(parsed)
+      case decimal: DecimalType =>
+        val digits = coalesce(quoted(value, Digits), value)
+        val shape = Seq(bytes(CodePointTables.zeros), int(decimal.precision), int(decimal.scale))
+        primitive("parse_decimal", to, OnError.Null)(digits +: shape: _*)
+      case DateType => time(quoted(value, Day), to)
+      case TimestampNTZType => time(quoted(value, Time), to)
+      case TimestampType =>
+        val seconds =
+          call("multiply", to, OnError.Wrap)(integer(value, LongType), long(MICROS_PER_SECOND))
+        coalesce(time(quoted(value, Instant), to), seconds)
+      case _ => throw Unsupported(s"from_json to ${to.catalogString} is not supported")
+    }
+
+    private def integer(value: Node, to: DataType) =
+      primitive("parse_integer", to, OnError.Null)(value, int(8 * to.defaultSize), boolean(false))
+
+    /** What a string holds, if that matches the pattern. */
+    private def quoted(value: Node, pattern: String) = {
+      val matches = Lambdas.over(value)(RLike(_, Literal("^\"" + pattern + "\"$")))
+      caseWhen(matches -> text(value))(nullOf(StringType))
+    }
+
+    private def time(text: Node, to: DataType) = {
+      if (SQLConf.get.legacyTimeParserPolicy == LegacyBehaviorPolicy.LEGACY)
+        throw Unsupported("from_json does not support the legacy parser of times")
+      Lambdas.over(text)(Cast(_, to, Some(zone.getId), EvalMode.LEGACY))
+    }
+  }
+}
