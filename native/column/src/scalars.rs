@@ -30,11 +30,11 @@ impl Column {
 
     /// A column of these values. It has validity only if one is null.
     pub fn from_scalars(stream: &Stream, data_type: DataType, values: &[Scalar]) -> Result<Self> {
-        let text = values.iter().map(bytes_of).collect::<Vec<_>>().concat();
+        let text = values.iter().map(Scalar::text).collect::<Vec<_>>().concat();
         let heap = data_type.is_bytes().then(|| stream.upload(&text)).transpose()?;
         let (mut data, mut start) = (Vec::<u8>::new(), 0);
         for value in values {
-            let end = start + bytes_of(value).len();
+            let end = start + value.text().len();
             let view = heap.as_ref().map_or(null(), |heap| heap.slice(start..end).ptr());
             data.extend(&value.bits(data_type, view).to_le_bytes()[..data_type.width()]);
             start = end;
@@ -70,8 +70,4 @@ impl Batch {
             |row| (0..self.columns().len()).map(|column| packed.scalar(column, row)).collect();
         Ok((0..self.rows()).map(row).collect())
     }
-}
-
-fn bytes_of(value: &Scalar) -> &[u8] {
-    if let Scalar::Bytes(bytes) = value { bytes } else { &[] }
 }

@@ -46,7 +46,7 @@ impl RowEvaluator {
     ) -> RowOutcome {
         let cell = |&(slot, data_type): &(Slot, DataType)| {
             let value = if let Slot::Input(index) = slot { &row[index] } else { &Scalar::Null };
-            let text = if let Scalar::Bytes(bytes) = value { bytes.as_ptr() } else { null() };
+            let text = value.text().as_ptr();
             Cell { value: value.bits(data_type, text), is_valid: (*value != Scalar::Null).into() }
         };
         let mut cells: Vec<_> = self.slots.iter().map(cell).collect();

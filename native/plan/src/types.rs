@@ -66,6 +66,11 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// Empty for any but a string or a binary.
+    pub fn text(&self) -> &[u8] {
+        if let Self::Bytes(bytes) = self { bytes } else { &[] }
+    }
+
     /// The value as a column stores it, in the low bytes. `text` is where a string's bytes are.
     pub fn bits(&self, data_type: DataType, text: *const u8) -> i128 {
         match (self, data_type) {

@@ -70,8 +70,8 @@ impl Pace {
                 Err(bytes) => bytes,
             };
             match halved_for.take() {
-                // Halving has hardly made this buffer smaller, so the step may have it.
-                Some(before) if bytes > largest && bytes > before / 4 * 3 => {
+                // Halving has hardly changed this buffer, so the step may have it.
+                Some(before) if bytes > largest && bytes.abs_diff(before) < before / 4 => {
                     self.fixed_bytes.set(bytes.max(before));
                 }
                 _ => (rows, halved_for) = (rows / 2, Some(bytes)),

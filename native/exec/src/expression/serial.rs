@@ -1,7 +1,6 @@
 //! Heavy rows whose work is serial by nature. A core of the host does one sooner than a thread of a GPU,
 //! so a few go there. Many stay, since a GPU has more threads.
 
-use std::slice;
 use std::sync::Arc;
 
 use ferro_column::{Batch, Column, Indices};
@@ -75,7 +74,7 @@ pub fn evaluate_heavy(
     on_host.flatten().map_or_else(|| evaluator.evaluate(rows), Ok)
 }
 
-/// Gives `None` if a row needs more than a task's share of the host's memory.
+/// Gives `None` if a row's work, or all the results, need more than a task's share of the host's memory.
 fn on_host(
     stream: &Stream,
     evaluator: RowEvaluator,
@@ -87,7 +86,7 @@ fn on_host(
         let (evaluator, killed) = (Arc::clone(&evaluator), stream.cancellation().cloned());
         WORKERS.spawn(move || evaluator.evaluate(&row, most_bytes, killed.as_ref()))
     };
-    let (mut results, mut odd, mut failed_row) = (Vec::new(), Vec::new(), None);
+    let (mut results, mut odd, mut failed_row, mut bytes) = (Vec::new(), Vec::new(), None, 0);
     while results.len() < rows.rows() {
         let rest = rows.slice(results.len()..rows.rows());
         let some = rest.slice(0..rest.rows_within(stream, most_bytes / 2)?);
@@ -105,14 +104,16 @@ fn on_host(
                 RowOutcome::TooLarge => return Ok(None),
                 RowOutcome::Cancelled => return Err(Error::Cancelled),
             };
-            results.push(Batch::from_rows(stream, types, slice::from_ref(&values))?);
-            // Frees the pinned copy.
-            stream.sync()?;
+            bytes += values.iter().map(|value| value.text().len()).sum::<usize>();
+            if bytes > most_bytes {
+                return Ok(None);
+            }
+            results.push(values);
         }
     }
     let odd = odd
         .contains(&Scalar::Int(1))
         .then(|| Column::from_scalars(stream, DataType::Boolean, &odd));
-    let columns = Batch::concat(stream, &results)?.into_columns();
+    let columns = Batch::from_rows(stream, types, &results)?.into_columns();
     Ok(Some(Evaluated { columns, failed_row, heavy: None, odd: odd.transpose()? }))
 }

@@ -83,6 +83,20 @@ fn a_step_whose_output_outgrows_the_pool_is_halved() {
     assert_eq!(task.run(Operator::Project { input, columns: sizes }).unwrap(), ints([[10]; 2000]));
 }
 
+/// Heavy rows are evaluated apart, and their results count for the step all the same.
+#[test]
+fn a_step_with_heavy_rows_is_halved_too() {
+    let mut task = Task::new(&engine(32 << 20));
+    let input = task.input(&[Int32], &ints([[1_100_000]; 60]));
+    let columns = list([repeated("a", column(0, Int32)), repeated("b", int(9000))]);
+    let mut execution = task.open(Operator::Project { input, columns }, None);
+    let batches: Vec<_> = std::iter::from_fn(|| execution.advance(false).unwrap()).collect();
+    assert!(
+        batches.iter().sum::<usize>() == 60 && batches.iter().all(|&rows| rows <= 2),
+        "{batches:?}"
+    );
+}
+
 /// Each of these kernels would run for minutes or hours. One heavy row goes to the host, and many stay.
 #[test]
 fn a_cancelled_task_stops_inside_a_kernel() {
