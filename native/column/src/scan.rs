@@ -33,6 +33,9 @@ impl Indices {
     pub fn select(stream: &Stream, mask: &Column) -> Result<Self> {
         assert_eq!(mask.data_type(), DataType::Boolean);
         let rows = mask.rows();
+        if rows == 0 {
+            return Self::every(stream, 1, 0);
+        }
         let indices = stream.alloc::<i32>(rows)?;
         let selected = stream.alloc::<i32>(1)?;
         let (scratch, _memory) = scratch(stream, scan_scratch_bytes(rows))?;

@@ -129,9 +129,6 @@ impl Trip {
         others: &Batch,
         ask: Ask,
     ) -> Result<Prefix> {
-        if arguments.rows() == 0 {
-            return Ok(Prefix::whole(others));
-        }
         let picks = Indices::select(stream, reached)?;
         if picks.len() == arguments.rows() {
             return ask(self, stream, arguments);

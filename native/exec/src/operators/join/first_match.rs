@@ -75,7 +75,8 @@ impl FirstMatch {
         let Condition { strict, lenient } = &*self.condition;
         let (site, layout) = lenient.as_ref().unwrap_or(strict);
         let matches = loaded.partners(stream, &self.spec, Side::Left, rows, keys)?;
-        let mut ranks = 0..FIRST_RANKS;
+        // The first partner in a band nearly always matches.
+        let mut ranks = 0..if self.spec.band.is_some() { 1 } else { FIRST_RANKS };
         loop {
             let stretch = Stretch { ranks: ranks.clone(), unless: Some(verdicts), ..self.all() };
             let (pairs, mut done) = (Pairs::find(stream, &loaded.table, &matches, stretch)?, 0);
