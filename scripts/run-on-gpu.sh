@@ -68,6 +68,8 @@ case $command in
         # Some binaries never call CUDA, which the sanitizer would count as an error.
         start "$tool-${binary##*/}" compute-sanitizer --tool $tool --error-exitcode 1 \
           --require-cuda-init no "$binary" "$@"
+        # One at a time: processes take turns on a GPU, and each of the tests' many waits loses one.
+        tail --pid=$! -f /dev/null
       done
     done
     finish

@@ -63,10 +63,12 @@ int fold_frames(void* stream, const Folder folder, const FramedRows framed, Stat
     State total{};
     const State *here = nullptr, *above = tree;
     int32_t begin = framed.begins[frame], end = framed.ends[frame];
+    // So few rows are added in order, which gives a short frame of floats Spark's very bits.
+    const bool is_short = end - begin <= kInOrder;
     for (int32_t nodes = framed.rows; begin < end; begin /= kFanOut, end /= kFanOut) {
-      // So few are added in order, which gives a short frame of floats Spark's very bits.
-      while (begin < end && end - begin <= kInOrder) total = add_node(folder, total, here, begin++);
-      while (begin < end && begin % kFanOut != 0) total = add_node(folder, total, here, begin++);
+      while (begin < end && (is_short || begin % kFanOut != 0)) {
+        total = add_node(folder, total, here, begin++);
+      }
       while (begin < end && end % kFanOut != 0) total = add_node(folder, total, here, --end);
       nodes /= kFanOut;
       here = above;

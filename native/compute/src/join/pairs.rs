@@ -4,8 +4,9 @@
 use std::ops::Range;
 use std::ptr::null;
 
-use ferro_column::{Indices, prefix_sum};
+use ferro_column::{Column, Indices, prefix_sum};
 use ferro_device::{Buffer, Result, Stream};
+use ferro_plan::{DataType, Scalar};
 
 use super::table::{JoinTable, Matches};
 use super::verdicts::Verdicts;
@@ -87,6 +88,15 @@ impl Pairs {
         prefix_sum(stream, &starts)?;
         let total = stream.read::<i64>(&starts, rows)? as usize;
         Ok(Self { total, source: Source::Counted { groups, own, starts, skip, last_first, pads } })
+    }
+
+    /// Whether more than so many of a table's rows share a key.
+    pub fn has_key_with_over(stream: &Stream, table: &JoinTable, rows: usize) -> Result<bool> {
+        let groups = Indices::every(stream, 1, table.key_count())?;
+        let found = Column::repeat(stream, DataType::Boolean, &Scalar::Int(1), groups.len())?;
+        let beyond = Stretch { ranks: rows..rows + 1, ..Stretch::all(false, false) };
+        let all = Matches { groups, found, own_members: None };
+        Ok(table.members.is_some() && Self::find(stream, table, &all, beyond)?.total > 0)
     }
 
     fn with_distinct_keys(stream: &Stream, matches: &Matches, pads: bool) -> Result<Self> {

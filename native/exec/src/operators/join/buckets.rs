@@ -8,7 +8,7 @@ use ferro_column::{Batch, Column, Slice};
 use ferro_compute::Partitioner;
 use ferro_plan::{DataType, SortKey};
 
-use super::build::build_pieces;
+use super::build::{build_pieces, left_should_stream};
 use super::probe::Probe;
 use super::spec::{Both, Layout, Origin, Spec, opposite};
 use crate::context::Context;
@@ -89,9 +89,14 @@ impl Operator for Buckets {
             let Some(rows) = self.waiting.pop() else { return Ok(None) };
             let left_is_smaller =
                 working_bytes(&rows[Side::Left]) < working_bytes(&rows[Side::Right]);
-            // Only a left row that streams can stop at its first match.
-            let must_stop = self.spec.condition.as_ref().is_some_and(|it| it.lenient.is_some());
-            let side = if left_is_smaller && !must_stop { Side::Left } else { Side::Right };
+            let builds_left = left_is_smaller
+                && !left_should_stream(
+                    context,
+                    &self.spec,
+                    &self.types[Side::Left],
+                    &rows[Side::Left],
+                )?;
+            let side = if builds_left { Side::Left } else { Side::Right };
             let [built, probed] = rows.starting_at(side);
             let pieces = build_pieces(context, &self.spec.keys[side], &self.types[side], built)?;
             let probe =

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::plan::Side;
 use ferro_column::{Batch, Slice};
-use ferro_compute::{JoinTable, Matches};
+use ferro_compute::{JoinTable, Matches, Pairs};
 use ferro_device::{Reservation, Stream};
 use ferro_plan::DataType;
 
@@ -15,6 +15,9 @@ use crate::error::Result;
 use crate::expression::Site;
 use crate::operators::split::{total_rows, try_whole};
 use crate::stores::Built;
+
+/// A join that could stop at a left row's first match tests up to so many pairs for each right row instead.
+const MOST_PAIRS_IN_VAIN: usize = 32;
 
 /// Build rows and their table, for the length of one step.
 pub struct Loaded {
@@ -74,6 +77,28 @@ pub fn build_pieces(
         }
     }
     Ok(pieces)
+}
+
+/// Whether the left side, though smaller, had better stream. Only then can a row stop at its first match.
+pub fn left_should_stream(
+    context: &Context,
+    spec: &Spec,
+    types: &[DataType],
+    rows: &[Slice],
+) -> Result<bool> {
+    let Some(condition) = spec.condition.as_ref().filter(|_| !spec.kind.gives_pairs()) else {
+        return Ok(false);
+    };
+    // A later pair may fail.
+    if condition.lenient.is_some() {
+        return Ok(true);
+    }
+    let stream = &context.stream;
+    let has_hot_key = try_whole(context, types, rows, |all: &Batch| {
+        let table = JoinTable::build(stream, &spec.keys[Side::Left].evaluate(stream, all)?)?;
+        Ok(Pairs::has_key_with_over(stream, &table, MOST_PAIRS_IN_VAIN)?)
+    })?;
+    Ok(has_hot_key.unwrap_or(true))
 }
 
 /// Reads from whichever side has given fewer bytes, until that side ends, and puts the rows back.

@@ -16,7 +16,7 @@ use ferro_plan::{DataType, Expr};
 
 use self::band::Band;
 use self::buckets::Large;
-use self::build::{smaller_side, try_build};
+use self::build::{left_should_stream, smaller_side, try_build};
 use self::probe::Probe;
 use self::spec::{Both, Condition, Layout, Origin, Spec, opposite};
 use super::broadcast::BroadcastReader;
@@ -114,7 +114,14 @@ impl Operator for Join {
 impl Unbuilt {
     fn start(self, context: &Rc<Context>) -> Result<Source> {
         let Self { spec, output, mut inputs, build, shared } = self;
-        let side = build.map_or_else(|| smaller_side(&mut inputs), Ok)?;
+        let mut side = build.map_or_else(|| smaller_side(&mut inputs), Ok)?;
+        if build.is_none() && side == Side::Left {
+            let rows = inputs[side].store_all()?;
+            if left_should_stream(context, &spec, inputs[side].types(), &rows)? {
+                side = Side::Right;
+            }
+            inputs[Side::Left].put_back(rows);
+        }
         let [mut built_input, mut probe] = inputs.starting_at(side);
         let (types, keys) = (built_input.types().to_vec(), &spec.keys[side]);
         let (built, rows) = match shared {
