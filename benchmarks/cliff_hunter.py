@@ -1,4 +1,4 @@
-"""Times random queries over large, skewed tables, and prints where Ferro is slowest against Spark."""
+"""Times random queries over large, skewed tables, and prints those that suit Ferro least."""
 
 import argparse
 import statistics
@@ -96,9 +96,8 @@ def main() -> int:
     races.sort(key=lambda it: (not it.remark, it.speed))
     print("", *races[:10], sep="\n\n")
     speeds = [it.speed for it in races]
-    print(
-        f"\n{len(races)} queries: geometric mean {statistics.geometric_mean(speeds):.2f}x, worst {min(speeds):.2f}x"
-    )
+    mean = statistics.geometric_mean(speeds)
+    print(f"\n{len(races)} queries: geometric mean {mean:.2f}x, worst {min(speeds):.2f}x")
     return 1 if races[0].remark else 0
 
 

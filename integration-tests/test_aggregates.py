@@ -48,7 +48,8 @@ def test_an_approximate_percentile_is_within_its_error(check, half, accuracy):
     fractions = [0, 0.02, 0.3, 0.5, 0.95, 1]
     found = f"percentile_approx(x, array({', '.join(map(str, fractions))}), {accuracy})"
     rows = "SELECT id, skewed % 3 AS k, IF(id % 3 = 0, 5, hash(id)) AS x FROM facts"
-    sql = f"SELECT {key}, max({argument}), {found}, sort_array(collect_list(x)) FROM ({rows}) GROUP BY k"
+    columns = f"{key}, max({argument}), {found}, sort_array(collect_list(x))"
+    sql = f"SELECT {columns} FROM ({rows}) GROUP BY k"
     got = outcome.run(check.spark, sql, {**outcome.FERRO, "spark.ferro.fallback": "operator"})
     assert len(got.plan().find("GpuObjectHashAggregate")) == (1 if half in SPARK_HALF else 2)
     for _, _, results, values in got.rows:

@@ -34,7 +34,8 @@ def random_type(random, depth):
         if kind == "array":
             return "[" + ", ".join(parts[0][1]() for _ in range(random.randrange(4))) + "]"
         members = [
-            f"{json.dumps(names[at], ensure_ascii=random.random() < 0.5)} :{parts[at * (kind == 'struct')][1]()}"
+            json.dumps(names[at], ensure_ascii=random.random() < 0.5)
+            + f" :{parts[at if kind == 'struct' else 0][1]()}"
             for at in random.sample(range(3), random.randrange(4))
         ]
         return "{" + ",\n".join(members) + "}"

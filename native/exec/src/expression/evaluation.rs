@@ -5,6 +5,7 @@ use ferro_device::Stream;
 use ferro_expr::{Evaluated, Evaluator};
 use ferro_plan::{DataType, Expr};
 
+use super::spread::is_wide;
 use super::{serial, wide};
 use crate::contract::Pace;
 use crate::error::Result;
@@ -61,7 +62,7 @@ impl Kernels {
         serial::complete(stream, &self.list, input, evaluated, |list, rows| {
             let spread = || wide::evaluate(stream, list, rows);
             let columns = match rows.rows() {
-                _ if !list.iter().any(wide::is_wide) => None,
+                _ if !list.iter().any(is_wide) => None,
                 // Elements take more room as rows, and halving cannot help a single row.
                 1 => stream.attempt_within(stream.device().step_bytes(), spread)?.unwrap_or(None),
                 _ => spread()?,

@@ -9,8 +9,10 @@ mod evaluation;
 mod serial;
 mod site;
 mod spark_calls;
+mod spread;
 mod trees;
+mod trip;
 mod wide;
 
 pub use site::{Evaluated, Site};
-pub use spark_calls::Trip;
+pub use trip::Trip;

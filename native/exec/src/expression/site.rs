@@ -7,8 +7,9 @@ use ferro_device::Stream;
 use ferro_plan::{DataType, Expr, Expressions, Op};
 
 use super::evaluation::{Kernels, Prefix};
-use super::spark_calls::{SparkCalls, Trip};
+use super::spark_calls::SparkCalls;
 use super::trees::narrowed;
+use super::trip::Trip;
 use crate::context::Context;
 use crate::contract::{Demand, RowTest, Source, TestKind, pick};
 use crate::error::{Error, Result};

@@ -1,6 +1,6 @@
 //! Heavy rows whose work is on the elements of arrays, as sorts, sets and lambdas are.
 //!
-//! An expression is taken apart around its *wide* functions. Each of those runs on the elements of all
+//! An expression is taken apart around its wide functions. Each of those runs on the elements of all
 //! rows at once, and gives a column, which the rest of the expression reads. That evaluates some
 //! arguments that Spark would skip. So if any row fails, all are left to be evaluated row by row.
 
@@ -9,15 +9,11 @@ use std::slice;
 use ferro_column::{Batch, Column, Indices};
 use ferro_compute::Items;
 use ferro_device::{Error, Stream};
-use ferro_plan::{DataType, Expr, Function, OnError, Op, Primitive, Scalar, SortKey};
+use ferro_plan::{DataType, Expr, Function, OnError, Op, Scalar, SortKey};
 
 use super::serial;
+use super::spread::{Spread, is_wide};
 use super::trees::{substitute, with_their_columns};
-
-pub fn is_wide(expr: &Expr) -> bool {
-    let hides_its_parts = matches!(expr.op, Op::Loop(_) | Op::Try);
-    Spread::of(expr).is_some() || (!hides_its_parts && expr.args.iter().any(is_wide))
-}
 
 /// Gives `None` if the rows are to be evaluated one by one.
 pub fn evaluate(
@@ -42,68 +38,6 @@ enum Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         Self::Error(error)
-    }
-}
-
-/// A wide function.
-enum Spread<'a> {
-    /// The loop of the plugin's `tabulate` or `tabulateIf`, whose index is the variable `index`.
-    Tabulate {
-        count: &'a Expr,
-        index: usize,
-        keep: Option<&'a Expr>,
-        item: &'a Expr,
-    },
-    SortedIndices {
-        array: &'a Expr,
-        element: DataType,
-        flags: &'a [Expr],
-    },
-    FirstEquals {
-        array: &'a Expr,
-        element: DataType,
-    },
-    Flatten {
-        arrays: &'a Expr,
-        element: DataType,
-    },
-    Join {
-        strings: &'a Expr,
-        separator: &'a Expr,
-    },
-}
-
-impl<'a> Spread<'a> {
-    fn of(expr: &'a Expr) -> Option<Self> {
-        let Op::Primitive { function, types, .. } = &expr.op else { return None };
-        Some(match (function, &types[..], &expr.args[..]) {
-            (Primitive::ListToArray, _, [list]) => return Self::of_loop(list),
-            (Primitive::SortedIndices, &[element], [array, flags @ ..]) => {
-                Self::SortedIndices { array, element, flags }
-            }
-            (Primitive::EqualIndices, &[element], [array, last])
-                if last.op == Op::Literal(Scalar::Int(0)) =>
-            {
-                Self::FirstEquals { array, element }
-            }
-            (Primitive::Flatten, &[element], [arrays]) => Self::Flatten { arrays, element },
-            (Primitive::Join, _, [strings, separator]) => Self::Join { strings, separator },
-            _ => return None,
-        })
-    }
-
-    fn of_loop(list: &'a Expr) -> Option<Self> {
-        let (&Op::Loop(index), [_, count, step]) = (&list.op, &list.args[..]) else { return None };
-        let (keep, append) = match (&step.op, &step.args[..]) {
-            (Op::Case, [keep, append, _]) => (Some(keep), append),
-            _ => (None, step),
-        };
-        match (&append.op, &append.args[..]) {
-            (Op::Primitive { function: Primitive::Append, .. }, [_, item]) => {
-                Some(Self::Tabulate { count, index, keep, item })
-            }
-            _ => None,
-        }
     }
 }
 
