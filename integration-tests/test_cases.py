@@ -21,6 +21,8 @@ SMOKE = {
     "join_outer_conditions",
     "unicode_case_substring",
     "window_interval_frames",
+    "draws",
+    "text_json_schemas",
     "version_differences",
     "version_differences_legacy",
 }

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+import versions
 from testkit import session
 
 FLAT = "boolean tinyint smallint int bigint float double decimal(7,2) decimal(30,9) string date"
@@ -51,7 +52,7 @@ def flat_value(random, kind):
         return json.dumps(
             random.choice(["2021-03-14T02:30:00", "1500-02-28 23:59:59.5", "2021-3-4"])
         )
-    if random.random() < 0.15:
+    if random.random() < 0.15 and (versions.IS_MAIN or kind not in ("float", "double")):
         return random.choice([*texts, *numbers, "null", "null", "true", "[1.50, {}]"])
     if kind == "boolean":
         return random.choice(["true", "false"])

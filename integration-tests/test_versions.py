@@ -28,7 +28,7 @@ def test_exchanges(check, aqe, join):
 
 def test_a_partitioned_table_is_written_and_pruned(check, aqe, tmp_path):
     rows = "SELECT id, id % 7 AS part FROM range(100)"
-    with session.configured(check.spark, outcome.STRICT):
+    with session.configured(check.spark, outcome.FERRO if IS_SPARK_3 else outcome.STRICT):
         check.spark.sql(rows).write.partitionBy("part").parquet(str(tmp_path / "t"))
     plan = check.in_ferro(
         f"SELECT id FROM parquet.`{tmp_path}/t` JOIN (SELECT id AS k FROM range(5)) ON part = k "
@@ -36,6 +36,10 @@ def test_a_partitioned_table_is_written_and_pruned(check, aqe, tmp_path):
         {**aqe, "spark.sql.optimizer.dynamicPartitionPruning.useStats": "false"},
     )
     assert plan.find("GpuSubqueryBroadcast")
+
+
+def test_every_type_is_read_in_ferro(check):
+    check.in_ferro("SELECT * FROM every_type")
 
 
 @pytest.mark.parametrize("wider", ["i BIGINT", "f DOUBLE", "d DECIMAL(12, 4)"])

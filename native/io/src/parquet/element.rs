@@ -80,6 +80,9 @@ impl Element {
         // Where the two annotations name different types, parquet-java believes the older.
         let annotation = match (converted, logical) {
             (Some(5), Some(decimal @ Annotation::Decimal { .. })) => decimal,
+            // The older cannot say that a time is on a wall clock.
+            (Some(9), Some(time @ Annotation::Timestamp { micros_per_unit: 1000, .. }))
+            | (Some(10), Some(time @ Annotation::Timestamp { micros_per_unit: 1, .. })) => time,
             (Some(converted), _) => converted_type(converted, precision, scale),
             (None, _) => logical.unwrap_or_default(),
         };

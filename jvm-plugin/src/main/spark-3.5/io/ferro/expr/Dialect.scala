@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.BloomFilterAggregate
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke
 import org.apache.spark.sql.catalyst.trees.TreeNode
-import org.apache.spark.sql.catalyst.util.FailFastMode
+import org.apache.spark.sql.catalyst.util.{CaseInsensitiveMap, FailFastMode, ParseMode}
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
 import org.apache.spark.sql.types.{BinaryType, DecimalType, StringType, TimestampType}
@@ -73,8 +73,9 @@ object Dialect extends SparkDialect {
 
   private def failsOnBadCsv(scan: FileSourceScanExec) =
     scan.relation.fileFormat.isInstanceOf[CSVFileFormat] && {
-      val options = SparkCsv(scan).options
-      options.parseMode == FailFastMode || !options.enforceSchema
+      val options = CaseInsensitiveMap(scan.relation.options)
+      options.get("mode").map(ParseMode.fromString).contains(FailFastMode) ||
+      options.get("enforceSchema").exists("false".equalsIgnoreCase)
     }
 
   private def reason(what: String) = s"$what is not supported on Spark 3.5"

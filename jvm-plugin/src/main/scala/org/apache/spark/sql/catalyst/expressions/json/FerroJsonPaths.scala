@@ -1,4 +1,5 @@
-package org.apache.spark.sql.catalyst.expressions.json
+package org.apache.spark.sql.catalyst.expressions
+package json
 
 /** Spark's own parser of JSON paths, which only one of these two packages can see. */
 object FerroJsonPaths {

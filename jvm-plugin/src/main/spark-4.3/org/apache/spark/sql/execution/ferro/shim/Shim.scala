@@ -2,10 +2,12 @@ package org.apache.spark.sql.execution.ferro.shim
 
 import scala.reflect.ClassTag
 
-import org.apache.spark.SparkEnv
+import org.apache.spark.{Partitioner, ShuffleDependency, SparkEnv}
 import org.apache.spark.api.python.{LocalPythonWorkerHandle, PythonWorkerHandle}
 import org.apache.spark.rdd.RDD
-import org.apache.spark.shuffle.ShuffleManager
+import org.apache.spark.serializer.Serializer
+import org.apache.spark.shuffle.{ShuffleManager, ShuffleWriteProcessor}
+import org.apache.spark.shuffle.checksum.RowBasedChecksum
 import org.apache.spark.sql.catalyst.plans.physical.{KeyedPartitioning, Partitioning}
 import org.apache.spark.sql.execution.SampleExec
 import org.apache.spark.sql.internal.SQLConf
@@ -22,6 +24,26 @@ object Shim extends Spark4Shim {
   def seed(sample: SampleExec): Long = sample.resolvedSeed
 
   private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.blockingShuffleManager
+
+  private[ferro] def dependency(
+      records: RDD[(Int, AnyRef)],
+      partitioner: Partitioner,
+      serializer: Serializer,
+      writer: ShuffleWriteProcessor,
+      checksums: Array[RowBasedChecksum],
+      conf: SQLConf): ShuffleDependency[Int, AnyRef, AnyRef] =
+    new ShuffleDependency[Int, AnyRef, AnyRef](
+      records,
+      partitioner,
+      serializer,
+      None,
+      None,
+      false,
+      writer,
+      checksums,
+      conf.shuffleChecksumMismatchFullRetryEnabled,
+      conf.shuffleChecksumMismatchQueryLevelRollbackEnabled
+    )
 
   /** What Spark knows of a Python worker's process. */
   private[execution] type WorkerHandle = PythonWorkerHandle

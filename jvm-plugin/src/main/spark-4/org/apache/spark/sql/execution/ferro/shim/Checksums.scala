@@ -19,15 +19,11 @@ private[ferro] object Checksums {
       partitioner: Partitioner,
       serializer: Serializer,
       writer: ShuffleWriteProcessor,
-      conf: SQLConf): ShuffleDependency[Int, AnyRef, AnyRef] =
-    new ShuffleDependency[Int, AnyRef, AnyRef](
-      records,
-      partitioner,
-      serializer,
-      shuffleWriterProcessor = writer,
-      rowBasedChecksums = Array.fill(if (areOn(conf)) partitioner.numPartitions else 0)(new Given),
-      checksumMismatchFullRetryEnabled = conf.shuffleChecksumMismatchFullRetryEnabled
-    )
+      conf: SQLConf): ShuffleDependency[Int, AnyRef, AnyRef] = {
+    val checksums =
+      Array.fill[RowBasedChecksum](if (areOn(conf)) partitioner.numPartitions else 0)(new Given)
+    Shim.dependency(records, partitioner, serializer, writer, checksums, conf)
+  }
 
   /** For a task whose status Spark's own writer makes, once it has taken all records. */
   def report(dependency: ShuffleDependency[_, _, _], checksum: Long): Unit =
