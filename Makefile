@@ -32,6 +32,8 @@ VENV := .tools/venv/.installed
 QUERIES := .tools/tpcds/queries
 SQL_INPUTS := .tools/sql-tests
 SUITE_JARS := .tools/spark-suites
+# The tests on an object store are skipped on a machine without micromamba.
+STORE := $(if $(shell command -v micromamba),.tools/object-store)
 PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 MVN := mvn --batch-mode --quiet --file jvm-plugin/pom.xml
 FUZZERS = $(wildcard native/io/fuzz/*.cpp integration-tests/strings/*.cpp)
@@ -74,7 +76,7 @@ test: lint test-native check-docs test-integration test-tpcds test-versions
 test-native: library
 	$(CARGO) test $(CARGO_FLAGS) --no-fail-fast
 
-test-integration: jar $(SQL_INPUTS)
+test-integration: jar $(SQL_INPUTS) $(STORE)
 	$(BIN)/pytest
 
 test-versions:
@@ -181,4 +183,13 @@ $(SUITE_JARS): integration-tests/spark_suites/pom.xml
 	  -Dspark.version=$(SPARK_VERSION) -DexcludeGroupIds=org.scala-lang -DoutputDirectory='$(CURDIR)/$@.draft/jars'
 	mkdir $@.draft/classes
 	cd $@.draft/classes && jar --extract --file ../jars/spark-sql*.jar && rm ../jars/spark-sql*.jar
+	mv $@.draft $@
+
+# An S3 server, and the jars by which Spark reaches it.
+.tools/object-store: integration-tests/object_store/pom.xml
+	rm -rf $@ $@.draft
+	micromamba create --quiet --yes --prefix '$(CURDIR)/$@.draft/server' --channel conda-forge seaweedfs
+	mvn --batch-mode --quiet --file $< org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
+	  -DincludeScope=runtime -DexcludeGroupIds=io.netty,org.slf4j,org.apache.httpcomponents,commons-codec \
+	  -DoutputDirectory='$(CURDIR)/$@.draft/jars'
 	mv $@.draft $@

@@ -128,7 +128,7 @@ def test_files_that_go_to_sparks_reader(check, save, tmp_path):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("a.csv.gz", {}),
+        ("a.csv.gz", {"lineSep": "~"}),
         ("a.csv", {"multiLine": True}),
         ("a.csv", {"encoding": "ISO-8859-1"}),
         ("a.csv", {"sep": "||"}),

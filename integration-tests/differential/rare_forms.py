@@ -36,6 +36,11 @@ _add("int", [], "length(format_string('%1$5s', {string}))")
 _add("string", [], "format_string('%-6s|%05d|%s', {string}, {int}, {boolean})")
 _add("string", [], "printf('%9.2f %f %s', {double}, {float}, {bigint})")
 _add("string", KINDS, "to_json(named_struct('a', {T}, 'b', array({T}), 'c', map('k', {T})))")
+_VARIANT = "try_parse_json(to_json(named_struct('a', array({T}))))"
+_add("string", KINDS, "to_json(parse_json(to_json(array({T}))))")
+_add("boolean", KINDS, f"is_variant_null(variant_get({_VARIANT}, '$.a[0]'))")
+for _kind in KINDS:
+    _add(_kind, KINDS, f"try_variant_get({_VARIANT}, '$.a[0]', '{_kind}')")
 _add("string", KINDS, "from_json(to_json(array({T})), 'array<string>')[0]")
 for _kind in ("boolean", "tinyint", "int", "bigint", "float", "double", "date", "timestamp"):
     _add(_kind, KINDS, f"from_json(to_json(named_struct('a', {{T}})), 'a {_kind}').a")

@@ -14,6 +14,7 @@
 #include "expr/text/casts.cuh"
 #include "expr/text/primitives.cuh"
 #include "expr/time/primitives.cuh"
+#include "expr/variant/primitives.cuh"
 
 namespace FERRO_NAMESPACE {
 

@@ -21,6 +21,15 @@ FERRO_INLINE void put_escaped(Writer& out, int32_t unit) {
   for (int shift = 12; shift >= 0; shift -= 4) out.put(text::hex_digit(unit >> shift & 15));
 }
 
+FERRO_NOINLINE void put_quoted(Writer& out, Bytes valid) {
+  out.put('"');
+  for (int64_t at = 0; at < valid.size; ++at) {
+    const uint8_t byte = valid.data[at];
+    byte < ' ' || byte == '"' || byte == '\\' ? put_escaped(out, byte) : out.put(byte);
+  }
+  out.put('"');
+}
+
 // The last string or name. Jackson fails on a surrogate that it must encode and cannot pair.
 FERRO_NOINLINE void put_string(Writer& out, Reader& in, Escapes escapes) {
   if (is_longer(in.text(), kLongestString)) in.fail();

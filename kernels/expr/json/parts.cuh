@@ -136,14 +136,7 @@ FERRO_PRIMITIVE(JsonText, Bytes value, bool knows_digits, TextHeap& heap) {
 }
 
 FERRO_PRIMITIVE(JsonQuote, Bytes valid, TextHeap& heap) {
-  return text::checked(text::build(heap, [&](text::Writer& out) {
-    out.put('"');
-    for (int64_t at = 0; at < valid.size; ++at) {
-      const uint8_t byte = valid.data[at];
-      byte < ' ' || byte == '"' || byte == '\\' ? json::put_escaped(out, byte) : out.put(byte);
-    }
-    out.put('"');
-  }));
+  return text::checked(text::build(heap, [&](text::Writer& out) { json::put_quoted(out, valid); }));
 }
 
 }  // namespace FERRO_NAMESPACE

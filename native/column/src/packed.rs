@@ -154,6 +154,11 @@ impl<'a> Packed<'a> {
         )
     }
 
+    /// A column's strings, end to end.
+    pub fn all_text(&self, column: usize) -> &'a [u8] {
+        self.text(&self.layout.columns[column], self.rows.clone())
+    }
+
     fn offset(&self, parts: &Parts, row: usize) -> usize {
         word(&self.data[parts.values.start..], row)
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ferro_column::Slice;
 use ferro_io::RemoteFiles;
+use ferro_plan::FileSplit;
 
 use crate::error::Result;
 use crate::stores::BlockRun;
@@ -33,6 +34,9 @@ pub trait Host {
         length: u64,
         reason: &str,
     ) -> Result<()>;
+
+    /// About so many more bytes of a compressed split, as whole lines. `None` at its end.
+    fn read_text(&self, slot: u32, split: &FileSplit, bytes: usize) -> Result<Option<Vec<u8>>>;
 
     /// Has Spark evaluate a call's packed rows. The results then come from [`Self::next`], and end
     /// early if a row fails.

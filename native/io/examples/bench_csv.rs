@@ -55,7 +55,7 @@ fn run(arguments: &Arguments) -> Outcome<()> {
     let path = &arguments.path;
     let bytes = fs::metadata(path).map_err(|error| format!("{path}: {error}"))?.len();
     let length = bytes.div_ceil(arguments.threads as u64).max(1);
-    let split = |start| FileSplit { path: path.clone(), start, length, partition_values: vec![] };
+    let split = |start| FileSplit { path: path.clone(), start, length, ..FileSplit::default() };
     let splits: Vec<_> = (0..bytes).step_by(length as usize).map(split).collect();
 
     let device = testing::benchmark_device();
@@ -87,7 +87,7 @@ fn read_split(device: &Arc<Device>, scan: &CsvScan, split: &FileSplit) -> Outcom
     let mut reader = ferro_io::reader(&stream, &scan, vec![split.clone()], None)?;
     while let Some(scanned) = reader.next(&mut AllRows)? {
         match scanned {
-            Scanned::Header(_) => {}
+            Scanned::Header(_) | Scanned::WantsText { .. } => {}
             Scanned::Rows { read, .. } => rows += read,
             Scanned::Records(parsed) if parsed.unsettled() == 0 => rows += parsed.finish()?.rows(),
             Scanned::Records(parsed) => {

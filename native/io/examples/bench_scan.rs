@@ -89,7 +89,7 @@ fn run(arguments: &Arguments) -> Outcome<()> {
     for file in &arguments.files {
         for start in (0..fs::metadata(file)?.len()).step_by(arguments.split_bytes as usize) {
             let (path, length) = (file.display().to_string(), arguments.split_bytes);
-            splits.push(FileSplit { path, start, length, partition_values: Vec::new() });
+            splits.push(FileSplit { path, start, length, ..FileSplit::default() });
         }
         for chunk in footer(file)?.row_groups().iter().flat_map(|group| group.columns()) {
             let name = chunk.column_descr().name();
@@ -145,7 +145,7 @@ fn read_all(
             while let Some(scanned) = reader.next(&mut AllRows)? {
                 match scanned {
                     Scanned::Rows { read, .. } => rows += read,
-                    Scanned::Header(_) | Scanned::Records(_) => {}
+                    Scanned::Header(_) | Scanned::Records(_) | Scanned::WantsText { .. } => {}
                     Scanned::ForSpark { reason, .. } => return Err(reason.into()),
                 }
             }
@@ -171,10 +171,11 @@ fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<FileScan> {
     }
     let wanted =
         leaves.iter().filter(|leaf| names.is_empty() || names.contains(&leaf.name().into()));
-    let columns = wanted.map(|leaf| Field { name: leaf.name().into(), data_type: sql_type(leaf) });
+    let columns = wanted.map(|leaf| Field::named(leaf.name(), sql_type(leaf)));
     let format = ScanFormat::Parquet(ParquetScan {
         columns: columns.collect(),
         nested: Vec::new(),
+        requires_ids: false,
         case_sensitive: true,
         corrected_calendar: true,
         widens: true,

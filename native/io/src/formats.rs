@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ferro_device::{Result, Stream};
 use ferro_plan::{FileField, FileScan, FileSplit, ScanFormat, SinkFormat};
 
-use crate::csv::CsvDecoder;
+use crate::csv;
 use crate::fetch::RemoteFiles;
+use crate::lines::{LineDecoder, LineEncoder, Lines, WholeLines};
 use crate::parquet::{ParquetDecoder, ParquetEncoder, Tuning};
 use crate::scan::{FileReader, Splits};
 use crate::sink::FileEncoder;
@@ -32,12 +33,17 @@ pub fn tuned_reader(
     let splits = Splits::new(stream, splits, &scan.partition_types, remote)?;
     Ok(match &scan.format {
         ScanFormat::Parquet(plan) => FileReader::new(splits, ParquetDecoder::new(plan, tuning)?),
-        ScanFormat::Csv(plan) => FileReader::new(splits, CsvDecoder::new(stream, plan)?),
+        ScanFormat::Csv(plan) => FileReader::new(splits, csv::decoder(stream, plan)?),
+        &ScanFormat::Lines(line_end) => FileReader::new(
+            splits,
+            LineDecoder::new(Lines { line_end, preamble: None }, WholeLines),
+        ),
     })
 }
 
 pub fn encoder(format: SinkFormat, columns: Vec<FileField>) -> Box<dyn FileEncoder> {
     match format {
         SinkFormat::Parquet(format) => Box::new(ParquetEncoder { format, columns }),
+        SinkFormat::Lines => Box::new(LineEncoder),
     }
 }

@@ -8,6 +8,7 @@ mod codec;
 mod csv;
 mod fetch;
 mod formats;
+mod lines;
 mod parquet;
 mod refusal;
 mod scan;

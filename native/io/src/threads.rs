@@ -15,7 +15,7 @@ use parking_lot::{Condvar, Mutex};
 pub static WORKERS: Threads =
     Threads::new("ferro-worker", || thread::available_parallelism().map_or(1, NonZero::get));
 /// These only wait, for stores that are slow to answer.
-pub static FETCHERS: Threads = Threads::new("ferro-fetcher", || 32);
+pub static FETCHERS: Threads = Threads::new("ferro-fetcher", || 64);
 
 /// How often a waiting task looks whether it was cancelled.
 const POLL: Duration = Duration::from_millis(50);
@@ -28,7 +28,7 @@ pub struct Threads {
     queued: Condvar,
 }
 
-/// The result of a job. Dropping it cancels the job, unless that has begun.
+/// The result of a job. Dropping it and its clones cancels the job, unless that has begun.
 pub struct Pending<T>(Arc<Job<T>>);
 
 struct Job<T> {
@@ -39,7 +39,7 @@ struct Job<T> {
 enum State<T> {
     Queued(Box<dyn FnOnce() -> T + Send>),
     Running,
-    Done(thread::Result<T>),
+    Done(thread::Result<Option<T>>),
 }
 
 trait Run: Send + Sync {
@@ -91,29 +91,44 @@ impl<T: Send> Pending<T> {
 
     /// For a task, which gives up if it is cancelled.
     pub fn wait(self, stream: &Stream) -> Result<T> {
-        self.wait_unless(stream.cancellation()).ok_or(Error::Cancelled)
+        self.finish(stream.cancellation(), Option::take).flatten().ok_or(Error::Cancelled)
     }
 
-    /// For another of the task's jobs. That may be running on the task's own thread, and so has to
-    /// give up too.
-    pub fn wait_unless(self, killed: Option<&Cancellation>) -> Option<T> {
+    /// Lets one of the clones take its share of the result. It may be waiting on the task's own
+    /// thread, and so has to give up too.
+    pub fn share<R>(
+        &self,
+        killed: Option<&Cancellation>,
+        take: impl FnOnce(&mut T) -> R,
+    ) -> Option<R> {
+        self.finish(killed, |result| take(result.as_mut().expect("clones only take shares")))
+    }
+
+    /// Does the job on this thread if no other has begun it. A job's panic continues here.
+    fn finish<R>(
+        &self,
+        killed: Option<&Cancellation>,
+        take: impl FnOnce(&mut Option<T>) -> R,
+    ) -> Option<R> {
         while !killed.is_some_and(Cancellation::is_cancelled) {
-            if let Some(result) = self.poll() {
-                return Some(result);
+            self.0.run();
+            let mut state = self.0.state.lock();
+            self.0.done.wait_while_for(&mut state, |state| matches!(state, State::Running), POLL);
+            match &mut *state {
+                State::Done(Ok(result)) => return Some(take(result)),
+                State::Done(Err(cause)) => {
+                    panic::resume_unwind(mem::replace(cause, Box::new("a job panicked")))
+                }
+                State::Queued(_) | State::Running => {}
             }
         }
         None
     }
+}
 
-    /// Does the job on this thread if no other has begun it. A job's panic continues here.
-    fn poll(&self) -> Option<T> {
-        self.0.run();
-        let mut state = self.0.state.lock();
-        self.0.done.wait_while_for(&mut state, |state| matches!(state, State::Running), POLL);
-        match mem::replace(&mut *state, State::Running) {
-            State::Done(result) => Some(result.unwrap_or_else(|cause| panic::resume_unwind(cause))),
-            _ => None,
-        }
+impl<T> Clone for Pending<T> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
     }
 }
 
@@ -124,8 +139,8 @@ impl<T: Send> Run for Job<T> {
             State::Queued(work) => {
                 drop(state);
                 let result = panic::catch_unwind(AssertUnwindSafe(work));
-                *self.state.lock() = State::Done(result);
-                self.done.notify_one();
+                *self.state.lock() = State::Done(result.map(Some));
+                self.done.notify_all();
             }
             other => *state = other,
         }
@@ -147,7 +162,7 @@ mod tests {
         let fetch = FETCHERS.spawn(move || began.send(()).map(|()| stalled.recv()));
         has_begun.recv().unwrap();
         let flag = killed.clone();
-        let job = thread::spawn(move || fetch.wait_unless(Some(&flag)));
+        let job = thread::spawn(move || fetch.share(Some(&flag), |_| ()));
         killed.cancel();
         assert!(job.join().unwrap().is_none());
     }

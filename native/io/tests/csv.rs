@@ -7,7 +7,7 @@ use ferro_device::{Device, Options, Stream, testing};
 use ferro_io::{AllRows, OddRecords, Scanned};
 use ferro_plan::Scalar::{self, Bytes, Float, Int, Null};
 use ferro_plan::{
-    CsvColumn, CsvContent, CsvFormat, CsvLineEnd, CsvScan, DataType, FileScan, FileSplit,
+    CsvColumn, CsvContent, CsvFormat, CsvScan, DataType, FileScan, FileSplit, LineEnding,
     ScanFormat,
 };
 
@@ -74,6 +74,7 @@ fn read(stream: &Stream, format: CsvFormat, splits: Vec<FileSplit>) -> Vec<Vec<S
                 settle(stream, &mut *rows);
                 all.extend(rows.finish().unwrap().to_rows(stream).unwrap());
             }
+            Scanned::WantsText { .. } => panic!("no file is compressed"),
             Scanned::ForSpark { reason, .. } => panic!("{reason}"),
         }
     }
@@ -87,10 +88,10 @@ fn any_splits_give_each_line_once_and_in_order() {
     let (stream, folder) = (device.unwrap().stream().unwrap(), tempfile::tempdir().unwrap());
     let path = folder.path().join("lines.csv");
     let line_ends = [
-        (CsvLineEnd::Any, "\n"),
-        (CsvLineEnd::Any, "\r\n"),
-        (CsvLineEnd::CrLf, "\r\n"),
-        (CsvLineEnd::Byte(b'~'), "~"),
+        (LineEnding::Any, "\n"),
+        (LineEnding::Any, "\r\n"),
+        (LineEnding::CrLf, "\r\n"),
+        (LineEnding::Byte(b'~'), "~"),
     ];
     for (seed, (line_end, end)) in (0..).zip(line_ends) {
         for (count, length) in [(12, 1), (100, 97), (6000, 1 << 20)] {
@@ -106,6 +107,7 @@ fn any_splits_give_each_line_once_and_in_order() {
                 start,
                 length,
                 partition_values: vec![PARTITION],
+                is_compressed: false,
             };
             let splits = (0..text.len() as u64).step_by(length as usize).map(split).collect();
             let format = CsvFormat { has_header: true, line_end, ..CsvFormat::default() };

@@ -144,6 +144,24 @@ impl Host for JavaHost {
         })
     }
 
+    fn read_text(
+        &self,
+        slot: u32,
+        split: &ferro_plan::FileSplit,
+        bytes: usize,
+    ) -> Result<Option<Vec<u8>>> {
+        self.call(|env| {
+            let uri = env.new_string(&split.path)?;
+            let (start, length) =
+                (JValue::Long(split.start as i64), JValue::Long(split.length as i64));
+            let arguments = [int(slot), (&uri).into(), start, length, int(bytes as u32)];
+            let text = env
+                .call_method(&self.object, "readText", "(ILjava/lang/String;JJI)[B", &arguments)?
+                .l()?;
+            (!text.is_null()).then(|| env.convert_byte_array(JByteArray::from(text))).transpose()
+        })
+    }
+
     fn evaluate(&self, slot: u32, rows: &[u8]) -> Result<()> {
         if i32::try_from(rows.len()).is_err() {
             let size = rows.len();

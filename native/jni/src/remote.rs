@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use ferro_exec::{Bytes, RemoteFiles};
-use jni::objects::{GlobalRef, JObject, JString, JValue};
+use jni::objects::{GlobalRef, JObject, JString};
 use jni::{JNIEnv, JavaVM};
 
 pub struct JavaFiles(Object);
@@ -86,26 +86,22 @@ impl Bytes for JavaFile {
         self.identity.as_deref()
     }
 
-    fn read_exact_at(&self, to: &mut [u8], offset: u64) -> io::Result<()> {
+    fn read(&self, parts: &mut [(u64, &mut [u8])]) -> io::Result<()> {
         self.file.call(|env| {
-            // SAFETY: `to` outlives the call, after which Java does not use the buffer.
-            let buffer = unsafe { env.new_direct_byte_buffer(to.as_mut_ptr(), to.len())? };
-            let arguments = [JValue::Long(offset as i64), (&buffer).into()];
-            env.call_method(
-                &self.file.reference,
-                "readFully",
-                "(JLjava/nio/ByteBuffer;)V",
-                &arguments,
-            )
-            .map(drop)
+            let count = parts.len() as i32;
+            let offsets: Vec<_> = parts.iter().map(|(offset, _)| *offset as i64).collect();
+            let positions = env.new_long_array(count)?;
+            env.set_long_array_region(&positions, 0, &offsets)?;
+            let targets = env.new_object_array(count, "java/nio/ByteBuffer", JObject::null())?;
+            for (at, (_, to)) in (0..).zip(parts) {
+                // SAFETY: `to` outlives the call, after which Java does not use the buffer.
+                let buffer = unsafe { env.new_direct_byte_buffer(to.as_mut_ptr(), to.len())? };
+                env.set_object_array_element(&targets, at, &buffer)?;
+                env.delete_local_ref(buffer)?;
+            }
+            let arguments = [(&positions).into(), (&targets).into()];
+            env.call_method(&self.file.reference, "read", "([J[Ljava/nio/ByteBuffer;)V", &arguments)
+                .map(drop)
         })
-    }
-}
-
-impl Drop for JavaFile {
-    fn drop(&mut self) {
-        let _ = self
-            .file
-            .call(|env| env.call_method(&self.file.reference, "close", "()V", &[]).map(drop));
     }
 }

@@ -61,7 +61,7 @@ pub struct TimeFormat {
 #[serde(deny_unknown_fields)]
 pub struct CsvFormat {
     pub has_header: bool,
-    pub line_end: CsvLineEnd,
+    pub line_end: LineEnding,
     pub separator: u8,
     pub quote: Option<u8>,
     pub escape: Option<u8>,
@@ -90,7 +90,7 @@ impl Default for CsvFormat {
     fn default() -> Self {
         Self {
             has_header: false,
-            line_end: CsvLineEnd::Any,
+            line_end: LineEnding::Any,
             separator: b',',
             quote: Some(b'"'),
             escape: Some(b'\\'),
@@ -113,11 +113,21 @@ impl Default for CsvFormat {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum CsvLineEnd {
+pub enum LineEnding {
     /// CR, LF, or both.
     Any,
     CrLf,
     Byte(u8),
+}
+
+impl LineEnding {
+    pub fn bytes(self) -> Vec<u8> {
+        match self {
+            Self::Any => vec![b'\n'],
+            Self::CrLf => vec![b'\r', b'\n'],
+            Self::Byte(byte) => vec![byte],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -9,6 +9,8 @@ use crate::DataType;
 pub struct FileField {
     /// Empty for the elements of an array, and for the keys and values of a map.
     pub name: String,
+    /// If there is one, a reader goes by it and not by the name.
+    pub id: Option<i32>,
     pub nullable: bool,
     pub file_type: FileType,
 }

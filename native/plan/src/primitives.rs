@@ -209,6 +209,21 @@ primitives! {
     JsonText(value: Bytes, knows_digits: Exact) -> Bytes, Full, Allocates, Leaves;
     JsonQuote(valid: Bytes) -> Bytes, Full, Allocates, Fails;
 
+    // Variants. `kernels/expr/variant/primitives.cuh` says what a place is.
+    VariantParse(text: Bytes) -> Bytes, Full, Allocates, Leaves;
+    VariantKind(whole: Bytes, place: Exact) -> Exact, Full, Leaves, Glances;
+    /// These two give a place, or null if there is no such part.
+    VariantField(whole: Bytes, place: Exact, name: Bytes) -> Exact, Full, GivesNull, Leaves, Glances;
+    VariantItem(whole: Bytes, place: Exact, index: Exact, of_object: Exact) -> Exact, Full, GivesNull, Leaves, Glances;
+    VariantCount(whole: Bytes, place: Exact) -> Exact, Full, Glances;
+    VariantName(whole: Bytes, place: Exact, index: Exact) -> Bytes, Full, Leaves, Glances;
+    VariantInteger(whole: Bytes, place: Exact) -> Exact, Full, Glances;
+    VariantReal(whole: Bytes, place: Exact) -> Float, Full, Glances;
+    VariantBytes(whole: Bytes, place: Exact) -> Bytes, Full, Glances;
+    /// A part as a variant of its own.
+    VariantCopy(whole: Bytes, place: Exact) -> Bytes, Full, Allocates, Leaves;
+    VariantJson(whole: Bytes, place: Exact, knows_digits: Exact) -> Bytes, Full, Allocates, Leaves;
+
     // Structs, arrays and maps. They are few, since the plugin composes Spark's from these and loops.
     Size(array: Bytes) -> Exact, Full, Glances;
     /// Null outside the array.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{CsvScan, DataType, FileType, Scalar};
+use crate::{CsvScan, DataType, FileType, LineEnding, Scalar};
 
 /// Gives the format's columns, then one for each of `partition_types`. The slot's parameters are the
 /// task's list of [`FileSplit`]s.
@@ -22,6 +22,8 @@ pub struct FileScan {
 pub enum ScanFormat {
     Parquet(ParquetScan),
     Csv(Box<CsvScan>),
+    /// One binary column, with the lines that Hadoop gives a split. Empty ones may be left out.
+    Lines(LineEnding),
 }
 
 impl FileScan {
@@ -29,6 +31,7 @@ impl FileScan {
         let stored: Vec<_> = match &self.format {
             ScanFormat::Parquet(scan) => scan.columns.iter().map(|it| it.data_type).collect(),
             ScanFormat::Csv(scan) => scan.columns.iter().map(|it| it.data_type).collect(),
+            ScanFormat::Lines(_) => vec![DataType::Binary],
         };
         [&stored[..], &self.partition_types].concat()
     }
@@ -41,6 +44,8 @@ pub struct ParquetScan {
     pub columns: Vec<Field>,
     pub nested: Vec<NestedColumn>,
     pub case_sensitive: bool,
+    /// Whether a file without any field id is an error.
+    pub requires_ids: bool,
     /// Whether dates and timestamps need no rebasing in files that do not name a Spark version.
     pub corrected_calendar: bool,
     /// Whether a column may be read as a wider type than the file's, which Spark 3.5 refuses.
@@ -61,7 +66,26 @@ pub struct ParquetScan {
 #[serde(deny_unknown_fields)]
 pub struct Field {
     pub name: String,
+    /// If there is one, the name does not count.
+    pub id: Option<i32>,
     pub data_type: DataType,
+    pub fill: Fill,
+}
+
+impl Field {
+    pub fn named(name: &str, data_type: DataType) -> Self {
+        Self { name: name.into(), id: None, data_type, fill: Fill::Null }
+    }
+}
+
+/// What a column holds where a file lacks it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fill {
+    Null,
+    Default(Scalar),
+    /// Each row's place in its file. No file may have this column.
+    RowIndex,
 }
 
 /// The type within one of a scan's `columns` that is a struct, an array or a map.
@@ -73,7 +97,7 @@ pub struct NestedColumn {
 }
 
 /// A range of a file. Its format says which rows belong to it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FileSplit {
     /// A local path, or the URI of a file that only Hadoop can open.
@@ -81,6 +105,9 @@ pub struct FileSplit {
     pub start: u64,
     pub length: u64,
     pub partition_values: Vec<Scalar>,
+    /// Whether it is of a compressed file of lines, whose text Hadoop supplies.
+    #[serde(default)]
+    pub is_compressed: bool,
 }
 
 /// A test on the scan's `columns`. Values have the column's type and are not null.

@@ -9,6 +9,9 @@ use serde::Deserialize;
 pub enum SinkFormat {
     /// With the parts that `native/io/src/parquet/write/parts.rs` describes.
     Parquet(ParquetFormat),
+    /// The one column has each row's line, with its end. A part is a count of rows in 8 bytes, and
+    /// their lines.
+    Lines,
 }
 
 /// The sizes are targets, before compression.

@@ -22,7 +22,7 @@ pub fn open(context: &Rc<Context>, plan: FileScan) -> Source {
 
 struct Scan {
     plan: FileScan,
-    /// Made on the first pull, since it starts reading at once. With the bytes that have been counted.
+    /// Made on the first pull. With the bytes that have been counted.
     reader: Option<(FileReader, u64)>,
     from_spark: Option<Reader>,
     /// The next record is an error, which waits because a limit above may never ask for it.
@@ -46,7 +46,7 @@ impl Operator for Scan {
                     Some(rows) => return Ok(Some(self.sieve.apply(stream, &rows)?)),
                 }
             }
-            let Some(scanned) = self.read(context)? else { return Ok(None) };
+            let Some(scanned) = self.read(context, demand)? else { return Ok(None) };
             match scanned {
                 Scanned::Rows { kept, read } => {
                     context.metrics.count(|totals| totals.input_rows += read);
@@ -59,6 +59,10 @@ impl Operator for Scan {
                     let rows = records.finish()?;
                     context.metrics.count(|totals| totals.input_rows += rows.rows());
                     return Ok(Some(self.sieve.apply(stream, &rows)?));
+                }
+                Scanned::WantsText { split, bytes } => {
+                    let text = host.read_text(slot, &split, bytes)?;
+                    self.reader.as_mut().expect("the reader has asked").0.supply(text)?;
                 }
                 Scanned::ForSpark { split, start, length, reason } => {
                     host.read_with_spark(slot, split, start, length, &reason)?;
@@ -80,7 +84,7 @@ impl Operator for Scan {
 }
 
 impl Scan {
-    fn read(&mut self, context: &Context) -> Result<Option<Scanned>> {
+    fn read(&mut self, context: &Context, demand: Demand) -> Result<Option<Scanned>> {
         let (reader, counted) = match &mut self.reader {
             Some(reader) => reader,
             unopened => {
@@ -89,7 +93,7 @@ impl Scan {
                 unopened.insert((ferro_io::reader(&context.stream, &self.plan, splits, remote)?, 0))
             }
         };
-        let scanned = reader.next(&mut self.sieve)?;
+        let scanned = reader.next_of(demand.rows(), &mut self.sieve)?;
         let before = std::mem::replace(counted, reader.bytes_read());
         context.metrics.count(|totals| totals.file_bytes += (*counted - before) as usize);
         Ok(scanned)

@@ -100,6 +100,10 @@ impl Host for Slots {
         panic!("{reason}")
     }
 
+    fn read_text(&self, _: u32, _: &ferro_plan::FileSplit, _: usize) -> Result<Option<Vec<u8>>> {
+        unreachable!("these tests read no compressed files")
+    }
+
     /// The slot already holds the results.
     fn evaluate(&self, _: u32, _: &[u8]) -> Result<()> {
         Ok(())

@@ -7,8 +7,10 @@ use ferro_device::abi::{Bytes, ColumnOut, Storage};
 use ferro_device::{Buffer, Error, Result, Stream};
 use ferro_plan::{CsvColumn, CsvContent, CsvFormat, CsvMode, CsvScan, DataType, TimeFormat};
 
-use super::kernels::{Dialect, FieldType, OnMalformed, ParseLines, Tally, TimeSyntax, WantedField};
-use super::text::{Text, view};
+use crate::lines::kernels::{
+    Dialect, FieldType, OnMalformed, ParseLines, Tally, TimeSyntax, WantedField,
+};
+use crate::lines::{Text, view};
 
 const NO_BYTES: Bytes = Bytes { data: null(), size: 0 };
 const NO_COLUMN: ColumnOut =

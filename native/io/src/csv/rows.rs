@@ -4,9 +4,9 @@ use ferro_column::{Batch, Column};
 use ferro_device::{Error, Result};
 use ferro_plan::{DataType, Scalar};
 
-use super::kernels::PlaceRows;
 use super::parser::Parsed;
-use super::text::Text;
+use crate::lines::Text;
+use crate::lines::kernels::PlaceRows;
 use crate::scan::{OddRecords, Splits};
 
 pub struct CsvRows {

@@ -15,5 +15,6 @@ pub trait Bytes: Send + Sync {
     /// is one. Nothing about a file may be cached without it.
     fn identity(&self) -> Option<&str>;
 
-    fn read_exact_at(&self, to: &mut [u8], offset: u64) -> io::Result<()>;
+    /// Fills each buffer from its offset, as one request. They are in order, and do not overlap.
+    fn read(&self, parts: &mut [(u64, &mut [u8])]) -> io::Result<()>;
 }

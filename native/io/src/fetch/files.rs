@@ -1,17 +1,18 @@
 //! One task's files, and when and on which thread their ranges are read.
 
-use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{io, mem};
 
-use ferro_device::Device;
+use ferro_device::{Cancellation, Device};
 
 use super::bytes::{Bytes, RemoteFiles};
 use super::local::LocalFile;
+use super::requests;
 use super::staged::Staged;
-use crate::threads::{self, Pending};
+use crate::threads::{FETCHERS, Pending};
 
 #[derive(Clone)]
 pub struct Files {
@@ -32,8 +33,12 @@ impl Files {
         Self { device: Arc::clone(device), remote, bytes_read: Arc::default() }
     }
 
+    pub fn is_remote(&self, path: &str) -> bool {
+        self.remote.is_some() && !path.starts_with('/')
+    }
+
     pub fn open(&self, path: &str) -> io::Result<OpenFile> {
-        let remote = self.remote.as_ref().filter(|_| !path.starts_with('/'));
+        let remote = self.remote.as_ref().filter(|_| self.is_remote(path));
         let bytes = match remote {
             Some(remote) => remote.open(path)?,
             None => Box::new(LocalFile::open(Path::new(path))?),
@@ -60,23 +65,69 @@ impl OpenFile {
         self.bytes.identity()
     }
 
-    /// Begins to get a range. A store's answer is waited for, on a thread that needs no core. Reading
-    /// a local file is a copy, and is left to the thread that goes on to use the bytes.
-    pub fn fetch(self: &Arc<Self>, range: Range<u64>) -> Pending<io::Result<Staged>> {
-        let file = Arc::clone(self);
-        let read = move || file.read(range);
-        if self.is_remote { threads::FETCHERS.spawn(read) } else { Pending::deferred(read) }
+    pub fn is_remote(&self) -> bool {
+        self.is_remote
+    }
+
+    /// Begins to get some ranges. A store's answers are waited for, on threads that need no core.
+    /// Reading a local file is a copy, and is left to the thread that goes on to use the bytes.
+    pub fn fetch(self: &Arc<Self>, ranges: &[Option<Range<u64>>]) -> Vec<Option<Fetch>> {
+        let requests = match self.is_remote {
+            true => requests::plan(ranges),
+            false => {
+                (0..ranges.len()).filter(|&at| ranges[at].is_some()).map(|at| vec![at]).collect()
+            }
+        };
+        let mut fetches: Vec<_> = ranges.iter().map(|_| None).collect();
+        for members in requests {
+            let own: Vec<_> = members.iter().filter_map(|&at| ranges[at].clone()).collect();
+            let file = Arc::clone(self);
+            let read = move || file.read_together(&own);
+            let request =
+                if self.is_remote { FETCHERS.spawn(read) } else { Pending::deferred(read) };
+            for (place, at) in members.into_iter().enumerate() {
+                fetches[at] = Some(Fetch { request: request.clone(), place });
+            }
+        }
+        fetches
     }
 
     /// Gets a range now.
     pub fn read(&self, range: Range<u64>) -> io::Result<Staged> {
-        let mut bytes = Staged::new(self.device(), (range.end - range.start) as usize);
-        self.read_exact_at(&mut bytes, range.start)?;
-        Ok(bytes)
+        Ok(self.read_together(&[range])?.remove(0))
     }
 
     pub fn read_exact_at(&self, to: &mut [u8], offset: u64) -> io::Result<()> {
-        self.files.bytes_read.fetch_add(to.len() as u64, Relaxed);
-        self.bytes.read_exact_at(to, offset)
+        self.request(&mut [(offset, to)])
+    }
+
+    fn read_together(&self, ranges: &[Range<u64>]) -> io::Result<Vec<Staged>> {
+        let room =
+            |range: &Range<u64>| Staged::new(self.device(), (range.end - range.start) as usize);
+        let mut buffers: Vec<_> = ranges.iter().map(room).collect();
+        let parts = ranges.iter().zip(&mut buffers).map(|(range, to)| (range.start, &mut **to));
+        self.request(&mut parts.collect::<Vec<_>>())?;
+        Ok(buffers)
+    }
+
+    fn request(&self, parts: &mut [(u64, &mut [u8])]) -> io::Result<()> {
+        self.files.bytes_read.fetch_add(parts.iter().map(|(_, to)| to.len() as u64).sum(), Relaxed);
+        self.bytes.read(parts)
+    }
+}
+
+/// A range that is on its way, perhaps with others.
+pub struct Fetch {
+    request: Pending<io::Result<Vec<Staged>>>,
+    place: usize,
+}
+
+impl Fetch {
+    pub fn wait(self, killed: Option<&Cancellation>) -> io::Result<Staged> {
+        let own = |answer: &mut io::Result<Vec<Staged>>| match answer {
+            Ok(all) => Ok(mem::replace(&mut all[self.place], Staged::Pageable(Vec::new()))),
+            Err(error) => Err(io::Error::new(error.kind(), error.to_string())),
+        };
+        self.request.share(killed, own).unwrap_or_else(|| Err(io::ErrorKind::Interrupted.into()))
     }
 }

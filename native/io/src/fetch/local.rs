@@ -78,9 +78,11 @@ impl Bytes for LocalFile {
         self.identity.as_deref()
     }
 
-    fn read_exact_at(&self, to: &mut [u8], offset: u64) -> io::Result<()> {
-        self.file.read_exact_at(to, offset)?;
-        self.checksums.as_ref().map_or(Ok(()), |checksums| self.verify(checksums, to, offset))
+    fn read(&self, parts: &mut [(u64, &mut [u8])]) -> io::Result<()> {
+        parts.iter_mut().try_for_each(|(offset, to)| {
+            self.file.read_exact_at(to, *offset)?;
+            self.checksums.as_ref().map_or(Ok(()), |checksums| self.verify(checksums, to, *offset))
+        })
     }
 }
 

@@ -3,8 +3,9 @@
 mod bytes;
 mod files;
 mod local;
+mod requests;
 mod staged;
 
 pub use bytes::{Bytes, RemoteFiles};
-pub use files::{Files, OpenFile};
+pub use files::{Fetch, Files, OpenFile};
 pub use staged::Staged;

@@ -46,18 +46,22 @@ impl Decoder for ParquetDecoder {
         let partition_bytes: usize = splits.partition_types.iter().map(|of| of.width() + 1).sum();
         let with_partitions =
             |size: Size| Size { decoded: size.decoded + size.rows * partition_bytes, ..size };
-        let joins = |taken: Size, next: &Reading<Parquet>| {
+        let joins = |taken: Size, filled: &[usize], next: &Reading<Parquet>| {
             let joined = taken + with_partitions(next.size);
             taken.rows == 0
-                || (taken.stored < device.transfer_bytes()
+                || (next.plan.filled == filled
+                    && taken.stored < device.transfer_bytes()
                     && joined.rows <= device.batch_rows()
                     && joined.decoded <= device.batch_bytes())
         };
 
         let (mut groups, mut taken, mut reservations) = (Vec::new(), Size::default(), Vec::new());
+        let mut filled = Vec::new();
         while groups.len() < MAX_JOINED
-            && let Some(reading) = ahead.next_if(|next| joins(taken, next))?
+            && let Some(reading) = ahead.next_if(|next| joins(taken, &filled, next))?
         {
+            filled.clone_from(&reading.plan.filled);
+            let first_in_file = reading.plan.first_row(reading.number);
             let (position, size, first_row) = (reading.position, reading.size, taken.rows);
             let trees = Arc::clone(&reading.plan.trees);
             reservations.push(stream.reserve(2 * size.stored)?);
@@ -66,7 +70,13 @@ impl Decoder for ParquetDecoder {
                     taken = taken + with_partitions(size);
                     taken.decoded +=
                         chunks.iter().flatten().map(|c| c.contents.growth).sum::<usize>();
-                    groups.push(Group { position, rows: first_row..taken.rows, chunks, trees });
+                    groups.push(Group {
+                        position,
+                        rows: first_row..taken.rows,
+                        first_in_file,
+                        chunks,
+                        trees,
+                    });
                 }
                 Err(refusal) => ahead.hand_over(position, &refusal),
             }

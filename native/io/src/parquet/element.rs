@@ -50,6 +50,7 @@ pub enum Repetition {
 
 pub struct Element {
     pub name: String,
+    pub id: Option<i32>,
     /// `None` for a group.
     pub physical: Option<Physical>,
     pub annotation: Annotation,
@@ -60,7 +61,7 @@ pub struct Element {
 impl Element {
     pub fn parse(value: Value) -> Readable<Self> {
         let (mut name, mut kind, mut repetition, mut converted, mut logical) = Default::default();
-        let (mut length, mut children, mut scale, mut precision) = (0, 0, 0, 0);
+        let (mut length, mut children, mut scale, mut precision, mut field_id) = (0, 0, 0, 0, None);
         value.fields(|id, value| {
             match id {
                 1 => kind = Some(value.size()?),
@@ -71,6 +72,7 @@ impl Element {
                 6 => converted = Some(value.size()?),
                 7 => scale = value.integer()?,
                 8 => precision = value.integer()?,
+                9 => field_id = Some(value.integer()?),
                 10 => logical = Some(logical_type(value)?),
                 _ => value.skip()?,
             }
@@ -88,6 +90,7 @@ impl Element {
         };
         Ok(Self {
             name: required(name)?,
+            id: field_id,
             physical: kind.map(|kind| physical_type(kind, length)).transpose()?,
             annotation,
             repetition: match repetition {

@@ -9,6 +9,8 @@ use crate::refusal::{Readable, Refusal, damaged_unless, unsupported};
 const MAX_FOOTER_BYTES: u64 = 32 << 20;
 /// The footer's size and the magic number.
 const TAIL_BYTES: u64 = 8;
+/// So much of a file's end holds most footers, and takes a store no longer to send than the tail.
+const REMOTE_GUESS_BYTES: u64 = 64 << 10;
 
 const TYPE_ORDER: i64 = 1;
 const IEEE_754_TOTAL_ORDER: i64 = 2;
@@ -29,6 +31,8 @@ pub struct Footer {
 
 pub struct RowGroup {
     pub rows: usize,
+    /// How many rows the file has before these.
+    pub first_row: usize,
     /// The split that holds this offset reads the row group.
     pub midpoint: u64,
     /// One for each leaf.
@@ -59,8 +63,11 @@ impl Footer {
     pub fn read(file: &OpenFile) -> Readable<Self> {
         let file_bytes = file.size();
         damaged_unless(file_bytes >= 4 + TAIL_BYTES, "it is too short for a Parquet file")?;
-        let mut tail = [[0; 4]; 2];
-        file.read_exact_at(tail.as_flattened_mut(), file_bytes - TAIL_BYTES)?;
+        let guess = if file.is_remote() { REMOTE_GUESS_BYTES.min(file_bytes) } else { TAIL_BYTES };
+        let mut end = vec![0; guess as usize];
+        file.read_exact_at(&mut end, file_bytes - guess)?;
+        let (known, tail) = end.split_at((guess - TAIL_BYTES) as usize);
+        let (tail, _) = tail.as_chunks::<4>();
         if &tail[1] == b"PARE" {
             return unsupported("it is encrypted");
         }
@@ -70,8 +77,12 @@ impl Footer {
         if size > MAX_FOOTER_BYTES {
             return unsupported(format!("its footer is over {} MiB", MAX_FOOTER_BYTES >> 20));
         }
-        let mut bytes = vec![0; size as usize];
+        if let Some(start) = known.len().checked_sub(size as usize) {
+            return Self::parse(&known[start..]);
+        }
+        let mut bytes = vec![0; size as usize - known.len()];
         file.read_exact_at(&mut bytes, file_bytes - TAIL_BYTES - size)?;
+        bytes.extend(known);
         Self::parse(&bytes)
     }
 
@@ -87,7 +98,9 @@ impl Footer {
             match id {
                 2 => Schema::parse(value).map(|schema| footer.schema = schema),
                 4 => value.items(|item| {
-                    footer.row_groups.push(RowGroup::parse(item, &footer.schema.leaves)?);
+                    let before =
+                        footer.row_groups.last().map_or(0, |last| last.first_row + last.rows);
+                    footer.row_groups.push(RowGroup::parse(item, &footer.schema.leaves, before)?);
                     Ok(())
                 }),
                 5 => value.items(|item| footer.parse_property(item)),
@@ -126,7 +139,7 @@ impl Footer {
 }
 
 impl RowGroup {
-    fn parse(value: Value, leaves: &[Leaf]) -> Readable<Self> {
+    fn parse(value: Value, leaves: &[Leaf], first_row: usize) -> Readable<Self> {
         const MISMATCH: &str = "a row group does not match its schema";
         let mut chunks: Vec<ChunkInfo> = Vec::new();
         let (mut rows, mut stored_bytes) = (None, None);
@@ -143,7 +156,7 @@ impl RowGroup {
         let sizes = chunks.iter().map(|chunk| chunk.stored_bytes as u64);
         let stored_bytes = stored_bytes.unwrap_or_else(|| sizes.fold(0, u64::saturating_add));
         let midpoint = chunks[0].lowest_offset + stored_bytes / 2;
-        Ok(Self { rows: required(rows)?, midpoint, chunks })
+        Ok(Self { rows: required(rows)?, first_row, midpoint, chunks })
     }
 }
 

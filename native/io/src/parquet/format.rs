@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferro_plan::{FileSplit, ParquetScan};
+use ferro_plan::{FileSplit, Fill, ParquetScan};
 
 use super::binding::Binding;
 use super::chunk::{HostChunk, max_group_bytes};
@@ -34,6 +34,8 @@ pub struct SplitPlan {
     /// Then those of the trees' leaves. A unit has a range for each.
     bindings: Vec<Option<Binding>>,
     pub trees: Trees,
+    /// The scan's columns that the file lacks, and that are not null for that.
+    pub filled: Vec<usize>,
     /// The row group of each unit.
     groups: Vec<usize>,
 }
@@ -45,7 +47,13 @@ impl FileFormat for Parquet {
     fn plan(&self, file: &OpenFile, split: &FileSplit) -> Readable<(SplitPlan, Vec<Unit>)> {
         let footer = footer_of(file)?;
         let (bindings, trees) = bind(&self.scan, &footer)?;
-        let mut plan = SplitPlan { footer, bindings, trees, groups: Vec::new() };
+        let is_filled = |&at: &usize| {
+            self.scan.columns[at].fill != Fill::Null
+                && bindings[at].is_none()
+                && trees[at].is_none()
+        };
+        let filled = (0..trees.len()).filter(is_filled).collect();
+        let mut plan = SplitPlan { footer, bindings, trees, filled, groups: Vec::new() };
         let selected = split.start..split.start.saturating_add(split.length);
         let (mut resume, mut units) = (split.start, Vec::new());
         for (index, group) in plan.footer.row_groups.iter().enumerate() {
@@ -85,6 +93,11 @@ impl FileFormat for Parquet {
 }
 
 impl SplitPlan {
+    /// How many rows the file has before a unit.
+    pub fn first_row(&self, unit: usize) -> usize {
+        self.footer.row_groups[self.groups[unit]].first_row
+    }
+
     fn may_match(&self, scan: &ParquetScan, group: &RowGroup) -> bool {
         let footer = &self.footer;
         let summary = |column: usize| match &self.bindings[column] {
@@ -95,7 +108,9 @@ impl SplitPlan {
                 footer.type_ordered[*leaf],
                 conversion,
             ),
-            None if self.trees[column].is_some() => Summary::UNKNOWN,
+            None if self.trees[column].is_some() || self.filled.contains(&column) => {
+                Summary::UNKNOWN
+            }
             None => Summary::ALL_NULL,
         };
         scan.filters.iter().all(|filter| may_hold(filter, &summary))
@@ -131,11 +146,19 @@ impl SplitPlan {
 fn bind(scan: &ParquetScan, footer: &Footer) -> Readable<(Vec<Option<Binding>>, Trees)> {
     let (schema, rebase) = (&footer.schema, Rebase::of(footer, scan.corrected_calendar));
     let (mut bindings, mut trees) = (vec![None; scan.columns.len()], Vec::new());
+    if scan.requires_ids && !schema.has_ids() {
+        return unsupported("it has no field ids");
+    }
     for (at, column) in scan.columns.iter().enumerate() {
         trees.push(None);
-        let Some(node) = schema.find(schema.root(), &column.name, scan.case_sensitive)? else {
+        let Some(node) =
+            schema.find(schema.root(), &column.name, column.id, scan.case_sensitive)?
+        else {
             continue;
         };
+        if column.fill == Fill::RowIndex {
+            return unsupported(format!("it has a column named `{}`", column.name));
+        }
         if let Some(nested) = scan.nested.iter().find(|nested| nested.column == at) {
             let bindings = &mut bindings;
             let mut binder = Binder { scan, schema, rebase, bindings };

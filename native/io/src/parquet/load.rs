@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ferro_column::{Batch, Column, Indices, Stored};
 use ferro_device::{Buffer, Error, Result};
-use ferro_plan::DataType;
+use ferro_plan::{DataType, Fill};
 
 use super::chunk::{Chunk, PageInfo};
 use super::format::{Parquet, Trees};
@@ -25,6 +25,8 @@ pub struct Group {
     pub position: Position,
     /// Counted from the start of the load.
     pub rows: Range<usize>,
+    /// How many rows its file has before it.
+    pub first_in_file: usize,
     /// One for each of the split's bindings.
     pub chunks: Vec<Option<Chunk>>,
     pub trees: Trees,
@@ -191,9 +193,10 @@ impl Load {
         let mut launch = Launch::new(&self.splits.stream, &self.status);
         for at in wanted {
             let is_nested = self.groups.iter().any(|group| group.trees[at].is_some());
-            let column = match is_nested {
-                true => self.nested_column(at, rows)?,
-                false => Ok(self.column(&mut launch, at, rows, hit)?),
+            let column = match self.filled_column(at, rows)? {
+                Some(filled) => Ok(filled),
+                None if is_nested => self.nested_column(at, rows)?,
+                None => Ok(self.column(&mut launch, at, rows, hit)?),
             };
             match column {
                 Ok(column) => columns[at] = Some(column),
@@ -202,6 +205,30 @@ impl Load {
         }
         launch.run()?;
         self.status.check(&self.splits.stream)
+    }
+
+    /// A column that is not null, though the files lack it. Those of one load all do, or none.
+    fn filled_column(&self, column: usize, rows: &Range<usize>) -> Result<Option<Column>> {
+        let (stream, field, first) =
+            (&self.splits.stream, &self.format.scan.columns[column], &self.groups[0]);
+        let indices = |group: &Group| {
+            let part = overlap(rows, &group.rows)?;
+            let first = (group.first_in_file + part.start - group.rows.start) as i64;
+            let column = Column::sequence(stream, DataType::Int64, first, 1, part.len());
+            Some(column.map(|column| Batch::new(part.len(), vec![column])))
+        };
+        match &field.fill {
+            Fill::Default(value)
+                if first.chunks[column].is_none() && first.trees[column].is_none() =>
+            {
+                Column::repeat(stream, field.data_type, value, rows.len()).map(Some)
+            }
+            Fill::RowIndex => {
+                let parts = self.groups.iter().filter_map(indices).collect::<Result<Vec<_>>>()?;
+                Ok(Batch::concat(stream, &parts)?.into_columns().pop())
+            }
+            Fill::Null | Fill::Default(_) => Ok(None),
+        }
     }
 
     /// Row groups are put together one by one, since their files may give a type different levels.

@@ -14,6 +14,7 @@ pub struct Schema {
     nodes: Vec<Node>,
     /// Fields, by the position of their group and their lower-case name.
     by_name: HashMap<(usize, String), Vec<usize>>,
+    by_id: HashMap<(usize, i32), Vec<usize>>,
 }
 
 pub struct Node {
@@ -71,11 +72,14 @@ impl Schema {
     }
 
     fn add(&mut self, element: Element, group: Option<usize>) {
-        let Element { name, physical, annotation, repetition, .. } = element;
+        let Element { name, id, physical, annotation, repetition, .. } = element;
         let (position, mut levels, mut leaf) = (self.nodes.len(), MaxLevels::default(), None);
         if let Some(group) = group {
             self.nodes[group].children.push(position);
             self.by_name.entry((group, name.to_lowercase())).or_default().push(position);
+            if let Some(id) = id {
+                self.by_id.entry((group, id)).or_default().push(position);
+            }
             levels = self.nodes[group].levels;
             levels.repetition += usize::from(repetition == Repetition::Repeated);
             levels.definition += usize::from(repetition != Repetition::Required);
@@ -104,8 +108,33 @@ impl Schema {
         node.leaf
     }
 
+    pub fn has_ids(&self) -> bool {
+        !self.by_id.is_empty()
+    }
+
     /// A field of a group, or `None` if the file lacks it.
-    pub fn find(&self, group: &Node, name: &str, case_sensitive: bool) -> Readable<Option<&Node>> {
+    pub fn find(
+        &self,
+        group: &Node,
+        name: &str,
+        id: Option<i32>,
+        case_sensitive: bool,
+    ) -> Readable<Option<&Node>> {
+        let Some(id) = id else { return self.find_by_name(group, name, case_sensitive) };
+        match self.by_id.get(&(group.position, id)).map(Vec::as_slice) {
+            None => Ok(None),
+            // Spark goes on to find its chunks by its name.
+            Some(&[only]) => self.find_by_name(group, &self.nodes[only].name, true),
+            Some(_) => unsupported(format!("several of its columns have the id {id}")),
+        }
+    }
+
+    fn find_by_name(
+        &self,
+        group: &Node,
+        name: &str,
+        case_sensitive: bool,
+    ) -> Readable<Option<&Node>> {
         let namesakes = self.by_name.get(&(group.position, name.to_lowercase()));
         let namesakes = namesakes.into_iter().flatten().map(|&position| &self.nodes[position]);
         let mut matches = namesakes.filter(|field| !case_sensitive || field.name == name);

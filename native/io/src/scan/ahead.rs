@@ -1,7 +1,7 @@
 //! Keeps reader threads busy with the files and units that a task will want next.
 
 use std::collections::VecDeque;
-use std::io::ErrorKind;
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,13 +9,15 @@ use ferro_device::Result;
 
 use super::format::{FileFormat, Size, Unit};
 use super::splits::Splits;
-use crate::fetch::OpenFile;
-use crate::refusal::{Readable, Refusal};
-use crate::threads::{Pending, WORKERS};
+use crate::fetch::{Fetch, OpenFile, Staged};
+use crate::refusal::{Readable, Refusal, unsupported};
+use crate::threads::{FETCHERS, Pending, WORKERS};
 
 /// No further unit is begun while this many, or the bytes of one transfer, wait for the task.
 const MAX_UNITS: usize = 32;
 const MAX_OPENING: usize = 16;
+/// What a row is taken to need in a file, where a format does not know its rows.
+pub(super) const GUESSED_ROW_BYTES: usize = 128;
 
 /// Where a unit is: it is the first that its split selects from the offset `resume` on.
 #[derive(Clone, Copy)]
@@ -27,6 +29,8 @@ pub struct Position {
 /// A unit that is being read.
 pub struct Reading<F: FileFormat> {
     pub position: Position,
+    /// Its place among the units of its split.
+    pub number: usize,
     pub size: Size,
     pub plan: Arc<F::Plan>,
     /// One for each of the unit's ranges.
@@ -54,16 +58,32 @@ pub struct ReadAhead<F: FileFormat> {
     reading: VecDeque<Result<Reading<F>, (Position, Refusal)>>,
     /// What is left to Spark, and why. It comes after the units that were taken before it.
     for_spark: VecDeque<(Position, String)>,
+    /// The rows of all units that have been begun, and the most that those may come to for now.
+    begun_rows: usize,
+    allowed_rows: usize,
 }
 
 impl<F: FileFormat> ReadAhead<F> {
-    /// Only opens files, so that a scan holds no pinned memory until it is asked for rows.
     pub fn new(splits: Splits, format: Arc<F>) -> Self {
-        let (unopened, (opening, current, reading, for_spark)) =
+        let (unopened, (opening, current, reading, for_spark, begun_rows, allowed_rows)) =
             (0..splits.list.len(), Default::default());
-        let mut ahead = Self { splits, format, unopened, opening, current, reading, for_spark };
-        ahead.open_splits();
-        ahead
+        Self {
+            splits,
+            format,
+            unopened,
+            opening,
+            current,
+            reading,
+            for_spark,
+            begun_rows,
+            allowed_rows,
+        }
+    }
+
+    /// Under a limit, it reads that many rows ahead, and as many again as have been taken.
+    pub(super) fn allow(&mut self, wanted_rows: usize) {
+        let waiting: usize = self.reading.iter().flatten().map(|it| rows_in(it.size)).sum();
+        self.allowed_rows = wanted_rows.max(1).saturating_add(2 * (self.begun_rows - waiting));
     }
 
     /// The next unit, if it is `wanted` and nothing that is left to Spark comes first.
@@ -112,16 +132,30 @@ impl<F: FileFormat> ReadAhead<F> {
 
     pub(super) fn is_finished(&self) -> bool {
         let is_reading = self.current.is_some() || !self.reading.is_empty();
-        !is_reading && self.opening.is_empty() && self.for_spark.is_empty()
+        !is_reading
+            && self.opening.is_empty()
+            && self.unopened.is_empty()
+            && self.for_spark.is_empty()
     }
 
     fn open_splits(&mut self) {
-        while self.opening.len() < MAX_OPENING
+        // Under a limit, it likewise opens only as many files ahead as it has come to.
+        let reached = self.unopened.start - self.opening.len();
+        let most = if self.allowed_rows == usize::MAX {
+            MAX_OPENING
+        } else {
+            reached.clamp(1, MAX_OPENING)
+        };
+        while self.opening.len() < most
             && let Some(split) = self.unopened.next()
         {
             let (files, list) = (self.splits.files.clone(), Arc::clone(&self.splits.list));
             let format = Arc::clone(&self.format);
-            let opened = WORKERS.spawn(move || {
+            let threads = if files.is_remote(&list[split].path) { &FETCHERS } else { &WORKERS };
+            let opened = threads.spawn(move || {
+                if list[split].is_compressed {
+                    return unsupported("it is compressed");
+                }
                 let file = files.open(&list[split].path)?;
                 let (plan, units) = format.plan(&file, &list[split])?;
                 let units = units.into_iter().enumerate();
@@ -134,15 +168,17 @@ impl<F: FileFormat> ReadAhead<F> {
     fn fill(&mut self) -> Result<()> {
         let most_bytes = self.splits.files.device.transfer_bytes();
         while self.reading.len() < MAX_UNITS
+            && self.begun_rows < self.allowed_rows
             && self.reading.iter().flatten().map(|it| it.size.stored).sum::<usize>() <= most_bytes
         {
             if let Some(reading) = self.begin_unit() {
+                self.begun_rows += rows_in(reading.size);
                 self.reading.push_back(Ok(reading));
                 continue;
             }
             self.current = None;
-            let Some((split, opened)) = self.opening.pop_front() else { break };
             self.open_splits();
+            let Some((split, opened)) = self.opening.pop_front() else { break };
             match opened.wait(&self.splits.stream)? {
                 Ok(opened) => self.current = Some((split, opened)),
                 Err(refusal) => {
@@ -158,22 +194,29 @@ impl<F: FileFormat> ReadAhead<F> {
         let (split, Opened { file, plan, units }) = self.current.as_mut()?;
         let (unit, Unit { resume, size, ranges }) = units.next()?;
         let is_by_part = size.stored > file.device().staging_bytes() / 2;
-        let begin = |part: usize, range: Range<u64>| {
-            let (format, plan, own) =
+        let prepare = |part: usize| {
+            let (format, plan, file) =
                 (Arc::clone(&self.format), Arc::clone(plan), Arc::clone(file));
-            if is_by_part {
-                let read = move || format.prepare(&own, &plan, unit, part, own.read(range)?);
-                return Pending::deferred(read);
-            }
-            let (fetch, killed) = (file.fetch(range), self.splits.stream.cancellation().cloned());
-            WORKERS.spawn(move || {
-                let bytes = fetch.wait_unless(killed.as_ref());
-                let bytes = bytes.unwrap_or_else(|| Err(ErrorKind::Interrupted.into()))?;
-                format.prepare(&own, &plan, unit, part, bytes)
-            })
+            move |bytes: io::Result<Staged>| format.prepare(&file, &plan, unit, part, bytes?)
         };
-        let parts = ranges.into_iter().enumerate().map(|(part, range)| Some(begin(part, range?)));
+        let later = |(part, range): (usize, &Option<Range<u64>>)| {
+            let (range, prepare, file) = (range.clone()?, prepare(part), Arc::clone(file));
+            Some(Pending::deferred(move || prepare(file.read(range))))
+        };
+        let now = |(part, fetch): (usize, Option<Fetch>)| {
+            let (fetch, prepare) = (fetch?, prepare(part));
+            let killed = self.splits.stream.cancellation().cloned();
+            Some(WORKERS.spawn(move || prepare(fetch.wait(killed.as_ref()))))
+        };
+        let parts = match is_by_part {
+            true => ranges.iter().enumerate().map(later).collect(),
+            false => file.fetch(&ranges).into_iter().enumerate().map(now).collect(),
+        };
         let position = Position { split: *split, resume };
-        Some(Reading { position, size, plan: Arc::clone(plan), parts: parts.collect(), is_by_part })
+        Some(Reading { position, number: unit, size, plan: Arc::clone(plan), parts, is_by_part })
     }
+}
+
+fn rows_in(size: Size) -> usize {
+    if size.rows > 0 { size.rows } else { size.stored.div_ceil(GUESSED_ROW_BYTES) }
 }

@@ -12,6 +12,6 @@ mod splits;
 
 pub use ahead::{Position, ReadAhead, Reading};
 pub use format::{FileFormat, Size, Unit};
-pub use reader::{Decoder, FileReader, OddRecords, Scanned};
+pub use reader::{Decoder, FileReader, OddRecords, Scanned, text_bytes};
 pub use row_filter::{AllRows, RowFilter};
 pub use splits::Splits;

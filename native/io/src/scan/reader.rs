@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use ferro_column::Batch;
-use ferro_device::{Error, Result};
-use ferro_plan::DataType;
+use ferro_device::{Device, Error, Result};
+use ferro_plan::{DataType, FileSplit};
 
-use super::ahead::{Position, ReadAhead};
+use super::ahead::{GUESSED_ROW_BYTES, Position, ReadAhead};
 use super::format::FileFormat;
 use super::row_filter::RowFilter;
 use super::splits::Splits;
@@ -25,6 +25,11 @@ pub trait Decoder: 'static {
         filter: &mut dyn RowFilter,
     ) -> Result<()>;
 
+    /// Takes the next whole lines of a compressed split.
+    fn load_text(&mut self, _splits: &Splits, _split: usize, _text: Vec<u8>) -> Result<()> {
+        Err(Error::Internal("only a file of lines can be compressed as a whole".into()))
+    }
+
     /// What comes next of the units that were taken.
     fn next(&mut self, filter: &mut dyn RowFilter) -> Result<Option<Scanned>>;
 }
@@ -36,6 +41,8 @@ pub enum Scanned {
     Header(Batch),
     /// Rows that the filter has not seen.
     Records(Box<dyn OddRecords>),
+    /// About so many more bytes of a compressed split must go to [`FileReader::supply`].
+    WantsText { split: FileSplit, bytes: usize },
     /// Spark's own reader must supply the rest of a split, or raise its error. Of the units that the
     /// query wants, `start..start + length` selects exactly those not yet returned.
     ForSpark { split: usize, start: u64, length: u64, reason: String },
@@ -59,53 +66,101 @@ pub trait OddRecords {
     fn finish(self: Box<Self>) -> Result<Batch>;
 }
 
-type Step = dyn FnMut(&mut dyn RowFilter) -> Result<Option<Scanned>>;
-
 /// Reads splits in order.
 pub struct FileReader {
     files: Files,
     /// Dropped at an error, since rows were lost.
-    step: Option<Box<Step>>,
+    steps: Option<Box<dyn Steps>>,
 }
 
 impl FileReader {
-    pub(crate) fn new(splits: Splits, mut decoder: impl Decoder) -> Self {
-        let files = splits.files.clone();
-        let mut ahead = ReadAhead::new(splits, decoder.format());
-        let step = move |filter: &mut dyn RowFilter| advance(&mut decoder, &mut ahead, filter);
-        Self { files, step: Some(Box::new(step)) }
+    pub(crate) fn new(splits: Splits, decoder: impl Decoder) -> Self {
+        let (files, ahead) = (splits.files.clone(), ReadAhead::new(splits, decoder.format()));
+        Self { files, steps: Some(Box::new(Decoding { decoder, ahead, compressed: None })) }
     }
 
     /// Fails only if the device does, memory runs out or the task is killed.
     pub fn next(&mut self, filter: &mut dyn RowFilter) -> Result<Option<Scanned>> {
-        let Some(step) = &mut self.step else {
-            return Err(Error::Internal("a scan cannot go on after an error".into()));
-        };
-        step(filter).inspect_err(|_| self.step = None)
+        self.next_of(usize::MAX, filter)
+    }
+
+    /// The same, for a consumer that may stop after so many rows.
+    pub fn next_of(&mut self, rows: usize, filter: &mut dyn RowFilter) -> Result<Option<Scanned>> {
+        self.attempt(|steps| steps.next(rows, filter))
+    }
+
+    /// Answers [`Scanned::WantsText`] with whole lines, or with `None` at the split's end.
+    pub fn supply(&mut self, text: Option<Vec<u8>>) -> Result<()> {
+        self.attempt(|steps| steps.supply(text))
     }
 
     pub fn bytes_read(&self) -> u64 {
         self.files.bytes_read()
     }
+
+    fn attempt<T>(&mut self, step: impl FnOnce(&mut dyn Steps) -> Result<T>) -> Result<T> {
+        let Some(steps) = &mut self.steps else {
+            return Err(Error::Internal("a scan cannot go on after an error".into()));
+        };
+        step(&mut **steps).inspect_err(|_| self.steps = None)
+    }
 }
 
-fn advance<D: Decoder>(
-    decoder: &mut D,
-    ahead: &mut ReadAhead<D::Format>,
-    filter: &mut dyn RowFilter,
-) -> Result<Option<Scanned>> {
-    loop {
-        if let Some(scanned) = decoder.next(filter)? {
-            return Ok(Some(scanned));
+trait Steps {
+    fn next(&mut self, rows: usize, filter: &mut dyn RowFilter) -> Result<Option<Scanned>>;
+
+    fn supply(&mut self, text: Option<Vec<u8>>) -> Result<()>;
+}
+
+struct Decoding<D: Decoder> {
+    decoder: D,
+    ahead: ReadAhead<D::Format>,
+    /// The compressed split that is being read, and how much text has come of it.
+    compressed: Option<(usize, usize)>,
+}
+
+impl<D: Decoder> Steps for Decoding<D> {
+    fn next(&mut self, rows: usize, filter: &mut dyn RowFilter) -> Result<Option<Scanned>> {
+        let Self { decoder, ahead, compressed } = self;
+        loop {
+            if let Some(scanned) = decoder.next(filter)? {
+                return Ok(Some(scanned));
+            }
+            if let Some((split, so_far)) = *compressed {
+                let bytes = so_far.max(rows.saturating_mul(GUESSED_ROW_BYTES));
+                let bytes = bytes.min(text_bytes(ahead.splits.stream.device()) / 4);
+                return Ok(Some(Scanned::WantsText {
+                    split: ahead.splits.list[split].clone(),
+                    bytes,
+                }));
+            }
+            if let Some((Position { split, resume }, reason)) = ahead.next_for_spark() {
+                let whole = &ahead.splits.list[split];
+                if whole.is_compressed {
+                    *compressed = Some((split, 0));
+                    continue;
+                }
+                let length = whole.length - (resume - whole.start);
+                return Ok(Some(Scanned::ForSpark { split, start: resume, length, reason }));
+            }
+            if ahead.is_finished() {
+                return Ok(None);
+            }
+            ahead.allow(rows);
+            decoder.load(ahead, filter)?;
         }
-        if let Some((Position { split, resume }, reason)) = ahead.next_for_spark() {
-            let whole = &ahead.splits.list[split];
-            let length = whole.length - (resume - whole.start);
-            return Ok(Some(Scanned::ForSpark { split, start: resume, length, reason }));
-        }
-        if ahead.is_finished() {
-            return Ok(None);
-        }
-        decoder.load(ahead, filter)?;
     }
+
+    fn supply(&mut self, text: Option<Vec<u8>>) -> Result<()> {
+        let (Some((split, so_far)), Some(text)) = (self.compressed.take(), text) else {
+            return Ok(());
+        };
+        self.compressed = Some((split, so_far + text.len()));
+        self.decoder.load_text(&self.ahead.splits, split, text)
+    }
+}
+
+/// How much text a format of lines has on the device at once.
+pub fn text_bytes(device: &Device) -> usize {
+    device.transfer_bytes().min(device.batch_bytes() / 2)
 }

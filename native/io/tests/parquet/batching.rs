@@ -53,7 +53,7 @@ fn one_batch_joins_files_of_different_shapes_and_partitions() {
     let split = |(file, value)| FileSplit { partition_values: vec![value], ..whole(file) };
     let splits: Vec<_> = files.iter().zip(partitions).map(split).collect();
     let mut scan = scan_of(&numbers(0..0));
-    scan.columns.push(Field { name: "s".into(), data_type: DataType::String });
+    scan.columns.push(Field::named("s", DataType::String));
 
     let outcome = read_on(&testing::stream(), &scan, &splits, SNAPPY_ON_DEVICE);
     use Scalar::{Int, Null};

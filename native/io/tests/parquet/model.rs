@@ -22,7 +22,7 @@ pub struct Entries {
 
 pub fn random_field(rng: &mut Rng, name: &str, depth: usize) -> FileField {
     let file_type = random_type(rng, depth);
-    FileField { name: name.to_owned(), nullable: rng.bool(), file_type }
+    FileField { name: name.to_owned(), id: None, nullable: rng.bool(), file_type }
 }
 
 fn random_type(rng: &mut Rng, depth: usize) -> FileType {
@@ -62,7 +62,7 @@ pub fn random_value(rng: &mut Rng, field: &FileField, variety: i64) -> Value {
 }
 
 /// As in a schema's text.
-pub fn declaration(FileField { name, nullable, file_type }: &FileField) -> String {
+pub fn declaration(FileField { name, nullable, file_type, .. }: &FileField) -> String {
     let repetition = if *nullable { "optional" } else { "required" };
     let all = |fields: &[FileField]| fields.iter().map(declaration).collect::<String>();
     let rest = match file_type {

@@ -17,7 +17,7 @@ use crate::scans::*;
 
 fn scan_for(field: &FileField) -> ParquetScan {
     ParquetScan {
-        columns: vec![Field { name: field.name.clone(), data_type: DataType::Binary }],
+        columns: vec![Field::named(&field.name, DataType::Binary)],
         nested: vec![NestedColumn { column: 0, file_type: field.file_type.clone() }],
         ..scan_of(&[])
     }
@@ -86,7 +86,7 @@ fn damage_gives_rows_or_a_refusal() {
 }
 
 fn optional(name: &str, file_type: FileType) -> FileField {
-    FileField { name: name.to_owned(), nullable: true, file_type }
+    FileField { name: name.to_owned(), id: None, nullable: true, file_type }
 }
 
 fn number(name: &str) -> FileField {

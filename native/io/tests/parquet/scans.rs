@@ -54,12 +54,12 @@ impl Outcome {
 }
 
 pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
-    let field =
-        |column: &TestColumn| Field { name: column.name.clone(), data_type: column.read_as };
+    let field = |column: &TestColumn| Field::named(&column.name, column.read_as);
     ParquetScan {
         columns: columns.iter().map(field).collect(),
         nested: Vec::new(),
         case_sensitive: false,
+        requires_ids: false,
         corrected_calendar: true,
         widens: true,
         split_streams: true,
@@ -72,7 +72,7 @@ pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
 
 pub fn whole(file: impl AsRef<Path>) -> FileSplit {
     let path = file.as_ref().display().to_string();
-    FileSplit { path, start: 0, length: 1 << 40, partition_values: Vec::new() }
+    FileSplit { path, start: 0, length: 1 << 40, ..FileSplit::default() }
 }
 
 /// A device whose batches have at most 4,096 rows and about 64 KiB, and which has so little pinned
@@ -133,7 +133,9 @@ pub fn read_where(
                     outcome.columns.iter_mut().zip(row).for_each(|(all, value)| all.push(value));
                 }
             }
-            Scanned::Header(_) | Scanned::Records(_) => panic!("Parquet has no records"),
+            Scanned::Header(_) | Scanned::Records(_) | Scanned::WantsText { .. } => {
+                panic!("Parquet has no records")
+            }
             Scanned::ForSpark { split, start, length, reason } => {
                 let rest = FileSplit { start, length, ..splits[split].clone() };
                 outcome.for_spark.push((rest, reason, outcome.rows()));

@@ -116,7 +116,7 @@ impl<'a> Binder<'a> {
     }
 
     fn member(&mut self, group: &Node, field: &FileField) -> Readable<Tree> {
-        match self.schema.find(group, &field.name, self.scan.case_sensitive)? {
+        match self.schema.find(group, &field.name, field.id, self.scan.case_sensitive)? {
             Some(node) => self.field(node, &field.file_type),
             None => Ok(Tree::Missing(field.file_type.data_type())),
         }

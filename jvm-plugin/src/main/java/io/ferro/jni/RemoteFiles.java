@@ -13,9 +13,10 @@ public interface RemoteFiles {
     /** A name for these contents that no others at this path have had or will have, or null. */
     String identity();
 
-    /** Fills {@code target}, which is native memory and must not be kept. */
-    void readFully(long position, ByteBuffer target) throws IOException;
-
-    void close() throws IOException;
+    /**
+     * Fills each target from its position, as one request. They are in order, and are native memory
+     * that must not be kept.
+     */
+    void read(long[] positions, ByteBuffer[] targets) throws IOException;
   }
 }

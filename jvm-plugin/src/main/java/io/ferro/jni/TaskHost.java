@@ -35,6 +35,12 @@ public interface TaskHost {
   void readWithSpark(int slot, int split, long start, long length, String reason);
 
   /**
+   * About so many more bytes of a compressed split's text, as whole lines. Null at its end, after
+   * which the next call is for another split.
+   */
+  byte[] readText(int slot, String uri, long start, long length, int bytes);
+
+  /**
    * Has Spark evaluate the slot's expressions on a packed batch. {@link #next} then gives their
    * results as packed batches, which end before the first row that fails.
    */

@@ -1,7 +1,7 @@
 package io.ferro.batch
 
 import java.math.{BigDecimal => JavaDecimal, BigInteger}
-import java.nio.ByteBuffer
+import java.nio.{ByteBuffer, ByteOrder}
 
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.util.{ArrayData, MapData}
@@ -35,11 +35,21 @@ private[batch] abstract class PlainVector(dataType: DataType, rows: Int)
     case _ => null
   }
 
-  override def getChild(ordinal: Int): ColumnVector = {
-    val field = `type`.asInstanceOf[StructType](ordinal).dataType
-    def read(row: Int) = Option(value(row).asInstanceOf[InternalRow]).map(_.get(ordinal, field))
-    new PartVector(field, rows, read(_).orNull)
+  override def getChild(ordinal: Int): ColumnVector = `type` match {
+    case struct: StructType =>
+      val field = struct(ordinal).dataType
+      child(field)(_.asInstanceOf[InternalRow].get(ordinal, field))
+    // A variant has its value and its metadata.
+    case variant =>
+      child(BinaryType) { whole =>
+        val bytes = Types.nestedBytes(whole, variant)
+        val end = 4 + ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt
+        if (ordinal == 0) bytes.slice(4, end) else bytes.drop(end)
+      }
   }
+
+  private def child(of: DataType)(take: Any => Any) =
+    new PartVector(of, rows, row => Option(value(row)).map(take).orNull)
 
   private def elements(array: ArrayData, element: DataType) =
     new PartVector(element, array.numElements(), array.get(_, element))

@@ -2,6 +2,7 @@ package io.ferro.expr
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.util.DateTimeConstants._
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
@@ -20,6 +21,8 @@ object Casts extends Family("Casts") {
   private def cast(e: Cast): Node = (e.child.dataType, e.dataType) match {
     case (from, to) if from == to => e.child
     case (NullType, to) => let(e.child)(_ => nullOf(to))
+    case (from, _) if Shim.isVariant(from) => Dialect.castVariant(e)
+    case (_, to) if Shim.isVariant(to) => throw Unsupported("a cast to VARIANT is not supported")
     case (_: StringType, _) | (_, _: StringType) => TextCasts.translate(e)
     case (from, _) if Types.isNested(from) => NestedCasts.translate(e)
     case (_: NumericType | TimestampType, BooleanType) =>

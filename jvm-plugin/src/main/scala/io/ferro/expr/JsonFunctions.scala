@@ -18,6 +18,7 @@ object JsonFunctions extends TextFamily("JSON") {
   }
 
   rule[JsonToStructs]("from_json", JsonReading.Limits)(JsonReading.fromJson)
+  rule[JsonRecords]()(JsonReading.records)
   rule[JsonTupleRow]("json_tuple", "The names must be constants.") { e =>
     JsonReading.tuple(
       e.children.head,

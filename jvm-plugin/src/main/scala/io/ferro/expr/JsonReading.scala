@@ -3,16 +3,20 @@ package io.ferro.expr
 import java.time.ZoneId
 import java.util.Locale
 
+import scala.util.Try
+import scala.util.control.NonFatal
+
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
 import org.apache.spark.sql.catalyst.util.{GenericArrayData, ResolveDefaultColumns}
 import org.apache.spark.sql.catalyst.util.DateTimeConstants.MICROS_PER_SECOND
+import org.apache.spark.sql.execution.ferro.shim.{Shim, SparkJson}
 import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
-import io.ferro.expr.Nested.{mapOf, plus, structOf, tabulate}
+import io.ferro.expr.Nested.{arrayOf, mapOf, plus, structOf, tabulate}
 import io.ferro.expr.Node._
 import io.ferro.expr.TextFunctions.string
 import io.ferro.wire.{CodePointTables, Unsupported}
@@ -28,6 +32,24 @@ final case class JsonTupleRow(children: Seq[Expression]) extends Expression with
     copy(others)
 }
 
+/** The rows that a line of a JSON file gives. `path` is for the words of an error. */
+final case class JsonRecords(line: Expression, path: Expression, reader: SparkJson)
+    extends BinaryExpression
+    with CodegenFallback {
+
+  override def left: Expression = line
+  override def right: Expression = path
+  override def dataType: DataType = ArrayType(reader.schema)
+
+  override protected def nullSafeEval(bytes: Any, file: Any): Any =
+    try
+      new GenericArrayData(reader.parse(bytes.asInstanceOf[Array[Byte]]).map(_.copy()).toArray[Any])
+    catch { case NonFatal(cause) => throw Shim.errorInFile(file.toString, cause) }
+
+  override protected def withNewChildrenInternal(line: Expression, path: Expression): Expression =
+    copy(line, path)
+}
+
 /**
  * Reads JSON by a schema, with the functions of `kernels/expr/json/parts.cuh`. It takes the documents
  * that are well formed and fit the schema, on which all of Spark's modes agree. Any other makes its row odd.
@@ -38,6 +60,7 @@ private[expr] object JsonReading {
       "Spark takes each row that is [odd](strings.md#json)."
 
   private val CorruptOption = "columnnameofcorruptrecord"
+  private val ExactStrings = "spark.sql.json.enableExactStringParsing"
   private val PlaceBytes = 8L
 
   /** What a string must look like to be taken for each type. Spark takes more. */
@@ -54,7 +77,8 @@ private[expr] object JsonReading {
       case (key, _) => throw Unsupported(s"from_json with the option $key is not supported")
     }
     val corrupt = options.getOrElse(CorruptOption, SQLConf.get.columnNameOfCorruptRecord)
-    val (whole, values) = (document(Translator.node(e.child)), new Values(e.zoneId))
+    val (whole, values) =
+      (document(Translator.node(e.child)), new Values(e.zoneId, keepsText = false))
     e.dataType match {
       case struct: StructType
           if struct.exists(field => field.name == corrupt && field.dataType != StringType) =>
@@ -62,6 +86,16 @@ private[expr] object JsonReading {
       case struct: StructType => values.struct(whole, struct, leftNull = Some(corrupt))
       case other => values.read(whole, other)
     }
+  }
+
+  def records(e: JsonRecords): Node = {
+    val keepsText = Try(SQLConf.get.getConfString(ExactStrings)).toOption.exists(_.toBoolean)
+    val whole = document(Translator.node(e.line).as(StringType))
+    val row = new Values(e.reader.zone, keepsText).struct(
+      whole,
+      e.reader.schema,
+      Some(e.reader.corruptColumn))
+    arrayOf(row.dataType, Seq(row))
   }
 
   def tuple(json: Node, names: Seq[String], row: DataType): Node =
@@ -96,8 +130,15 @@ private[expr] object JsonReading {
       }
     }
 
-  private final class Values(zone: ZoneId) {
+  /** With `keepsText`, a string that is read from any other value has that value's very text. */
+  private final class Values(zone: ZoneId, keepsText: Boolean) {
     def read(value: Node, to: DataType): Node = to match {
+      case StringType if keepsText =>
+        let(value) { v =>
+          val isQuoted =
+            Seq("\"", "'").map(mark => primitive("starts_with", BooleanType)(v, string(mark)))
+          caseWhen(or(isQuoted: _*) -> text(v))(v)
+        }
       case StringType => text(value)
       case fields: StructType => struct(value, fields, None)
       case ArrayType(element, _) =>

@@ -5,7 +5,7 @@ import java.time.{ZoneId, ZoneOffset}
 import scala.util.Try
 
 import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
-import org.apache.spark.sql.execution.ferro.shim.JsonSettings
+import org.apache.spark.sql.execution.ferro.shim.{JsonSettings, Shim}
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Maps.withEntries
@@ -47,6 +47,11 @@ private[expr] final class JsonWriting private (settings: JsonSettings) {
           concat(quoted(plain(element(k, i))), string(":"), orNull(element(v, i))))
         enclosed("{", members, "}")
       }
+    case variant if Shim.isVariant(variant) =>
+      primitive("variant_json", StringType)(
+        value.as(BinaryType),
+        int(0),
+        boolean(knowsDigits)).leaving
     case other => throw Unsupported(s"to_json of ${other.catalogString} is not supported")
   }
 

@@ -37,6 +37,7 @@ private[expr] object NestedCasts {
   def format(value: Node, e: TimeZoneAwareExpression, plainDecimals: Boolean): Node = {
     val isPretty = e.isInstanceOf[ToPrettyString]
     val legacy = SQLConf.LEGACY_COMPLEX_TYPES_TO_STRING
+    if (Types.hasVariant(value.dataType)) throw Unsupported("showing variants is not supported")
     if (isPretty && Types.parts(value.dataType).contains(BinaryType))
       throw Unsupported("showing binary values is not supported")
     if (!isPretty && SQLConf.get.getConf(legacy))

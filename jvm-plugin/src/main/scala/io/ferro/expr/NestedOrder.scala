@@ -5,6 +5,7 @@ import java.nio.{ByteBuffer, ByteOrder}
 import scala.collection.mutable.ArrayBuffer
 
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.types._
 
 import io.ferro.expr.Nested._
@@ -82,6 +83,7 @@ private[expr] object NestedOrder {
     v.dataType match {
       case _: StructType => hash(name, h, fields(v))
       case _: ArrayType => foldElements(v, h)((soFar, item) => hash(name, soFar, Seq(item)))
+      case other if Shim.isVariant(other) => throw Unsupported("a variant's hash is not supported")
       case _ =>
         loop(h, size(keys(v))) { (i, soFar) =>
           hash(name, soFar, Seq(element(keys(v), i), element(values(v), i)))
@@ -89,7 +91,8 @@ private[expr] object NestedOrder {
     }
   }
 
-  private def needsKey(dataType: DataType) = isNested(dataType) && hasFloats(dataType)
+  private def needsKey(dataType: DataType) =
+    isNested(dataType) && (hasFloats(dataType) || Types.hasVariant(dataType))
 
   private def hasFloats(dataType: DataType) =
     Types.parts(dataType).exists(part => part == FloatType || part == DoubleType)
@@ -106,7 +109,8 @@ private[expr] object NestedOrder {
     val words = ArrayBuffer.empty[Int]
     while (words.length < 2 * parts.length) {
       val part = parts(words.length / 2)
-      if (part.isInstanceOf[MapType]) throw Unsupported("maps have no order")
+      if (part.isInstanceOf[MapType] || Shim.isVariant(part))
+        throw Unsupported("maps and variants have no order")
       val children = Types.children(part)
       words += (if (isNested(part)) parts.length else 0)
       words += (if (part.isInstanceOf[ArrayType]) -1 else children.length)

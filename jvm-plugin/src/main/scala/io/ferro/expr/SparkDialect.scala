@@ -1,6 +1,6 @@
 package io.ferro.expr
 
-import org.apache.spark.sql.catalyst.expressions.{Expression, Literal}
+import org.apache.spark.sql.catalyst.expressions.{Cast, Expression, Literal}
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.execution.SparkPlan
@@ -16,6 +16,8 @@ abstract class SparkDialect {
 
   /** Why an expression or an operator would not give this version's answer. */
   protected def refusal: PartialFunction[TreeNode[_], String]
+
+  private[expr] def castVariant(e: Cast): Node = throw Unsupported("this Spark has no variants")
 
   /** For a cast, without ANSI, of a timestamp to an integer that is too narrow. */
   private[expr] def secondsOverflow: OnError

@@ -3,6 +3,7 @@ package io.ferro.files
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{FileSourceScanExec, FilterExec, ProjectExec, SparkPlan}
 import org.apache.spark.sql.types.{MetadataBuilder, StringType}
+import org.apache.spark.unsafe.types.UTF8String
 
 /** `input_file_name`, as the last column of a scan. Only Ferro's scan fills that in. */
 object FileNames {
@@ -10,10 +11,17 @@ object FileNames {
 
   def isOne(column: Attribute): Boolean = column.metadata.contains(Mark)
 
+  def newColumn: Attribute = {
+    val metadata = new MetadataBuilder().putBoolean(Mark, true).build()
+    AttributeReference("input_file_name", StringType, nullable = false, metadata)()
+  }
+
+  def constant(column: Attribute): SplitConstant =
+    SplitConstant(column, file => UTF8String.fromString(file.urlEncodedPath))
+
   /** The same projections and filters of a scan, reading that column in place of the function. */
   def asColumn(top: SparkPlan): Option[SparkPlan] = {
-    val metadata = new MetadataBuilder().putBoolean(Mark, true).build()
-    val name = AttributeReference("input_file_name", StringType, nullable = false, metadata)()
+    val name = newColumn
     def reading[E <: Expression](e: E) = e.transformUp { case _: InputFileName =>
       name
     }.asInstanceOf[E]

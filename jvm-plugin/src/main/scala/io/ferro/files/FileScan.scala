@@ -20,17 +20,18 @@ abstract class FileScan[P <: SparkPlan: ClassTag](notes: String) extends Operato
   /** For a format that asks more of the JVM than `files` gives. */
   protected def slot(node: P, files: ScanSlot, tasks: Vector[Vector[PartitionedFile]]): Slot = files
 
+  /** For a format whose columns are expressions of what it decodes. */
+  protected def parse(node: P, decoded: Table): Table = decoded
+
   final override def lower(node: P, fusion: Fusion): Table = {
     val (table, decoding) = (source(node), format(node, fusion))
     val number = fusion.slot {
       val tasks = table.tasks(fusion.largeTasks)
       slot(node, ScanSlot(table, tasks), tasks)
     }
-    val partitionTypes = table.output
-      .takeRight(table.partitionSchema.length + (if (table.namesFiles) 1 else 0))
-      .map(column => Types.translate(column.dataType))
+    val partitionTypes = table.constants.map(it => Types.translate(it.column.dataType))
     val scan =
       record("scan", "slot" -> number, "partition_types" -> partitionTypes, "format" -> decoding)
-    fusion.table(scan, table.output)
+    parse(node, fusion.table(scan, table.output))
   }
 }

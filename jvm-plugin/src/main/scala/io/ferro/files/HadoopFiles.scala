@@ -5,9 +5,10 @@ import java.nio.ByteBuffer
 import java.security.PrivilegedExceptionAction
 
 import scala.collection.mutable
+import scala.util.Using
 
 import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.fs.{EtagSource, Path}
+import org.apache.hadoop.fs.{EtagSource, FSDataInputStream, FileStatus, FileSystem, Path}
 import org.apache.hadoop.security.UserGroupInformation
 import org.apache.hadoop.util.functional.FutureIO
 import org.apache.spark.TaskContext
@@ -36,8 +37,6 @@ private final class HadoopFiles(conf: Configuration, context: TaskContext) exten
     val path: Path = SparkPath.fromUrlString(uri).toPath
     val files = path.getFileSystem(conf)
     val status = files.getFileStatus(path)
-    // With the status, an object store reads the version that it describes, or fails.
-    val in = FutureIO.awaitFuture(files.openFile(path).withFileStatus(status).build())
 
     new RemoteFiles.File {
       override def length: Long = status.getLen
@@ -48,14 +47,18 @@ private final class HadoopFiles(conf: Configuration, context: TaskContext) exten
         case _ => null
       }
 
-      override def close(): Unit = asTask(in.close())
-
-      override def readFully(position: Long, target: ByteBuffer): Unit = whileWanted {
-        val piece = new Array[Byte](target.remaining.min(HadoopFiles.MaxRequestBytes))
-        while (target.hasRemaining) {
-          val bytes = target.remaining.min(piece.length)
-          in.readFully(position + target.position(), piece, 0, bytes)
-          target.put(piece, 0, bytes)
+      override def read(positions: Array[Long], targets: Array[ByteBuffer]): Unit = whileWanted {
+        val span = positions.last + targets.last.remaining - positions.head
+        Using.resource(HadoopFiles.request(files, status, span)) { in =>
+          val piece = new Array[Byte](span.min(HadoopFiles.PieceBytes).toInt)
+          positions.lazyZip(targets).foreach { (position, target) =>
+            in.seek(position)
+            while (target.hasRemaining) {
+              val bytes = target.remaining.min(piece.length)
+              in.readFully(piece, 0, bytes)
+              target.put(piece, 0, bytes)
+            }
+          }
         }
       }
     }
@@ -85,5 +88,22 @@ private final class HadoopFiles(conf: Configuration, context: TaskContext) exten
 }
 
 private object HadoopFiles {
-  private val MaxRequestBytes = 8 << 20
+  private val PieceBytes = 256L << 10
+
+  /**
+   * A stream that asks a store for just `bytes` from where it is first read. With the status, opening
+   * it takes no request, and it reads the version that the status describes, or fails.
+   *
+   * A vectored read would be bounded too. But S3A does not resume one whose connection drops, and
+   * goes on writing to its buffers after an interrupt.
+   */
+  private def request(files: FileSystem, status: FileStatus, bytes: Long): FSDataInputStream =
+    FutureIO.awaitFuture(
+      files
+        .openFile(status.getPath)
+        .withFileStatus(status)
+        .opt("fs.option.openfile.read.policy", "random")
+        .opt("fs.s3a.experimental.input.fadvise", "random")
+        .opt("fs.s3a.readahead.range", bytes.toString)
+        .build())
 }

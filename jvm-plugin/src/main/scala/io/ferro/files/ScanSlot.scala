@@ -9,9 +9,8 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.JoinedRow
 import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
 import org.apache.spark.sql.execution.ferro.shim.SparkInternals
-import org.apache.spark.sql.types.{DataType, StringType}
+import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
-import org.apache.spark.unsafe.types.UTF8String
 import org.apache.spark.util.SerializableConfiguration
 import org.slf4j.LoggerFactory
 
@@ -33,6 +32,7 @@ final class ScanSlot(
     splits: ParameterRDD,
     hadoopConf: Option[Broadcast[SerializableConfiguration]],
     reader: OnDriver[SparkReader],
+    compressed: Option[CompressedText],
     strict: Boolean)
     extends ParameterSlot(splits) {
 
@@ -41,12 +41,18 @@ final class ScanSlot(
       override def remoteFiles: RemoteFiles =
         hadoopConf.map(conf => new HadoopFiles(conf.value.value, context)).orNull
 
+      private lazy val lines = compressed.get.reader(context)
+
+      override def readText(uri: String, start: Long, length: Long, bytes: Int): Array[Byte] =
+        lines.next(uri, start, length, bytes)
+
       override def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit = {
         // A read that the kill interrupted is no reason to read again.
         SparkInternals.throwIfKilled(context)
-        val file = reader.value.tasks(partition.index)(split).copy(start = start, length = length)
+        val (whole, constants) = reader.value.tasks(partition.index)(split)
+        val file = whole.copy(start = start, length = length)
         val text = s"Ferro leaves ${file.urlEncodedPath} to Spark's reader: $reason"
-        pieces = reader.value.read(file, context)
+        pieces = reader.value.read(file, constants, context)
         if (strict) {
           // If Spark cannot read it either, Spark's error is the right one.
           pieces.foreach(_ => ())
@@ -66,47 +72,53 @@ object ScanSlot {
 
   def apply(table: TableSource, tasks: Vector[Vector[PartitionedFile]]): ScanSlot = {
     val (spark, hadoop) = (table.session.sparkContext, table.hadoop)
-    val namesFiles = table.namesFiles
+    val constants = table.constants
     val readsDisk = hadoop.get("fs.file.impl").forall(PlainDisks)
     def isLocal(file: PartitionedFile) =
-      readsDisk && Option(file.pathUri.getScheme).forall(_ == "file")
+      readsDisk && table.decompressor(file).isEmpty && Option(file.pathUri.getScheme).forall(
+        _ == "file")
     def split(file: PartitionedFile): Message = struct(
       "path" -> (if (isLocal(file)) file.pathUri.getPath else file.pathUri.toString),
       "start" -> file.start,
       "length" -> file.length,
-      "partition_values" -> (table.partitionSchema.zipWithIndex.map { case (field, i) =>
-        Types.scalar(file.partitionValues.get(i, field.dataType), field.dataType)
-      } ++ Option.when(namesFiles)(Types.scalar(nameOf(file), StringType)))
+      "partition_values" -> constants.map(it => Types.scalar(it.value(file), it.column.dataType)),
+      "is_compressed" -> table.decompressor(file).isDefined
     )
+    def withConstants = tasks.map(_.map(file => file -> constants.map(_.value(file)).toVector))
     val splits = tasks.map(files => Message.fromSeq(files.map(split)))
     new ScanSlot(
       new ParameterRDD(spark, splits, task => table.hosts(tasks(task))),
       Option.unless(tasks.forall(_.forall(isLocal)))(spark.broadcast(
         new SerializableConfiguration(hadoop.whole))),
-      OnDriver(new SparkReader(table.sparkReader, tasks, Table.types(table.output), namesFiles)),
+      OnDriver(new SparkReader(table.sparkReader, withConstants, Table.types(table.output))),
+      tasks.iterator.flatten.flatMap(table.decompressor).nextOption(),
       Settings.Strict(table.session.sessionState.conf)
     )
   }
-
-  private[files] def nameOf(file: PartitionedFile) = UTF8String.fromString(file.urlEncodedPath)
 }
 
 /** `files` is Spark's own `FileScanRDD`, which knows what to skip and how to word an error. */
 final class SparkReader(
     files: RDD[InternalRow],
-    val tasks: Vector[Vector[PartitionedFile]],
-    types: Array[DataType],
-    namesFiles: Boolean)
+    val tasks: Vector[Vector[(PartitionedFile, Seq[Any])]],
+    types: Array[DataType])
     extends Serializable {
 
-  def read(file: PartitionedFile, context: TaskContext): Iterator[Array[Byte]] = {
+  def read(
+      file: PartitionedFile,
+      constants: Seq[Any],
+      context: TaskContext): Iterator[Array[Byte]] = {
     // Despite its type, the vectorized reader gives batches.
     val items: Iterator[Any] = files.compute(FilePartition(0, Array(file)), context)
     val rows = items.flatMap {
       case batch: ColumnarBatch => batch.rowIterator.asScala
       case row => Iterator.single(row.asInstanceOf[InternalRow])
     }
-    val (name, joined) = (InternalRow(ScanSlot.nameOf(file)), new JoinedRow)
-    RowPacker.batches(types, if (namesFiles) rows.map(joined(_, name)) else rows)
+    val (joined, lastOnes) =
+      (new JoinedRow, constants.tails.map(InternalRow.fromSeq).toVector.reverse)
+    def completed(row: InternalRow) =
+      if (row.numFields == types.length) row
+      else joined(row, lastOnes(types.length - row.numFields))
+    RowPacker.batches(types, rows.map(completed))
   }
 }

@@ -3,8 +3,8 @@ package io.ferro.files
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
 import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution}
-import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
-import org.apache.spark.sql.execution.ferro.shim.Shim
+import org.apache.spark.sql.execution.datasources.{FilePartition, FileScanRDD, PartitionedFile}
+import org.apache.spark.sql.execution.ferro.shim.{Shim, SparkInternals}
 import org.apache.spark.sql.execution.metric.SQLMetrics
 import org.apache.spark.sql.internal.SQLConf
 
@@ -23,13 +23,23 @@ private object ScanTasks {
   /** What opening a file costs, in bytes read. */
   private val OpenCost = 256L << 10
 
-  def of(scan: FileSourceScanExec, largeTasks: Boolean): Vector[Vector[PartitionedFile]] = {
+  /** Decompressing a whole file is work for the host's cores, which Spark's small tasks keep busy. */
+  def of(
+      scan: FileSourceScanExec,
+      largeTasks: Boolean,
+      isCompressed: PartitionedFile => Boolean): Vector[Vector[PartitionedFile]] = {
     val listing = pruned(scan)
     val files = Shim.files(listing).toVector.filter(_.length > 0)
-    if (scan.outputPartitioning == SinglePartition) Vector(files.sortBy(-_.length))
-    else if (largeTasks && !UserSettings.exists(scan.conf.contains))
+    if (scan.bucketedScan || scan.optionalBucketSet.isDefined) byBucket(scan)
+    else if (scan.outputPartitioning == SinglePartition) Vector(files.sortBy(-_.length))
+    else if (largeTasks && !UserSettings.exists(scan.conf.contains) && !files.exists(isCompressed))
       evenly(files, scan.session.sparkContext.defaultParallelism)
-    else likeSpark(files, listing, scan)
+    else likeSpark(files, listing, scan, isCompressed)
+  }
+
+  private def byBucket(scan: FileSourceScanExec) = {
+    val partitions = SparkInternals.inputRDD(scan).asInstanceOf[FileScanRDD].filePartitions
+    partitions.map(_.files.toVector.filter(_.length > 0)).toVector
   }
 
   /** The files that pass the partition filters, those with subqueries among them. */
@@ -37,7 +47,7 @@ private object ScanTasks {
     val dynamic = scan.partitionFilters.filter(_.exists(_.isInstanceOf[PlanExpression[_]]))
     val listing = dynamic.reduceOption(And).fold(scan.selectedPartitions) { condition =>
       val partitionColumns =
-        scan.output.filterNot(FileNames.isOne).takeRight(scan.relation.partitionSchema.length)
+        scan.output.drop(scan.requiredSchema.length).take(scan.relation.partitionSchema.length)
       val bound = BindReferences.bindReference(condition, partitionColumns)
       Shim.prune(scan.selectedPartitions, Predicate.createInterpreted(bound))
     }
@@ -69,11 +79,18 @@ private object ScanTasks {
   private def likeSpark(
       files: Vector[PartitionedFile],
       listing: Shim.FileListing,
-      scan: FileSourceScanExec) = {
+      scan: FileSourceScanExec,
+      isCompressed: PartitionedFile => Boolean) = {
+    val relation = scan.relation
     val most = FilePartition.maxSplitBytes(scan.session, listing)
     val splits = files.flatMap { file =>
-      (0L until file.length by most).map { start =>
-        file.copy(start = start, length = most.min(file.length - start))
+      val staysWhole = isCompressed(file) && !relation.fileFormat.isSplitable(
+        relation.sparkSession,
+        relation.options,
+        file.toPath)
+      val step = if (staysWhole) file.length else most
+      (0L until file.length by step).map { start =>
+        file.copy(start = start, length = step.min(file.length - start))
       }
     }
     FilePartition

@@ -5,23 +5,24 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Attribute
-import org.apache.spark.sql.catalyst.util.{METADATA_COL_ATTR_KEY, ResolveDefaultColumns}
 import org.apache.spark.sql.execution.FileSourceScanExec
-import org.apache.spark.sql.execution.datasources.PartitionedFile
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
+import org.apache.spark.sql.execution.datasources.{FileFormat, PartitionedFile}
 import org.apache.spark.sql.execution.ferro.shim.{Shim, SparkInternals}
-import org.apache.spark.sql.types.StructType
+
+/** A column that has one value for each split, in Catalyst's internal form. */
+final case class SplitConstant(column: Attribute, value: PartitionedFile => Any)
 
 /** The files that a plan node reads. A table format gives the scan its own. */
 trait TableSource {
   def session: SparkSession
 
-  /** The stored columns, the partition columns, and perhaps that of [[FileNames]]. */
-  def output: Seq[Attribute]
+  /** The columns that the format decodes. */
+  def stored: Seq[Attribute]
 
-  final def namesFiles: Boolean = output.exists(FileNames.isOne)
+  /** Those that follow: partition columns, metadata, and that of [[FileNames]]. */
+  def constants: Seq[SplitConstant]
 
-  def partitionSchema: StructType
+  final def output: Seq[Attribute] = stored ++ constants.map(_.column)
 
   def hadoop: HadoopSettings
 
@@ -31,20 +32,38 @@ trait TableSource {
   /** Those that hold most of a task's bytes. */
   def hosts(task: Seq[PartitionedFile]): Seq[String]
 
-  /** Spark's `FileScanRDD` for the node, which reads whatever native code hands back. */
+  /** A `FileScanRDD` for whatever native code hands back. It may leave out the last constants. */
   def sparkReader: RDD[InternalRow]
+
+  /** For a file of lines that is compressed as a whole, what reads its text. */
+  def decompressor(file: PartitionedFile): Option[CompressedText] = None
 }
 
 /** A table of Spark's own file source. */
-final class FileSourceTable(scan: FileSourceScanExec) extends TableSource {
+class FileSourceTable(scan: FileSourceScanExec) extends TableSource {
+  private val relation = scan.relation
+
   override def session: SparkSession = scan.session
-  override def output: Seq[Attribute] = scan.output
-  override def partitionSchema: StructType = scan.relation.partitionSchema
-  override def hadoop: HadoopSettings = new HadoopSettings(session, scan.relation.options)
+  override def stored: Seq[Attribute] = scan.output.take(scan.requiredSchema.length)
+  override def hadoop: HadoopSettings = new HadoopSettings(session, relation.options)
   override def sparkReader: RDD[InternalRow] = SparkInternals.inputRDD(scan)
 
-  override def tasks(largeTasks: Boolean): Vector[Vector[PartitionedFile]] =
-    ScanTasks.of(scan, largeTasks)
+  override def constants: Seq[SplitConstant] =
+    scan.output.drop(scan.requiredSchema.length).zipWithIndex.map {
+      case (column, at) if at < relation.partitionSchema.length =>
+        SplitConstant(column, _.partitionValues.get(at, column.dataType))
+      case (column, _) if FileNames.isOne(column) => FileNames.constant(column)
+      case (column, _) =>
+        val extractors = relation.fileFormat.fileConstantMetadataExtractors
+        SplitConstant(
+          column,
+          FileFormat.getFileConstantMetadataColumnValue(column.name, _, extractors).value)
+    }
+
+  override def tasks(largeTasks: Boolean): Vector[Vector[PartitionedFile]] = {
+    val showsSplits = constants.exists(it => FileSourceTable.BlockColumns(it.column.name))
+    ScanTasks.of(scan, largeTasks && !showsSplits, decompressor(_).isDefined)
+  }
 
   private lazy val blocks: Map[Path, Array[BlockLocation]] =
     Shim.statuses(scan.selectedPartitions).collect { case file: LocatedFileStatus =>
@@ -64,20 +83,10 @@ final class FileSourceTable(scan: FileSourceScanExec) extends TableSource {
   }
 }
 
-object FileSourceTable {
+private object FileSourceTable {
 
   /** As many as Spark names. */
   private val MostHosts = 3
 
-  /** Why no format can read this scan. */
-  def refusal(scan: FileSourceScanExec): Option[String] =
-    if (scan.bucketedScan || scan.optionalBucketSet.isDefined) Some("it reads by bucket")
-    else if (scan.output.exists(isMetadata)) Some("it reads metadata columns")
-    else
-      Option.when(ResolveDefaultColumns.hasExistenceDefaultValues(scan.requiredSchema))(
-        "a column has a default value")
-
-  private def isMetadata(column: Attribute) =
-    column.metadata.contains(METADATA_COL_ATTR_KEY) ||
-      column.name == ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME
+  private val BlockColumns = Set(FileFormat.FILE_BLOCK_START, FileFormat.FILE_BLOCK_LENGTH)
 }

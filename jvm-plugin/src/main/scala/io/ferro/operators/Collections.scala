@@ -28,7 +28,8 @@ private final class Collections(
 
   def set(function: CollectSet): Expression = {
     val element = function.child.dataType
-    if (element == BinaryType || (Types.isNested(element) && hasFloats(element)))
+    if (element == BinaryType || Types.hasVariant(element) || (Types.isNested(element) && hasFloats(
+        element)))
       throw Unsupported(s"a set of ${element.catalogString} is not supported")
     collect(function.child, distinct = true)
   }

@@ -75,6 +75,14 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
   override def readWithSpark(slot: Int, split: Int, start: Long, length: Long, why: String): Unit =
     feed(slot).readWithSpark(split, start, length, why)
 
+  override def readText(
+      slot: Int,
+      uri: String,
+      start: Long,
+      length: Long,
+      bytes: Int): Array[Byte] =
+    feed(slot).readText(uri, start, length, bytes)
+
   override def evaluate(slot: Int, rows: Array[Byte]): Unit = feed(slot).evaluate(rows)
 
   override def raiseCancelled(): Unit = SparkInternals.throwIfKilled(context)

@@ -48,6 +48,9 @@ class Feed(protected var pieces: Iterator[AnyRef], val parameters: Array[Byte] =
   def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit =
     throw SparkException.internalError("Only a scan can hand a file back to Spark.")
 
+  def readText(uri: String, start: Long, length: Long, bytes: Int): Array[Byte] =
+    throw SparkException.internalError("Only a scan of lines has text to read.")
+
   def evaluate(rows: Array[Byte]): Unit =
     throw SparkException.internalError("This slot has no expressions to evaluate.")
 

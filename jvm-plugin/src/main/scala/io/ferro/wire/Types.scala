@@ -21,8 +21,10 @@ object Types {
   /** Natively, such a value is binary: the bytes that it has in an `UnsafeRow`. */
   def isNested(dataType: DataType): Boolean = dataType match {
     case _: StructType | _: ArrayType | _: MapType => true
-    case _ => false
+    case _ => Shim.isVariant(dataType)
   }
+
+  def hasVariant(dataType: DataType): Boolean = parts(dataType).exists(Shim.isVariant)
 
   def children(dataType: DataType): Seq[DataType] = dataType match {
     case struct: StructType => struct.map(_.dataType)

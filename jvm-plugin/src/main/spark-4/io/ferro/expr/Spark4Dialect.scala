@@ -1,5 +1,6 @@
 package io.ferro.expr
 
+import org.apache.spark.sql.catalyst.expressions.Cast
 import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{FixedLength, MaxLength, NoConstraint, StringType}
@@ -10,6 +11,8 @@ abstract class Spark4Dialect extends SparkDialect {
   override private[expr] def families: Seq[Family] = Spark4Functions.families
 
   override protected def refusal: PartialFunction[TreeNode[_], String] = PartialFunction.empty
+
+  override private[expr] def castVariant(e: Cast): Node = Variants.cast(e)
 
   override private[expr] def secondsOverflow: OnError = OnError.Null
 

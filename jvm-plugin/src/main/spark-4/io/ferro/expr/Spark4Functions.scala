@@ -20,7 +20,8 @@ import io.ferro.wire.Unsupported
 
 /** The rules for expressions that Spark 3.5 lacks, or has in another form. */
 private object Spark4Functions {
-  def families: Seq[Family] = Seq(Planned, Names, LetterCase, Words, Json, Encodings, UrlParts)
+  def families: Seq[Family] =
+    Seq(Planned, Names, LetterCase, Words, Json, Variants, CsvWriting, Encodings, UrlParts)
 
   private object Planned extends Family("Columns and constants") {
     rule[KnownNotContainsNull]()(_.child)
@@ -69,7 +70,10 @@ private object Spark4Functions {
         case (Literal(parser: ParseUrlEvaluator, _), "evaluate") =>
           Urls.parse(e.arguments, parser.failOnError)
         case (Literal(writer: StructsToJsonEvaluator, _), "evaluate") =>
-          JsonWriting.toJson(e.arguments.head, writer.options, writer.timeZoneId)
+          JsonWriting.toJson(
+            translated(e.arguments.head).as(writer.inputSchema),
+            writer.options,
+            writer.timeZoneId)
         case _ => throw Unsupported(s"expression ${Translator.nameOf(e)} is not supported")
       }
     }

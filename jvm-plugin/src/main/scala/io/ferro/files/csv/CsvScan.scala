@@ -1,16 +1,14 @@
 package io.ferro.files.csv
 
-import org.apache.spark.sql.catalyst.csv.CSVOptions
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
 import org.apache.spark.sql.execution.ferro.files.SparkCsv
-import org.apache.spark.sql.execution.ferro.shim.Shim
+import org.apache.spark.sql.execution.ferro.shim.{Shim, SparkInternals}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
-import org.apache.spark.sql.types.StringType
 
-import io.ferro.files.{FileScan, FileSourceTable, ScanSlot, TableSource}
+import io.ferro.files.{FileScan, LineTable, ScanSlot}
 import io.ferro.lower.{Fusion, Operator}
 import io.ferro.modules.FerroModule
 import io.ferro.runtime.{OnDriver, Slot}
@@ -19,13 +17,9 @@ import io.ferro.wire.Message.record
 
 private object CsvScan
     extends FileScan[FileSourceScanExec](
-      "[CSV](csv.md) in UTF-8, with a separator of one ASCII character. Not `multiLine` or " +
-        "compressed files.") {
+      "[CSV](csv.md) in UTF-8, with a separator of one ASCII character. Not `multiLine`.") {
 
   private val LinesBySpark = TreeNodeTag[SQLMetric]("ferro.linesBySpark")
-
-  /** Hadoop then skips long lines. */
-  private val MaxLineLengthKey = "mapreduce.input.linerecordreader.line.maxlength"
 
   override def claims(scan: FileSourceScanExec): Boolean =
     scan.relation.fileFormat.getClass == classOf[CSVFileFormat]
@@ -33,36 +27,18 @@ private object CsvScan
   override def driverMetrics(scan: FileSourceScanExec): Map[String, SQLMetric] =
     scan.driverMetrics + ("linesBySpark" -> linesBySpark(scan))
 
-  override protected def source(scan: FileSourceScanExec): TableSource = new FileSourceTable(scan)
+  override protected def source(scan: FileSourceScanExec): LineTable =
+    new LineTable(scan, SparkCsv(scan).options.lineSeparatorInRead)
 
   override protected def format(scan: FileSourceScanExec, fusion: Fusion): Message = {
-    val csv = SparkCsv(scan)
-    FileSourceTable.refusal(scan).orElse(refusal(scan, csv.options)).foreach(why =>
-      throw Unsupported(why))
-    if (fusion.isTrial) checkFiles(scan)
+    val (csv, table) = (SparkCsv(scan), source(scan))
+    table.refusal(csv.options.columnNameOfCorruptRecord).foreach(why => throw Unsupported(why))
+    // Spark cannot take over within such a file, as it must at a line feed that ends no line.
+    if (fusion.isTrial && csv.options.lineSeparator.exists(_ != "\n") && Shim.files(
+        scan.selectedPartitions).exists(table.isCompressed))
+      throw Unsupported("compressed CSV with another lineSep is not supported")
     val format = new CsvFormat(csv)
     record("csv", "format" -> format.message, "columns" -> format.columns)
-  }
-
-  private def refusal(scan: FileSourceScanExec, options: CSVOptions): Option[String] = {
-    val (schema, corrupt) = (scan.requiredSchema, options.columnNameOfCorruptRecord)
-    val corruptField = scan.relation.dataSchema.find(_.name == corrupt)
-    if (schema.exists(!_.nullable)) Some("a column cannot be null")
-    else if (options.ignoreCorruptFiles) Some("it ignores corrupt files")
-    else if (corruptField.exists(field => field.dataType != StringType || !field.nullable))
-      Some("the column for corrupt records is not a plain string")
-    else Option.when(schema.map(_.name) == Seq(corrupt))("it reads only the corrupt records")
-  }
-
-  /** Hadoop knows a compressed file by its extension. */
-  private def checkFiles(scan: FileSourceScanExec): Unit = {
-    val conf = scan.session.sessionState.newHadoopConfWithOptions(scan.relation.options)
-    if (conf.get(MaxLineLengthKey) != null) throw Unsupported(s"$MaxLineLengthKey is set")
-    val paths = Shim.files(scan.selectedPartitions).iterator.map(_.toPath)
-    val kinds = paths.filter(_.getName.contains('.')).distinctBy(_.getName.split('.').lastOption)
-    kinds.find(Shim.isCompressed(conf, _)).foreach { path =>
-      throw Unsupported(s"${path.getName} is compressed")
-    }
   }
 
   override protected def slot(
@@ -70,7 +46,12 @@ private object CsvScan
       files: ScanSlot,
       tasks: Vector[Vector[PartitionedFile]]): Slot = {
     val paths = OnDriver(tasks.map(_.map(_.urlEncodedPath)))
-    new CsvSlot(files, SparkCsv(scan), SparkCsv.pushedFilters(scan), paths, linesBySpark(scan))
+    new CsvSlot(
+      files,
+      SparkCsv(scan),
+      SparkInternals.pushedFilters(scan),
+      paths,
+      linesBySpark(scan))
   }
 
   /** It lives on Spark's node, which is all that both the plan's metrics and `lower` see. */

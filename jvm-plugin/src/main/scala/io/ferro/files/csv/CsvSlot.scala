@@ -51,6 +51,9 @@ final class CsvSlot(
 
     override def remoteFiles: RemoteFiles = splits.remoteFiles
 
+    override def readText(uri: String, start: Long, length: Long, bytes: Int): Array[Byte] =
+      splits.readText(uri, start, length, bytes)
+
     override def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit = {
       splits.readWithSpark(split, start, length, reason)
       pieces = Iterator.continually(splits.next()).takeWhile(_ != null)

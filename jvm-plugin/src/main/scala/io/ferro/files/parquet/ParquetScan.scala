@@ -2,23 +2,23 @@ package io.ferro.files.parquet
 
 import scala.util.Try
 
+import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
 import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
 import org.apache.spark.sql.execution.datasources.parquet._
 import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.{DataType, NullType, StructType, TimestampType}
+import org.apache.spark.sql.types._
 
 import io.ferro.files.{FileScan, FileSourceTable, HadoopSettings, TableSource}
 import io.ferro.lower.{Fusion, Operator}
 import io.ferro.modules.FerroModule
 import io.ferro.wire.{FileTypes, Message, Types, Unsupported}
-import io.ferro.wire.Message.{record, struct}
+import io.ferro.wire.Message.{fromInt, record, struct, variant}
 
 private object ParquetScan
     extends FileScan[FileSourceScanExec](
-      "Parquet on any file system, with Hive partitions and dynamic pruning. Not bucketed " +
-        "scans, metadata columns, field ids or default values.") {
+      "[Parquet](parquet.md) on any file system, with partitions, buckets and dynamic pruning.") {
 
   /** Versions of Spark that lack this setting act as if it were on. */
   private val NullStructs = "spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing"
@@ -40,14 +40,18 @@ private object ParquetScan
 
   override protected def format(scan: FileSourceScanExec, fusion: Fusion): Message = {
     val hadoop = source(scan).hadoop
-    FileSourceTable.refusal(scan).orElse(refusal(scan, hadoop)).foreach(reason =>
-      throw Unsupported(reason))
+    refusal(scan, hadoop).foreach(reason => throw Unsupported(reason))
+    val byId = scan.conf.parquetFieldIdReadEnabled && ParquetUtils.hasFieldIds(scan.requiredSchema)
     val columns = scan.requiredSchema.map { field =>
-      struct("name" -> field.name, "data_type" -> Types.translate(field.dataType))
+      struct(
+        "name" -> field.name,
+        "id" -> (if (byId) FileTypes.idOf(field) else None).map(fromInt),
+        "data_type" -> Types.translate(field.dataType),
+        "fill" -> fill(field))
     }
     val nested = scan.requiredSchema.map(_.dataType).zipWithIndex.collect {
       case (dataType, at) if Types.isNested(dataType) =>
-        struct("column" -> at, "file_type" -> FileTypes.translate(dataType))
+        struct("column" -> at, "file_type" -> FileTypes.translate(dataType, byId))
     }
     val options = new ParquetOptions(scan.relation.options, scan.conf)
     val rebaseModes = Seq(options.datetimeRebaseModeInRead, options.int96RebaseModeInRead)
@@ -57,6 +61,7 @@ private object ParquetScan
       "columns" -> columns,
       "nested" -> nested,
       "case_sensitive" -> scan.conf.caseSensitiveAnalysis,
+      "requires_ids" -> (byId && !scan.conf.ignoreMissingParquetFieldId),
       "corrected_calendar" -> rebaseModes.forall(_.toString == "CORRECTED"),
       "widens" -> Shim.widensParquetTypes,
       "split_streams" -> Shim.readsSplitStreams,
@@ -66,6 +71,23 @@ private object ParquetScan
       "filters" -> (if (fusion.isTrial) Seq.empty[Message] else ScanPredicates.of(scan, hadoop))
     )
   }
+
+  /** What a column holds where a file lacks it. */
+  private def fill(field: StructField): Message =
+    if (field.name == ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME)
+      if (field.dataType == LongType) "row_index"
+      else throw Unsupported(s"${field.name} is not a BIGINT")
+    else if (!ResolveDefaultColumns.hasExistenceDefaultValues(StructType(Seq(field)))) "null"
+    else if (Types.isNested(field.dataType) || DecimalType.isByteArrayDecimalType(field.dataType))
+      throw Unsupported(s"a default value of type ${field.dataType.catalogString} is not supported")
+    else {
+      val value = Try(ResolveDefaultColumns.existenceDefaultValues(StructType(Seq(field))).head)
+      variant(
+        "default",
+        Types.scalar(
+          value.getOrElse(throw Unsupported("a default value is not valid")),
+          field.dataType))
+    }
 
   private def refusal(scan: FileSourceScanExec, hadoop: HadoopSettings): Option[String] = {
     val (schema, conf) = (scan.requiredSchema, scan.conf)
@@ -79,8 +101,6 @@ private object ParquetScan
       isOff(SQLConf.PARQUET_INT96_AS_TIMESTAMP.key)
     else if (ReaderKeys.exists(hadoop.get(_).isDefined))
       ReaderKeys.find(hadoop.get(_).isDefined).map(key => s"$key is set")
-    else if (conf.parquetFieldIdReadEnabled && ParquetUtils.hasFieldIds(schema))
-      Some("it matches columns by field id")
     else if (conf.isParquetINT96TimestampConversion && types.contains(TimestampType))
       Some("it converts INT96 timestamps between time zones")
     else if (types.exists(isVariantStruct)) Some("it reads parts of a variant")

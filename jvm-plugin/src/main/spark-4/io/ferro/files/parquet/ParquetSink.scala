@@ -1,6 +1,7 @@
 package io.ferro.files.parquet
 
 import org.apache.hadoop.conf.Configuration
+import org.apache.hadoop.mapreduce.TaskAttemptContext
 import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.execution.datasources.FileFormat
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
@@ -35,8 +36,11 @@ private object ParquetSink extends FileSink {
     variant("parquet", ParquetWriteOptions.format(options, conf, hadoop))
   }
 
-  override def files(hadoop: Configuration): String => SinkFile = {
-    val format = new ParquetFile.Format(hadoop)
+  override def files(
+      columns: Seq[Attribute],
+      options: Map[String, String],
+      task: TaskAttemptContext): String => SinkFile = {
+    val format = new ParquetFile.Format(task.getConfiguration)
     new ParquetFile(_, format)
   }
 }

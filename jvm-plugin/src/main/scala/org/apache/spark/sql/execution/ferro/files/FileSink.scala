@@ -1,8 +1,9 @@
 package org.apache.spark.sql.execution.ferro.files
 
 import org.apache.hadoop.conf.Configuration
+import org.apache.hadoop.mapreduce.TaskAttemptContext
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.execution.datasources.{FileFormat, OutputWriter}
 import org.apache.spark.sql.internal.SQLConf
 
@@ -19,8 +20,17 @@ trait FileSink extends Serializable {
       conf: SQLConf,
       hadoop: Configuration): Message
 
+  /** What native code is to encode, if not the columns themselves. */
+  def encoded(
+      columns: Seq[Attribute],
+      options: Map[String, String],
+      conf: SQLConf): Seq[Expression] = columns
+
   /** How one task opens a file, by its path. */
-  def files(hadoop: Configuration): String => SinkFile
+  def files(
+      columns: Seq[Attribute],
+      options: Map[String, String],
+      task: TaskAttemptContext): String => SinkFile
 }
 
 /** A file that takes its contents from native code. */

@@ -57,8 +57,4 @@ object SparkCsv {
       conf.columnNameOfCorruptRecord)
     new SparkCsv(options, relation.dataSchema, scan.requiredSchema)
   }
-
-  /** A line that fails one of these is no error, even if malformed. The method is protected. */
-  def pushedFilters(scan: FileSourceScanExec): Seq[Filter] =
-    scan.getClass.getMethod("pushedDownFilters").invoke(scan).asInstanceOf[Seq[Filter]]
 }

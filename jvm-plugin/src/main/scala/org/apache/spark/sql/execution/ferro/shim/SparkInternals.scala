@@ -8,6 +8,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.FetchFailedException
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.FileSourceScanExec
+import org.apache.spark.sql.sources.Filter
 import org.apache.spark.util.ThreadUtils
 
 /** What Ferro's own packages need of Spark's private interfaces, in any version. */
@@ -23,6 +24,10 @@ object SparkInternals {
   def encryptsDisk: Boolean = SparkEnv.get.conf.get(config.IO_ENCRYPTION_ENABLED)
 
   def inputRDD(scan: FileSourceScanExec): RDD[InternalRow] = scan.session.withActive(scan.inputRDD)
+
+  /** A line that fails one of these is no error, even if malformed. The method is protected. */
+  def pushedFilters(scan: FileSourceScanExec): Seq[Filter] =
+    scan.getClass.getMethod("pushedDownFilters").invoke(scan).asInstanceOf[Seq[Filter]]
 
   def throwIfKilled(context: TaskContext): Unit = context.killTaskIfInterrupted()
 

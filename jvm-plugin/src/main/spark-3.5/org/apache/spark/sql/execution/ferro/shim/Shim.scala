@@ -27,7 +27,7 @@ import org.apache.spark.sql.execution.{
 import org.apache.spark.sql.execution.datasources.{PartitionDirectory, PartitionedFile}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.{StringType, StructType}
+import org.apache.spark.sql.types.{DataType, StringType, StructType}
 
 /** Spark 3.5's form of the calls that differ between versions. `Spark4Shim` explains them. */
 object Shim {
@@ -45,6 +45,7 @@ object Shim {
   def evalMode(sum: Sum): EvalMode.Value = sum.evalMode
   def prefersGreatest(mode: Mode): Option[Boolean] = None
   def hasDefaultCollation(text: StringType): Boolean = true
+  def isVariant(dataType: DataType): Boolean = false
   def filtersShareSubexpressions(conf: SQLConf): Boolean = false
   def isShared(ofUnion: Partitioning): Boolean = false
 

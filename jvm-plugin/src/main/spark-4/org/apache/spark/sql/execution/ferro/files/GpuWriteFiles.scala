@@ -38,7 +38,7 @@ final case class GpuWriteFiles(
   override protected def doExecuteWrite(spec: WriteFilesSpec): RDD[WriterCommitMessage] = {
     val job = spec.description
     val jobId = SparkHadoopWriterUtils.createJobTrackerID(new Date)
-    val task = new WriteTask(job, spec.committer, jobId, sink)
+    val task = new WriteTask(job, spec.committer, jobId, sink, options)
     val files = Fusion.run(sparkContext, largeTasks = false) { fusion =>
       val input = fusion.input(child).named(job.allColumns)
       val slot = fusion.slot(task)
@@ -60,9 +60,10 @@ final case class GpuWriteFiles(
       fileRows: Long,
       slot: Int): Table = {
     val hadoop = session.sessionState.newHadoopConfWithOptions(options)
-    val columns = data.map(c => FileTypes.field(c.name, c.dataType, c.nullable))
-    input
-      .project(data ++ keys)
+    val rows = input.project(sink.encoded(data, options, conf) ++ keys)
+    val columns =
+      rows.columns.dropRight(keys.length).map(c => FileTypes.field(c.name, c.dataType, c.nullable))
+    rows
       .followedBy(
         "write",
         "slot" -> slot,

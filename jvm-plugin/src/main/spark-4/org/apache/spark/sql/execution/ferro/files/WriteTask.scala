@@ -24,7 +24,8 @@ private final class WriteTask(
     job: WriteJobDescription,
     committer: FileCommitProtocol,
     jobId: String,
-    sink: FileSink)
+    sink: FileSink,
+    options: Map[String, String])
     extends Slot {
 
   @transient private var file: SinkFile = _
@@ -68,7 +69,7 @@ private final class WriteTask(
       job.outputWriterFactory.getFileExtension(context)
 
     override def newInstance(path: String, unused: StructType, context: TaskAttemptContext) = {
-      opener = opener.orElse(Some(sink.files(context.getConfiguration)))
+      opener = opener.orElse(Some(sink.files(job.dataColumns, options, context)))
       file = opener.get(path)
       file
     }

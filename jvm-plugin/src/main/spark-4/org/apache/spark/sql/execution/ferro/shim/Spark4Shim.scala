@@ -24,7 +24,7 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.{StringType, StructType}
+import org.apache.spark.sql.types.{DataType, StringType, StructType, VariantType}
 
 /** Spark 4's form of the calls that differ between versions. Each version has its `Shim`. */
 abstract class Spark4Shim {
@@ -45,6 +45,8 @@ abstract class Spark4Shim {
   def prefersGreatest(mode: Mode): Option[Boolean] = mode.reverseOpt.map(!_)
 
   def hasDefaultCollation(text: StringType): Boolean = text.collationId == StringType.collationId
+
+  def isVariant(dataType: DataType): Boolean = dataType.isInstanceOf[VariantType]
 
   /** Whether a filter's generated code computes what it repeats only once. */
   def filtersShareSubexpressions(conf: SQLConf): Boolean = false

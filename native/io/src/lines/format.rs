@@ -3,24 +3,21 @@
 use std::io;
 use std::ops::Range;
 
-use ferro_device::Device;
-use ferro_plan::{CsvFormat, FileSplit};
+use ferro_plan::{FileSplit, LineEnding};
 
-use super::piece::Piece;
+use super::piece::{Piece, Preamble};
 use crate::fetch::{OpenFile, Staged};
 use crate::refusal::Readable;
-use crate::scan::{FileFormat, Size, Unit};
+use crate::scan::{FileFormat, Size, Unit, text_bytes};
 
 const MAX_PIECE_BYTES: usize = 4 << 20;
 
-pub struct Csv(pub CsvFormat);
-
-/// The size of the pieces that are joined on the device.
-pub fn text_bytes(device: &Device) -> usize {
-    device.transfer_bytes().min(device.batch_bytes() / 2)
+pub struct Lines {
+    pub line_end: LineEnding,
+    pub preamble: Option<Preamble>,
 }
 
-impl FileFormat for Csv {
+impl FileFormat for Lines {
     /// Each piece's own range.
     type Plan = Vec<Range<u64>>;
     type Part = Piece;
@@ -47,16 +44,12 @@ impl FileFormat for Csv {
         _: usize,
         bytes: Staged,
     ) -> Readable<Piece> {
-        let Self(format) = self;
-        let mut piece = Piece::new(file, &ranges[unit], bytes, format.line_end)?;
-        if unit == 0 {
-            let wants_header = format.has_header && ranges[0].start == 0;
-            match piece.skip_to_record(format) {
-                Some(line) if wants_header => piece.take_header(line, format),
-                None if wants_header && ranges.len() > 1 => {
-                    return Err(io::Error::other("its header is too far from its start").into());
-                }
-                _ => {}
+        let mut piece = Piece::new(file, &ranges[unit], bytes, self.line_end)?;
+        if let Some(preamble) = self.preamble.filter(|_| unit == 0) {
+            let starts_file = ranges[0].start == 0;
+            let has_record = piece.skip_preamble(preamble, self.line_end, starts_file);
+            if !has_record && preamble.has_header && starts_file && ranges.len() > 1 {
+                return Err(io::Error::other("its header is too far from its start").into());
             }
         }
         Ok(piece)

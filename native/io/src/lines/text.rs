@@ -3,7 +3,7 @@
 use ferro_column::{Batch, Column, Indices, prefix_sum};
 use ferro_device::abi::Bytes;
 use ferro_device::{Buffer, Result, Stream};
-use ferro_plan::{CsvLineEnd, DataType};
+use ferro_plan::{DataType, LineEnding};
 
 use super::kernels::{LineEnd, ListLines, MarkLines, TILE_BYTES, ViewLines};
 use super::piece::Piece;
@@ -22,7 +22,7 @@ impl Text {
     pub fn upload(
         stream: &Stream,
         pieces: Vec<Piece>,
-        line_end: CsvLineEnd,
+        line_end: LineEnding,
         first_rank: usize,
     ) -> Result<Self> {
         let bytes = stream.alloc::<u8>(pieces.iter().map(|piece| piece.lines.len()).sum())?;
@@ -90,12 +90,12 @@ pub fn view(buffer: &Buffer) -> Bytes {
     Bytes { data: buffer.ptr(), size: buffer.len() as i64 }
 }
 
-impl From<CsvLineEnd> for LineEnd {
-    fn from(line_end: CsvLineEnd) -> Self {
+impl From<LineEnding> for LineEnd {
+    fn from(line_end: LineEnding) -> Self {
         match line_end {
-            CsvLineEnd::Any => Self { first: 0, last: 0 },
-            CsvLineEnd::CrLf => Self { first: b'\r', last: b'\n' },
-            CsvLineEnd::Byte(last) => Self { first: 0, last },
+            LineEnding::Any => Self { first: 0, last: 0 },
+            LineEnding::CrLf => Self { first: b'\r', last: b'\n' },
+            LineEnding::Byte(last) => Self { first: 0, last },
         }
     }
 }

@@ -6,13 +6,20 @@
 use std::io;
 use std::ops::Range;
 
-use ferro_plan::{CsvFormat, CsvLineEnd};
+use ferro_plan::LineEnding;
 
 use crate::fetch::{OpenFile, Staged};
 
 /// How far past its end a range is read, in turn, to find the end of its last line.
 const OVERRUNS: [u64; 3] = [4 << 10, 256 << 10, 16 << 20];
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// What may come before the first record of a CSV file, besides blank lines.
+#[derive(Clone, Copy)]
+pub struct Preamble {
+    pub has_header: bool,
+    pub comment: Option<u8>,
+}
 
 pub struct Piece {
     pub bytes: Staged,
@@ -32,7 +39,7 @@ impl Piece {
         file: &OpenFile,
         range: &Range<u64>,
         fetched: Staged,
-        line_end: CsvLineEnd,
+        line_end: LineEnding,
     ) -> io::Result<Self> {
         let (own, mut fetched) = ((range.end - range.start) as usize, Some(fetched));
         for overrun in OVERRUNS {
@@ -40,7 +47,7 @@ impl Piece {
             let mut bytes = fetched.take().map_or_else(|| file.read(wanted.clone()), Ok)?;
             // The last line of a file may lack its end.
             if wanted.end == file.size() {
-                bytes = bytes.followed_by(file.device(), &ending(line_end));
+                bytes = bytes.followed_by(file.device(), &line_end.bytes());
             }
 
             let start = match find_end(&bytes, 0, line_end) {
@@ -59,25 +66,34 @@ impl Piece {
         Err(io::Error::other("it has a line of over 16 MiB"))
     }
 
+    /// Drops the lines before the first record, and moves any header to `header`. Gives false if there
+    /// is neither.
+    pub fn skip_preamble(
+        &mut self,
+        preamble: Preamble,
+        line_end: LineEnding,
+        starts_file: bool,
+    ) -> bool {
+        let Some(line) = self.skip_to_record(preamble, line_end) else { return false };
+        if preamble.has_header && starts_file {
+            // What is left of it is an empty line.
+            self.lines.start = line.end;
+            self.header = Some(self.bytes[line].to_vec());
+            self.skip_to_record(preamble, line_end);
+        }
+        true
+    }
+
     /// Drops lines up to the first that is neither blank nor a comment, and gives that one's place.
-    pub fn skip_to_record(&mut self, format: &CsvFormat) -> Option<Range<usize>> {
-        while let Some(end) =
-            find_end(&self.bytes[..self.lines.end], self.lines.start, format.line_end)
-        {
+    fn skip_to_record(&mut self, preamble: Preamble, line_end: LineEnding) -> Option<Range<usize>> {
+        while let Some(end) = find_end(&self.bytes[..self.lines.end], self.lines.start, line_end) {
             let line = &self.bytes[self.lines.start..end.start];
-            if line.iter().any(|&byte| byte > b' ') && Some(line[0]) != format.comment {
+            if line.iter().any(|&byte| byte > b' ') && Some(line[0]) != preamble.comment {
                 return Some(self.lines.start..end.start);
             }
             self.lines.start = end.end;
         }
         None
-    }
-
-    /// Moves the first line to `header`. What is left of it is an empty line.
-    pub fn take_header(&mut self, line: Range<usize>, format: &CsvFormat) {
-        self.lines.start = line.end;
-        self.header = Some(self.bytes[line].to_vec());
-        self.skip_to_record(format);
     }
 }
 
@@ -85,31 +101,23 @@ fn with_overrun(file: &OpenFile, own: &Range<u64>, overrun: u64) -> Range<u64> {
     own.start..(own.end + overrun).min(file.size())
 }
 
-fn ending(line_end: CsvLineEnd) -> Vec<u8> {
-    match line_end {
-        CsvLineEnd::Any => vec![b'\n'],
-        CsvLineEnd::CrLf => vec![b'\r', b'\n'],
-        CsvLineEnd::Byte(byte) => vec![byte],
-    }
-}
-
 /// The first line end from `from` on. Any CR or LF counts as one, which only adds empty lines.
-fn find_end(bytes: &[u8], from: usize, line_end: CsvLineEnd) -> Option<Range<usize>> {
+fn find_end(bytes: &[u8], from: usize, line_end: LineEnding) -> Option<Range<usize>> {
     let rest = &bytes[from..];
     let (at, size) = match line_end {
-        CsvLineEnd::Any => (rest.iter().position(|byte| matches!(byte, b'\r' | b'\n'))?, 1),
-        CsvLineEnd::CrLf => (rest.windows(2).position(|pair| pair == b"\r\n")?, 2),
-        CsvLineEnd::Byte(end) => (rest.iter().position(|&byte| byte == end)?, 1),
+        LineEnding::Any => (rest.iter().position(|byte| matches!(byte, b'\r' | b'\n'))?, 1),
+        LineEnding::CrLf => (rest.windows(2).position(|pair| pair == b"\r\n")?, 2),
+        LineEnding::Byte(end) => (rest.iter().position(|&byte| byte == end)?, 1),
     };
     Some(from + at..from + at + size)
 }
 
 /// Spark's tokenizer stops at a line feed within a line, and then loses its place in the next.
-fn check_line_feeds(lines: &[u8], line_end: CsvLineEnd) -> io::Result<()> {
+fn check_line_feeds(lines: &[u8], line_end: LineEnding) -> io::Result<()> {
     let has_stray = match line_end {
-        CsvLineEnd::Any | CsvLineEnd::Byte(b'\n') => false,
-        CsvLineEnd::Byte(_) => lines.contains(&b'\n'),
-        CsvLineEnd::CrLf => {
+        LineEnding::Any | LineEnding::Byte(b'\n') => false,
+        LineEnding::Byte(_) => lines.contains(&b'\n'),
+        LineEnding::CrLf => {
             lines.starts_with(b"\n")
                 || lines.windows(2).any(|pair| pair[1] == b'\n' && pair[0] != b'\r')
         }
