@@ -86,6 +86,19 @@ def check_order(spark):
         assert outcome.run(spark, sql, settings).rows == [[n] for n in range(2989, -1, -1)]
 
 
+def check_large_blocks(spark):
+    """Each map output is several shares, whose rows stay in order."""
+    rows = "SELECT id, repeat(md5(string(id)), 4) AS text FROM range(0, 600000, 1, 2)"
+    one = f"SELECT /*+ REPARTITION(1) */ * FROM ({rows})"
+    steps = f"SELECT id - monotonically_increasing_id() AS step, text FROM ({one})"
+    both = f"SELECT /*+ BROADCAST(a) */ sum(hash(a.text)) FROM ({rows}) a JOIN range(0, 999999, 3, 4) USING (id)"
+    hashed = f"SELECT sum(hash(*)) FROM (SELECT /*+ REBALANCE(id) */ * FROM ({rows}))"
+    for sql in (both, hashed):
+        assert_same(outcome.run(spark, sql, outcome.SPARK), outcome.run(spark, sql, outcome.STRICT))
+    runs = f"SELECT count(*), count(DISTINCT step) <= 2, max(text) > '' FROM ({steps})"
+    assert outcome.run(spark, runs, outcome.FERRO).rows == [[600000, True, True]]
+
+
 def check_indeterminate_source(spark, folder, source, seed):
     """An executor dies when some reducers have finished. The job must be right, or fail."""
     folder.mkdir()
@@ -168,6 +181,7 @@ def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
         process.call(check_devices, ["cuda" if ON_GPU else "host"] * 2)
         process.call(check_shuffles, tmp_path)
         process.call(check_order)
+        process.call(check_large_blocks)
         process.call(check_cache_on_a_cluster, check_killed_executor)
         for seed, source in enumerate(INDETERMINATE):
             process.call(check_indeterminate_source, tmp_path / source, source, f"{shuffle}{seed}")

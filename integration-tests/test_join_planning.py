@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from testkit import outcome, session
+from testkit.plan import total
 
 # Makes `facts` look large to the planner, and leaves `dims` small.
 LARGE = {"spark.sql.sources.fileCompressionFactor": "2000"}
@@ -98,6 +99,19 @@ def rows_scanned(check, plan):
 def test_a_scan_gives_only_rows_that_the_filter_and_the_join_keep(check):
     sql = "SELECT label FROM facts JOIN dims USING (k) WHERE region = 4 AND n > 500"
     assert rows_scanned(check, check.in_ferro(sql)) == check.spark.sql(sql).count()
+
+
+@pytest.mark.parametrize(
+    "second", ["skewed, label", "n, label", "k + 1, 'other'", "NULL, label", "k, name"]
+)
+def test_keys_reach_the_scans_below_a_union(check, aqe, second):
+    source = "dims" if "name" in second else "facts"
+    both = f"SELECT k, label FROM facts UNION ALL SELECT {second} FROM {source}"
+    sql = f"SELECT label, name FROM ({both}) JOIN dims USING (k) WHERE region = 4"
+    plan = check.in_ferro(sql, {**aqe, **LARGE})
+    if second == "skewed, label":
+        scans = [op for op in plan.find("GpuScan") if "label" in op.description]
+        assert total(check.spark, scans, "number of output rows") < 2000
 
 
 def test_a_test_is_not_handed_below_a_filter_that_can_fail(check):

@@ -11,6 +11,7 @@ import pytest
 from checks import assert_same
 from test_json import damaged, random_type
 from testkit import outcome, session
+from testkit.plan import odd_rows
 from written import contents
 
 ONE_TASK = {**session.ONE_SCAN_TASK, "spark.sql.files.maxPartitionBytes": "128m"}
@@ -56,7 +57,15 @@ def test_json_as_people_save_it(check, save, tmp_path, mode):
     save("p=2/a.json", b"", mode=mode)
     for columns in ("*", "count(*)", "p", "hex(name)", "id, input_file_name()"):
         check.in_ferro(f"SELECT {columns} FROM saved", ONE_TASK, ordered=True)
-    check.in_ferro(f"SELECT p, _metadata.file_size FROM json.`{tmp_path}`")
+    described = check.spark.read.json(str(tmp_path), PEOPLE).select("id", "_metadata")
+    described.createOrReplaceTempView("described")
+    check.in_ferro("SELECT * FROM described")
+
+
+def test_only_odd_lines_visit_spark(check, save):
+    save("a.json", numbered("json", 500) + b'\n{"id": "x"}\n')
+    got = outcome.run(check.spark, "SELECT * FROM saved", outcome.STRICT)
+    assert len(got.rows) == 501 and odd_rows(check.spark, got.plan()) == 1
 
 
 def test_json_that_fails_fast(check, save):

@@ -10,6 +10,7 @@ import pytest
 from checks import assert_same
 from test_json import NUMBERS, TEXTS, TYPES, damaged
 from testkit import outcome, session
+from testkit.plan import odd_rows
 
 pytestmark = pytest.mark.skipif(session.SPARK == "3.5", reason="Spark 3.5 has no variants")
 
@@ -74,6 +75,17 @@ def test_casts(check, documents, to):
     parts = [f"try_variant_get(v, '{path}', '{to}')" for path in ("$.a", "$[0].b", '$["é"]')]
     shown = ", ".join(f"to_json(array({part}))" for part in [*parts, f"try_cast(v AS {to})"])
     check.in_ferro(f"SELECT id, {shown} FROM {documents}")
+
+
+def test_only_odd_documents_visit_spark(check):
+    text = r"""concat('{"n": ', id, ', "x": [1.50, 2e3, "\\u00e9"], "o": {"t": true}}', IF(id = 7, '?', ''))"""
+    paths = (
+        "v:n::int, v:x[0]::decimal(5, 1), v:x[1]::double, v:x[2]::string, to_json(v:o), v::string"
+    )
+    sql = f"SELECT {paths} FROM (SELECT /*+ REPARTITION(2) */ parse_json({text}) AS v FROM range(500))"
+    got = outcome.run(check.spark, sql, outcome.STRICT)
+    assert_same(outcome.run(check.spark, sql, outcome.SPARK), got)
+    assert odd_rows(check.spark, got.plan()) == 1
 
 
 def test_sparks_reader_and_writer_exchange_variants_with_ferro(check, documents, tmp_path):

@@ -83,6 +83,11 @@ def total(spark: SparkSession, operators: list[Operator], metric: str) -> int:
     return sum(accumulators.get(number).get().value() for number in ids)
 
 
+def odd_rows(spark: SparkSession, plan: Operator) -> int:
+    """How many rows the kernels left to Spark."""
+    return total(spark, [op for op in plan.walk() if "odd rows" in op.metrics], "odd rows")
+
+
 @cache
 def _converters(java: Any) -> tuple[Any, Any]:
     jackson = java.com.fasterxml.jackson

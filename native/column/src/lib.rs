@@ -6,6 +6,7 @@
 
 mod batch;
 mod column;
+pub mod compact;
 mod copy;
 pub mod packed;
 mod parcel;

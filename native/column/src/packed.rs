@@ -1,5 +1,5 @@
-//! The packed batch: the one form in which rows lie in host memory, whether for the JVM, a shuffle
-//! file or a broadcast.
+//! The packed batch: the one form in which rows lie in host memory, whether for the JVM or a
+//! broadcast. A shuffle block is a [compact](crate::compact) one.
 //!
 //! All numbers are little-endian. The header is 64-bit words: the rows, the columns, and three for
 //! each column, which are offsets from the start of the batch.
@@ -131,13 +131,13 @@ impl<'a> Packed<'a> {
         Self { rows: self.rows.start + rows.start..self.rows.start + rows.end, ..self.clone() }
     }
 
-    /// These rows as a packed batch of their own.
-    pub fn to_vec(&self) -> Vec<u8> {
-        let pieces = std::slice::from_ref(self);
-        let layout = joined_layout(pieces);
-        let mut bytes = vec![0; layout.size];
-        join(pieces, &layout, &mut bytes);
-        bytes
+    /// Those parts of a column, for these rows. Offsets of strings need not start at 0.
+    pub(crate) fn valid_and_values(&self, column: usize) -> (&'a [u8], &'a [u8]) {
+        let Parts { data_type, valid, values, .. } = &self.layout.columns[column];
+        let width = if data_type.is_bytes() { WORD } else { data_type.width() };
+        let values = &self.data[values.start + self.rows.start * width..];
+        let valid = self.data[valid.clone()].get(self.rows.clone()).unwrap_or_default();
+        (valid, &values[..values_size(*data_type, self.rows())])
     }
 
     pub fn scalar(&self, column: usize, row: usize) -> Scalar {

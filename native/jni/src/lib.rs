@@ -161,14 +161,33 @@ extern "system" fn Java_io_ferro_jni_Native_packResident<'a>(
     map: jlong,
     start: jint,
     end: jint,
+    share: jint,
+    shares: jint,
 ) -> JObjectArray<'a> {
     guard(&mut env, |env| {
         let engine = start::engine()?;
         let run = BlockRun { map, partitions: start as usize..end as usize };
-        match engine.shuffles.pack(&engine.device.stream()?, shuffle, &run) {
+        match engine.shuffles.pack(
+            &engine.device.stream()?,
+            shuffle,
+            &run,
+            (share as usize, shares as usize),
+        ) {
             Err(Error::LostMapOutput { .. }) => Ok(JObjectArray::default()),
             packed => byte_arrays(env, packed?.into_iter().map(Some)),
         }
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_ferro_jni_Native_expand<'a>(
+    mut env: JNIEnv<'a>,
+    _: JClass,
+    compact: JByteArray,
+) -> JByteArray<'a> {
+    guard(&mut env, |env| {
+        let packed = ferro_column::compact::expand(&env.convert_byte_array(compact)?)?;
+        Ok(env.byte_array_from_slice(&packed)?)
     })
 }
 

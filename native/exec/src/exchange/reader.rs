@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use ferro_column::compact::{expand, is_compact};
 use ferro_column::packed::Packed;
 use ferro_column::{Batch, Slice};
 use ferro_plan::DataType;
@@ -45,12 +46,15 @@ impl Reader {
         let most_bytes =
             self.upload_bytes.min(device.batch_bytes() / 4).min(device.transfer_bytes());
         self.upload_bytes = most_bytes * UPLOAD_GROWTH;
+        let packed = |bytes: Vec<u8>| if is_compact(&bytes) { expand(&bytes) } else { Ok(bytes) };
+        let first = packed(first)?;
         let (mut rows, mut bytes) = (Packed::claimed_rows(&first), first.len());
         let mut pieces = vec![first];
         // Rows without columns take no bytes, so each also counts as one.
         while bytes < most_bytes && rows < most_bytes.min(demand.rows()) {
             match context.host.next_ahead(self.slot)? {
                 Some(Piece::Packed(more)) => {
+                    let more = packed(more)?;
                     rows = rows.saturating_add(Packed::claimed_rows(&more));
                     bytes += more.len();
                     pieces.push(more);

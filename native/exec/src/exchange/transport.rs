@@ -1,5 +1,6 @@
 //! The forms in which a map task's output leaves it.
 
+use ferro_column::compact::compact;
 use ferro_column::packed::Packed;
 use ferro_column::{Batch, Slice};
 use ferro_compute::Partitioned;
@@ -27,7 +28,7 @@ impl Transport for Chunk {
     }
 }
 
-/// Each partition's packed rows, if it has any, for Spark's shuffle files.
+/// Each partition's compact rows, if it has any, for Spark's shuffle files.
 pub struct PackedPartitions(pub Vec<Option<Vec<u8>>>);
 
 impl Transport for PackedPartitions {
@@ -40,7 +41,7 @@ impl Transport for PackedPartitions {
         let packed = Packed::parse(&bytes, &partitioned.batch.types())?;
         let parts = partitioned.ranges();
         Ok(Self(
-            parts.map(|rows| (!rows.is_empty()).then(|| packed.slice(rows).to_vec())).collect(),
+            parts.map(|rows| (!rows.is_empty()).then(|| compact(&packed.slice(rows)))).collect(),
         ))
     }
 }

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use ferro_column::Slice;
+use ferro_column::compact::compact;
+use ferro_column::packed::Packed;
 use ferro_device::Stream;
 use parking_lot::Mutex;
 
@@ -44,18 +46,37 @@ impl ShuffleStore {
         chunks.for_each(|chunk| chunk.rows.retire());
     }
 
-    /// The rows of a run as packed batches, for another executor.
-    pub fn pack(&self, stream: &Stream, shuffle: i32, run: &BlockRun) -> Result<Vec<Vec<u8>>> {
-        let mut packed = Vec::new();
-        for slice in self.slices(shuffle, run)? {
+    /// As compact batches for another executor, one of so many equal shares of each partition of a run.
+    pub fn pack(
+        &self,
+        stream: &Stream,
+        shuffle: i32,
+        run: &BlockRun,
+        (share, shares): (usize, usize),
+    ) -> Result<Vec<Vec<u8>>> {
+        let share_of = |partition: usize| {
+            let all = self.slices(
+                shuffle,
+                &BlockRun { map: run.map, partitions: partition..partition + 1 },
+            )?;
+            let rows: usize = all.iter().map(Slice::rows).sum();
+            Ok(Slice::range_of(&all, rows * share / shares..rows * (share + 1) / shares))
+        };
+        let slices = match shares {
+            1 => self.slices(shuffle, run)?,
+            _ => run.partitions.clone().map(share_of).collect::<Result<Vec<_>>>()?.concat(),
+        };
+        let mut batches = Vec::new();
+        for slice in slices {
             let mut rest = slice.load(stream)?;
             while rest.rows() > 0 {
                 let rows = rest.rows_within(stream, stream.device().transfer_bytes())?;
-                packed.push(rest.slice(0..rows).pack(stream)?.to_vec());
+                let packed = rest.slice(0..rows).pack(stream)?;
+                batches.push(compact(&Packed::parse(&packed, &rest.types())?));
                 rest = rest.slice(rows..rest.rows());
             }
         }
-        Ok(packed)
+        Ok(batches)
     }
 
     /// The rows of a run, in the order they were written. No slice is empty.

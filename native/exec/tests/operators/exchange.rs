@@ -2,13 +2,14 @@
 
 use fastrand::Rng;
 use ferro_column::Batch;
+use ferro_column::compact::{compact, expand};
 use ferro_column::packed::Packed;
 use ferro_exec::plan::{Operator, Partitioning, Scheme};
 use ferro_exec::{BlockRun, Piece};
 use ferro_plan::{DataType, Scalar};
 
 use crate::harness::{Task, columns, engine};
-use crate::values::{Row, TYPES, any_order, compare_by, rows, shown};
+use crate::values::{Row, TYPES, any_order, any_types, compare_by, rows, shown};
 
 /// Each partition's rows, by way of packed blocks. The first `keys` columns are the keys.
 fn shuffle(
@@ -34,6 +35,7 @@ fn shuffle(
     while let Some(blocks) = map.next_partitions().unwrap() {
         for (rows, block) in output.iter_mut().zip(blocks) {
             let Some(block) = block else { continue };
+            let block = expand(&block).unwrap();
             let batch =
                 Batch::unpack(map.stream(), &[Packed::parse(&block, types).unwrap()]).unwrap();
             rows.extend(batch.to_rows(map.stream()).unwrap());
@@ -174,4 +176,35 @@ fn a_damaged_packed_batch_is_refused_or_stays_in_bounds() {
     }
     assert!(refused > 50);
     assert!(Packed::parse(&intact[..intact.len() - 1], &types).is_err());
+}
+
+#[test]
+fn any_rows_come_back_from_a_compact_batch_and_damage_stays_in_bounds() {
+    let (stream, mut rng) = (ferro_device::testing::stream(), Rng::with_seed(10));
+    for round in 0..200 {
+        let types = any_types(&mut rng, round % 5);
+        let all = rows(&mut rng, &types, 40, [1, 3, 1000][round % 3]);
+        let packed = Batch::from_rows(&stream, &types, &all).unwrap().pack(&stream).unwrap();
+        let wanted = rng.usize(..20)..rng.usize(20..=40);
+        let mut bytes = compact(&Packed::parse(&packed, &types).unwrap().slice(wanted.clone()));
+        let read = |bytes: &[u8]| {
+            Batch::unpack(&stream, &[Packed::parse(&expand(bytes)?, &types)?])?.to_rows(&stream)
+        };
+        assert_eq!(shown(&read(&bytes).unwrap()), shown(&all[wanted]));
+        assert!(read(&bytes[..bytes.len() - 1]).is_err());
+        let at = rng.usize(8..bytes.len());
+        bytes[at] = rng.u8(..);
+        drop(read(&bytes));
+    }
+}
+
+#[test]
+fn a_compact_batch_takes_only_the_bytes_in_which_numbers_differ() {
+    let (stream, types) = (ferro_device::testing::stream(), [DataType::Int64, DataType::String]);
+    let number =
+        |row: i128| if row % 9 == 0 { Scalar::Null } else { Scalar::Int((1 << 40) + row % 200) };
+    let all: Vec<_> = (0..8000).map(|row| vec![number(row), Scalar::Bytes("ab".into())]).collect();
+    let packed = Batch::from_rows(&stream, &types, &all).unwrap().pack(&stream).unwrap();
+    let bytes = compact(&Packed::parse(&packed, &types).unwrap()).len();
+    assert!(bytes < 8000 / 8 + 8000 + 2 * 8000 + 100, "{bytes}");
 }

@@ -20,7 +20,7 @@ import io.ferro.jni.Native
 import io.ferro.modules.Modules
 import io.ferro.optimizer.JoinPlanning
 import io.ferro.plan.{FerroRules, MarkObserved, MergeReducers}
-import io.ferro.runtime.{Device, Execution, OnDriver}
+import io.ferro.runtime.{Capacity, Device, Execution, OnDriver}
 
 /** Adds Ferro's rules to each session. The driver installs it. */
 final class FerroExtensions extends (SparkSessionExtensions => Unit) {
@@ -78,13 +78,17 @@ private final class FerroDriver extends DriverPlugin {
 
   /** The first call after Spark has created its shuffle manager. */
   override def registerMetrics(appId: String, context: PluginContext): Unit =
-    FinishedShuffles.listen(spark)
+    if (!DryRun.isOn) FinishedShuffles.listen(spark)
 
-  override def receive(message: AnyRef): AnyRef =
-    if (message == RetirementPolling.Request) RetirementPolling.answer else OnDriver.answer(message)
+  override def receive(message: AnyRef): AnyRef = message match {
+    case RetirementPolling.Request => RetirementPolling.answer
+    case pool: Array[Long] => Capacity.hear(pool.head); null
+    case _ => OnDriver.answer(message)
+  }
 
   override def shutdown(): Unit = {
     FinishedShuffles.stop()
+    Capacity.forget()
     DryRun.finish()
   }
 }
@@ -102,6 +106,7 @@ private final class FerroExecutor extends ExecutorPlugin {
     OnDriver.connect(context)
     Announcements.device(Device.start(context), context.conf)
     isLocal = ExecutorResources.isLocal(context.conf)
+    if (!isLocal) context.send(Array(Device.poolBytes))
     threads = Seq(RetirementPolling.start(context), Execution.watchForKills())
   }
 

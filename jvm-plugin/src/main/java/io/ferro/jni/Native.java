@@ -39,7 +39,7 @@ public final class Native {
   public static native byte[] pack(long execution);
 
   /**
-   * The next batch, split by the plan's partitioning and packed, with null for an empty partition.
+   * The next batch, split by the plan's partitioning and compact, with null for an empty partition.
    * Null at the end.
    */
   public static native byte[][] nextPartitions(long execution);
@@ -63,10 +63,14 @@ public final class Native {
   public static native long[] close(long execution);
 
   /**
-   * Partitions {@code start} until {@code end} of a resident map output, as packed batches, or null
-   * if this executor does not have it.
+   * Partitions {@code start} until {@code end} of a resident map output, as compact batches, or null
+   * if this executor does not have it. Of each partition's rows it gives one of so many shares.
    */
-  public static native byte[][] packResident(int shuffleId, long mapId, int start, int end);
+  public static native byte[][] packResident(
+      int shuffleId, long mapId, int start, int end, int share, int shares);
+
+  /** A compact batch as a packed one. */
+  public static native byte[] expand(byte[] compact);
 
   /** Frees a shuffle's resident map outputs. */
   public static native void dropShuffle(int shuffleId);

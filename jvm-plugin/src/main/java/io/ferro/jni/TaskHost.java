@@ -6,7 +6,7 @@ public interface TaskHost {
    * The slot's next piece of input, or null at its end:
    *
    * <ul>
-   *   <li>{@code byte[]}: a packed batch. Small ones are joined before they are uploaded.
+   *   <li>{@code byte[]}: a packed or a compact batch. Small ones are joined before they are uploaded.
    *   <li>{@code Long}: another execution, whose current batch is taken as it is.
    *   <li>{@code long[]}: resident shuffle blocks on this executor: the shuffle id, then a map id,
    *       a first partition and an end partition for each run of blocks.

@@ -51,6 +51,7 @@ final class Fusion private (
   private val sites = ArrayBuffer.empty[Site]
   private val metrics = ArrayBuffer.empty[Seq[SQLMetric]]
   private var depth = 0
+  private var hasOddRows = false
   private val found = ArrayBuffer.empty[SparkPart]
 
   /** The nodes that are being lowered, the innermost first. */
@@ -77,6 +78,9 @@ final class Fusion private (
 
   /** What Spark evaluates in the expressions so far. */
   def sparkParts: Seq[SparkPart] = found.toVector
+
+  /** Whether they could leave a row to Spark. */
+  def leavesRows: Boolean = hasOddRows
 
   /** Counts for `node` what Spark evaluates in the expressions that `lower` translates. */
   def onBehalfOf[T](node: GpuExec)(lower: => T): T = {
@@ -164,6 +168,7 @@ final class Fusion private (
     val forOddRows = if (translated.exists(_.leavesRows)) bound else Nil
     if (isTrial) (parts.all ++ forOddRows.map(
       SparkPart(_, None, "Spark evaluates odd rows"))).foreach(_.requireSendable())
+    hasOddRows ||= forOddRows.nonEmpty
     found ++= parts.all.map(SparkCalls.withNames(_, columns))
     val counted = lowering.headOption.flatMap(_.sparkCallMetrics).orElse(postponedMetrics)
     val calls = SparkCalls.messages(parts.all, counted)(slot(_))

@@ -17,9 +17,11 @@ import io.ferro.runtime.{NativeMetrics, SparkCallMetrics}
 /** A plan node that Ferro runs. */
 trait GpuExec extends SparkPlan {
 
-  /** Only a node with expressions that Spark evaluates has these. */
+  /** Only a node with expressions or rows that Spark evaluates has these. */
   @transient lazy val sparkCallMetrics: Option[SparkCallMetrics] =
-    Option.when(SparkCalls.of(this).nonEmpty)(new SparkCallMetrics(sparkContext))
+    Option.when(SparkCalls.of(this).nonEmpty || SparkCalls.leavesRows(this)) {
+      new SparkCallMetrics(sparkContext, onlyOddRows = SparkCalls.of(this).isEmpty)
+    }
 
   override def simpleString(maxFields: Int): String = withSparkParts(super.simpleString(maxFields))
 

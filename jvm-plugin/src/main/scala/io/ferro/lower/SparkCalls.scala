@@ -12,12 +12,18 @@ import io.ferro.wire.Message.{fromInt, struct}
 /** The trips to the JVM for the parts that Spark evaluates, and what a plan says of them. */
 object SparkCalls {
   private val Tag = TreeNodeTag[Seq[SparkPart]]("ferro.sparkParts")
+  private val OddRows = TreeNodeTag[Unit]("ferro.oddRows")
 
   /** The parts of a Gpu node's expressions, with their columns by name. */
   def of(node: SparkPlan): Seq[SparkPart] = node.getTagValue(Tag).getOrElse(Nil)
 
-  def mark(node: SparkPlan, parts: Seq[SparkPart]): Unit =
+  /** Whether any of its rows could be odd. */
+  def leavesRows(node: SparkPlan): Boolean = node.getTagValue(OddRows).isDefined
+
+  def mark(node: SparkPlan, parts: Seq[SparkPart], leavesRows: Boolean): Unit = {
     if (parts.nonEmpty) node.setTagValue(Tag, parts)
+    if (leavesRows) node.setTagValue(OddRows, ())
+  }
 
   def describe(node: SparkPlan): Seq[String] =
     of(node).map(part => s"${part.expression}: ${part.reason}").distinct

@@ -20,7 +20,11 @@ import io.ferro.wire.{Types, Unsupported}
  * with a dimension is no larger than its other side. A wrong guess costs only time, since a broadcast
  * that does not fit is split.
  */
-private final class JoinChoices(query: LogicalPlan, broadcastLimit: Long, conf: SQLConf)
+private final class JoinChoices(
+    query: LogicalPlan,
+    broadcastLimit: Long,
+    executors: Int,
+    conf: SQLConf)
     extends JoinSelectionHelper
     with PredicateHelper {
   import JoinChoices._
@@ -56,8 +60,8 @@ private final class JoinChoices(query: LogicalPlan, broadcastLimit: Long, conf: 
   def withLargeBroadcasts(plan: LogicalPlan): LogicalPlan = plan match {
     case join: Join if join.hint == JoinHint.NONE && !isBroadcastAlready(join) =>
       def suits(side: LogicalPlan, other: LogicalPlan) =
-        bytes(side) <= broadcastLimit && bytes(side) * LeastRatio <= bytes(other) &&
-          (bytes(side) <= conf.autoBroadcastJoinThreshold || Repeatable.mayStayResident(Some(side)))
+        bytes(side) <= broadcastLimit && bytes(side) * LeastRatio.max(executors) <= bytes(other) &&
+          (bytes(side) <= conf.autoBroadcastJoinThreshold || Repeatable.mayBeShuffled(Some(side)))
       val hint =
         if (canBuildBroadcastRight(join.joinType) && suits(join.right, join.left)) BroadcastRight
         else if (canBuildBroadcastLeft(join.joinType) && suits(join.left, join.right)) BroadcastLeft
@@ -123,7 +127,10 @@ private object JoinChoices {
   /** A selective dimension is taken to keep one row in this many. */
   private val Selectivity = 4
 
-  /** Sides of more equal sizes are shuffled, which also partitions them for the joins above. */
+  /**
+   * Sides of more equal sizes are shuffled, which also partitions them for the joins above. So they are if
+   * a copy for each executor would come to more than the other side.
+   */
   private val LeastRatio = 3
 
   private val Ours = LazyColumns.OwnBroadcast

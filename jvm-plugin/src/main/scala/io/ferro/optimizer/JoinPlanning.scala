@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.{JOIN, SCALAR_SUBQUERY}
-import org.apache.spark.sql.execution.ferro.shuffle.ResidentOutput
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.internal.SQLConf
 
 import io.ferro.conf.Settings
@@ -34,7 +34,8 @@ object JoinPlanning extends Rule[LogicalPlan] with PredicateHelper {
   override def apply(plan: LogicalPlan): LogicalPlan =
     if (!applies(plan)) plan
     else {
-      val joins = new JoinChoices(plan, broadcastLimit, conf)
+      val executors = SparkInternals.mostExecutors
+      val joins = new JoinChoices(plan, broadcastLimit(executors), executors, conf)
       val unfiltered = if (keepsBloomFilters) plan else withoutBloomFilters(plan)
       val moved = new SelectiveJoins(joins).pushDown(unfiltered)
       val pruned =
@@ -65,11 +66,11 @@ object JoinPlanning extends Rule[LogicalPlan] with PredicateHelper {
     case _ => false
   }
 
-  /** Without AQE a broadcast has a time limit, and without the resident shuffle a size limit. */
-  private def broadcastLimit: Long =
-    if (conf.contains(SQLConf.AUTO_BROADCASTJOIN_THRESHOLD.key) || !conf.adaptiveExecutionEnabled ||
-      !ResidentOutput.isOn) conf.autoBroadcastJoinThreshold
-    else Capacity.current.broadcastBytes.max(conf.autoBroadcastJoinThreshold)
+  /** Without AQE a broadcast has a time limit. */
+  private def broadcastLimit(executors: Int): Long =
+    if (conf.contains(SQLConf.AUTO_BROADCASTJOIN_THRESHOLD.key) || !conf.adaptiveExecutionEnabled)
+      conf.autoBroadcastJoinThreshold
+    else Capacity.current.broadcastBytes(executors).max(conf.autoBroadcastJoinThreshold)
 
   private def keepsBloomFilters =
     conf.getAllConfs.keys.exists(_.startsWith("spark.sql.optimizer.runtime.bloomFilter."))

@@ -1,6 +1,8 @@
 package io.ferro.optimizer
 
 import org.apache.spark.sql.catalyst.expressions.{
+  Attribute,
+  AttributeMap,
   AttributeSet,
   DynamicPruning,
   Expression,
@@ -13,7 +15,7 @@ import io.ferro.expr.Failures.mayFail
 import io.ferro.optimizer.JoinChoices.{BroadcastRight, hasUserHint}
 
 /**
- * Moves an inner join with a small, filtered table below the joins that do not need its columns, so
+ * Moves an inner join with a small, filtered table below the joins and unions that do not need its columns, so
  * that they and their exchanges see only the rows that it keeps.
  *
  * Neither the join that moves nor anything that it passes can fail, so no error is added or hidden.
@@ -35,12 +37,14 @@ private final class SelectiveJoins(choices: JoinChoices) extends PredicateHelper
   private final class Move(dimension: LogicalPlan, condition: Expression) {
     private val keys: AttributeSet = condition.references -- dimension.outputSet
 
-    /** `plan` with the dimension's columns, if the dimension gets below some join in it. */
+    /** `plan` with the dimension's columns, if the dimension gets below some join or union in it. */
     def below(plan: LogicalPlan): Option[LogicalPlan] = plan match {
       case _ if plan.expressions.flatMap(splitConjunctivePredicates).exists(blocks) => None
       case Project(list, child) if hasKeys(child) =>
         below(child).map(Project(list ++ dimension.output, _))
       case Filter(test, child) => below(child).map(Filter(test, _))
+      case union: Union if isLarge(union) =>
+        Some(union.copy(children = union.children.map(within(union, _))))
       case join: Join if !hasUserHint(join) =>
         if (hasKeys(join.left) && keepsRowsOfLeft(join.joinType))
           into(join, join.left, join.right).map(left => join.copy(left = left))
@@ -52,13 +56,29 @@ private final class SelectiveJoins(choices: JoinChoices) extends PredicateHelper
 
     /** Passing only another selective dimension gains nothing: the scan orders their tests. */
     private def into(join: Join, side: LogicalPlan, other: LogicalPlan) =
-      if (choices.sparkBroadcasts(side) || choices.bytes(side) < 2 * choices.bytes(dimension)) None
+      if (!isLarge(side)) None
       else
         below(side).orElse {
           Option.unless(join.joinType == Inner && choices.isSelectiveDimension(other)) {
             Join(side, dimension, Inner, Some(condition), BroadcastRight)
           }
         }
+
+    /** A join's keys reach only the scans of its own native plan, and each branch of a union is another. */
+    private def within(union: Union, branch: LogicalPlan): LogicalPlan = {
+      val own = AttributeMap(union.output.zip(branch.output))
+      val test = condition.transform { case key: Attribute => own.getOrElse(key, key) }
+      val joined = new Move(dimension, test).below(branch).getOrElse(Join(
+        branch,
+        dimension,
+        Inner,
+        Some(test),
+        BroadcastRight))
+      Project(branch.output ++ dimension.output, joined)
+    }
+
+    private def isLarge(side: LogicalPlan) =
+      !choices.sparkBroadcasts(side) && choices.bytes(side) >= 2 * choices.bytes(dimension)
 
     private def hasKeys(plan: LogicalPlan) = keys.subsetOf(plan.outputSet)
   }

@@ -219,7 +219,7 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
   /** The tags hold the link to the logical plan, by which AQE replans. */
   private def tagged(replacement: SparkPlan, original: SparkPlan, trial: Fusion) = {
     replacement.copyTagsFrom(original)
-    SparkCalls.mark(replacement, trial.sparkParts)
+    SparkCalls.mark(replacement, trial.sparkParts, trial.leavesRows)
     replacement
   }
 }

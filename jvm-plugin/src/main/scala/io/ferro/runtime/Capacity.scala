@@ -9,7 +9,7 @@ import io.ferro.conf.Settings
  * kernels want large batches, so little data gets one task, and more data gets one for each core, in
  * as few waves as will do.
  */
-final case class Capacity(isGpu: Boolean, poolBytes: Long, isLocal: Boolean) {
+final case class Capacity(isGpu: Boolean, poolBytes: Long) {
   import Capacity._
 
   def scanTasks(fileBytes: Long, cores: Int): Int =
@@ -18,9 +18,9 @@ final case class Capacity(isGpu: Boolean, poolBytes: Long, isLocal: Boolean) {
   def reduceTasks(bytes: Long, cores: Int): Int =
     tasks(bytes, cores, if (isGpu) (poolBytes / 256).min(256 * MiB).max(16 * MiB) else 8 * MiB)
 
-  /** The estimated size up to which a resident broadcast beats a shuffle of the other side. */
-  def broadcastBytes: Long =
-    if (isLocal) poolBytes / 96 else (poolBytes / 96).min(64 * MiB)
+  /** The estimated size up to which a broadcast beats a shuffle of the other side. */
+  def broadcastBytes(executors: Int): Long =
+    (poolBytes / 96).min(MaxServedBytes / (executors - 1).max(1))
 
   private def tasks(bytes: Long, cores: Int, leastBytes: Long) = {
     val waves = roundUp(bytes, MaxTaskBytes * cores)
@@ -34,15 +34,26 @@ object Capacity {
   /** Bounds the work that a failed or slow task holds up. */
   private val MaxTaskBytes = 2048 * MiB
 
-  /** What a cluster's driver takes its executors' pools to be, unless it is told. */
+  /** What the writers of one broadcast may have to send, to all other executors together. */
+  private val MaxServedBytes = 2048 * MiB
+
+  /** What a cluster's driver takes its executors' pools to be, until one has told it. */
   private val AssumedPoolBytes = 8192 * MiB
 
+  @volatile private var leastPool = Option.empty[Long]
+
+  /** On a cluster's driver, what an executor has said of its pool. */
+  def hear(poolBytes: Long): Unit =
+    synchronized { leastPool = Some(leastPool.fold(poolBytes)(_ min poolBytes)) }
+
+  def forget(): Unit = leastPool = None
+
   def current: Capacity =
-    if (Device.isStarted) Capacity(Device.isGpu, Device.poolBytes, isLocal = true)
+    if (Device.isStarted) Capacity(Device.isGpu, Device.poolBytes)
     else {
       val conf = SparkEnv.get.conf
-      val pool = Settings.DeviceMemory(conf).getOrElse(AssumedPoolBytes)
-      Capacity(Settings.Device(conf) != "host", pool, isLocal = false)
+      val pool = Settings.DeviceMemory(conf).orElse(leastPool).getOrElse(AssumedPoolBytes)
+      Capacity(Settings.Device(conf) != "host", pool)
     }
 
   private def roundUp(amount: Long, unit: Long) = (amount + unit - 1) / unit

@@ -12,9 +12,10 @@ import org.apache.spark.sql.types.DataType
 
 import io.ferro.batch.{RowPacker, RowReader}
 
-/** What Spark does for one of Ferro's plan nodes. */
-final class SparkCallMetrics(spark: SparkContext) extends Serializable {
-  val rows: SQLMetric = SQLMetrics.createMetric(spark, "rows evaluated by Spark")
+/** What Spark does for one of Ferro's plan nodes, which may be `onlyOddRows`. */
+final class SparkCallMetrics(spark: SparkContext, onlyOddRows: Boolean) extends Serializable {
+  val rows: SQLMetric =
+    SQLMetrics.createMetric(spark, if (onlyOddRows) "odd rows" else "rows evaluated by Spark")
   val time: SQLMetric = SQLMetrics.createNanoTimingMetric(spark, "time in Spark's expressions")
 
   def byName: Map[String, SQLMetric] = Map("sparkRows" -> rows, "sparkTime" -> time)

@@ -1,21 +1,20 @@
 package org.apache.spark.sql.execution.ferro
 
-import java.io.IOException
-
-import scala.util.Using
-
-import org.apache.spark.{SparkConf, SparkEnv}
+import org.apache.spark.SparkConf
 import org.apache.spark.internal.config
-import org.apache.spark.network.buffer.{ManagedBuffer, NioManagedBuffer}
+import org.apache.spark.network.buffer.ManagedBuffer
 import org.apache.spark.shuffle.IndexShuffleBlockResolver
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.sql.execution.ferro.shim.Shim
-import org.apache.spark.sql.execution.ferro.shuffle.{BatchOutput, FinishedShuffles, ResidentOutput}
+import org.apache.spark.sql.execution.ferro.shuffle.{
+  FinishedShuffles,
+  ResidentBlocks,
+  ResidentOutput,
+  Share
+}
 import org.apache.spark.storage.{BlockId, ShuffleBlockBatchId, ShuffleBlockId}
-import org.apache.spark.util.ByteBufferOutputStream
 
 import io.ferro.conf.Settings
-import io.ferro.jni.Native
 
 /**
  * Spark's own shuffle manager, which also serves map output that is on the device to other
@@ -29,9 +28,9 @@ private[spark] final class ResidentShuffleManager(conf: SparkConf)
       override def getBlockData(block: BlockId, dirs: Option[Array[String]]): ManagedBuffer =
         block match {
           case ShuffleBlockId(shuffle, map, reducer) if ResidentOutput.holds(shuffle) =>
-            asBlock(block, shuffle, map, reducer, reducer + 1)
+            ResidentBlocks(block, shuffle, Share.fromMapId(map), reducer, reducer + 1)
           case ShuffleBlockBatchId(shuffle, map, start, end) if ResidentOutput.holds(shuffle) =>
-            asBlock(block, shuffle, map, start, end)
+            ResidentBlocks(block, shuffle, Share.fromMapId(map), start, end)
           case _ => super.getBlockData(block, dirs)
         }
     }
@@ -45,18 +44,6 @@ private[spark] final class ResidentShuffleManager(conf: SparkConf)
   override def stop(): Unit = {
     ResidentOutput.forgetAll()
     super.stop()
-  }
-
-  /** The bytes that a shuffle file would hold, compressed and encrypted as configured. */
-  private def asBlock(block: BlockId, shuffle: Int, map: Long, start: Int, end: Int) = {
-    val batches = Option(Native.packResident(shuffle, map, start, end))
-      .getOrElse(throw new IOException(s"This executor no longer has $block"))
-    val bytes = new ByteBufferOutputStream
-    Using.resource(new BatchOutput(SparkEnv.get.serializerManager.wrapStream(block, bytes))) {
-      out =>
-        batches.foreach(out.writeObject(_))
-    }
-    new NioManagedBuffer(bytes.toByteBuffer)
   }
 }
 

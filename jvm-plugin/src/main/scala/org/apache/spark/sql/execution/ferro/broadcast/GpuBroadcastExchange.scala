@@ -71,14 +71,14 @@ final case class GpuBroadcastExchange(mode: BroadcastMode, child: SparkPlan)
     sparkContext.addJobTag(jobTag)
     sparkContext.setInterruptOnCancel(true)
     val source = child.find(_.logicalLink.isDefined).flatMap(_.logicalLink)
-    new OnlyOnDriver(if (Repeatable.mayStayResident(source)) keepOnDevices()
+    new OnlyOnDriver(if (Repeatable.mayBeShuffled(source)) keepOnExecutors()
     else collectAndBroadcast())
   }
 
-  private def keepOnDevices(): Relation = {
+  private def keepOnExecutors(): Relation = {
     val fusion = Fusion(sparkContext, largeTasks = true)
     val shuffle = MapSide.single(fusion.input(child)).shuffle(fusion, Some(measured))
-    val relation = ResidentRelation.compute(shuffle, measured)
+    val relation = ShuffledRelation.compute(shuffle, measured)
     // By default the limit protects the driver, which these rows do not reach.
     if (conf.contains("spark.sql.maxBroadcastTableSize")) checkSize(measured.bytes.value)
     relation

@@ -7,19 +7,17 @@ import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage
 import org.apache.spark.sql.execution.datasources.{HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.execution.ferro.shim.ExecutorResources
-import org.apache.spark.sql.execution.ferro.shuffle.ResidentOutput
 import org.apache.spark.sql.types.DoubleType
 
 /**
- * Spark's broadcast is computed once. A resident one is computed again if its executor is lost, while
+ * Spark's broadcast is computed once. One that is a shuffle is computed again if its executor is lost, while
  * other executors keep their copy, so it must then give the same rows.
  */
 object Repeatable {
 
-  /** Whether the rows of `plan` may be a resident broadcast. In local mode none is ever lost. */
-  def mayStayResident(plan: Option[LogicalPlan]): Boolean =
-    ResidentOutput.isOn && (ExecutorResources.isLocal(SparkEnv.get.conf) || plan.exists(
-      isRepeatable))
+  /** Whether the rows of `plan` may be broadcast as a shuffle. In local mode none is ever lost. */
+  def mayBeShuffled(plan: Option[LogicalPlan]): Boolean =
+    ExecutorResources.isLocal(SparkEnv.get.conf) || plan.exists(isRepeatable)
 
   /** Catalyst takes far more for deterministic: any UDF, a table in a database, a limit. */
   private def isRepeatable(plan: LogicalPlan): Boolean = plan match {

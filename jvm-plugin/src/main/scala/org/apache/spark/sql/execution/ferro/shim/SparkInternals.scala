@@ -17,6 +17,15 @@ object SparkInternals {
   /** The configuration itself. `getConf` gives a copy. */
   def liveConf(spark: SparkContext): SparkConf = spark.conf
 
+  /** How many executors a query may come to run on. Dynamic allocation without a limit counts as 100. */
+  def mostExecutors: Int = SparkContext.getActive.filterNot(_.isLocal).fold(1) { spark =>
+    val wanted =
+      if (!spark.conf.get(config.DYN_ALLOCATION_ENABLED))
+        spark.conf.get(config.EXECUTOR_INSTANCES).getOrElse(1)
+      else spark.conf.get(config.DYN_ALLOCATION_MAX_EXECUTORS).min(100)
+    wanted.max(spark.getExecutorIds().length).max(1)
+  }
+
   /** This executor's folders under `spark.local.dir`, which Spark removes at its end. */
   def localDirs: Seq[String] = SparkEnv.get.blockManager.diskBlockManager.localDirsString.toSeq
 

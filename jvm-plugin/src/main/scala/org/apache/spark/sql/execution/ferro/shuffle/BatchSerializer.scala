@@ -8,7 +8,7 @@ import scala.reflect.ClassTag
 import org.apache.spark.serializer._
 
 /**
- * The form of packed batches in a shuffle block: each is its length and its bytes. The key is a
+ * The form of compact batches in a shuffle block: each is its length and its bytes. The key is a
  * partition number, which only the writer needs.
  */
 private final class BatchSerializer extends Serializer with Serializable {

@@ -9,7 +9,7 @@ import org.apache.spark.sql.internal.SQLConf
 
 import io.ferro.jni.Native
 
-/** Packed batches as the records of whichever shuffle manager the application has. */
+/** Compact batches as the records of whichever shuffle manager the application has. */
 private final class FileTransport extends Transport {
   private val fetchInBatch = SQLConf.get.fetchShuffleBlocksInBatch
   private var shuffle: Transport.Dependency = _

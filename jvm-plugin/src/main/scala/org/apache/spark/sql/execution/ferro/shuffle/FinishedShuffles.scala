@@ -33,6 +33,10 @@ private[ferro] final class FinishedShuffles private (spark: SparkContext) extend
     running(shuffleId) = new Running(execution, size)
   }
 
+  /** For a broadcast. If its shuffle is in files, only the executors' copies take room. */
+  def trackCopies(shuffleId: Int): Unit =
+    synchronized(if (!running.contains(shuffleId)) track(shuffleId, None))
+
   def forget(shuffleId: Int): Unit = synchronized {
     running -= shuffleId
     uncollected -= shuffleId
@@ -51,7 +55,8 @@ private[ferro] final class FinishedShuffles private (spark: SparkContext) extend
     val ended = running.filter(_._2.execution.forall(_ == execution)).toVector
     for ((id, shuffle) <- ended) {
       running -= id
-      uncollected(id) = shuffle.size.fold(0L)(_.value).max(pool / MostShuffles)
+      if (ResidentOutput.isOn)
+        uncollected(id) = shuffle.size.fold(0L)(_.value).max(pool / MostShuffles)
     }
     retirements = retirements.and(ended.map(_._1))
     val allowed = pool / KeptShare * (spark.statusTracker.getExecutorInfos.length - 1).max(1)
@@ -81,7 +86,7 @@ object FinishedShuffles {
   private[ferro] def current: Option[FinishedShuffles] = listener
 
   def listen(spark: SparkContext): Unit = {
-    listener = Option.when(ResidentOutput.isOn)(new FinishedShuffles(spark))
+    listener = Some(new FinishedShuffles(spark))
     listener.foreach(spark.addSparkListener)
   }
 

@@ -21,9 +21,6 @@ object ResidentOutput {
 
   def isOn: Boolean = Option(SparkEnv.get).exists(env => isOn(env.conf))
 
-  /** Of the broadcast that a shuffle may be. Negative, unlike the id of one from the driver. */
-  private[ferro] def broadcastId(shuffleId: Int): Long = -1L - shuffleId
-
   private[ferro] def holds(shuffleId: Int): Boolean = held.contains(shuffleId)
 
   private[shuffle] def isEmpty: Boolean = held.isEmpty
@@ -33,14 +30,14 @@ object ResidentOutput {
   /** It is spilled first from now on. A broadcast's table can be built again. */
   private[shuffle] def retire(shuffleId: Int): Unit = if (Device.isStarted) {
     Native.retireShuffle(shuffleId)
-    Native.dropBroadcast(broadcastId(shuffleId))
+    BroadcastCopies.drop(shuffleId)
   }
 
   /** An executor that wrote none of a broadcast may still have its table. */
   private[ferro] def drop(shuffleId: Int): Unit = if (Device.isStarted) {
     held.remove(shuffleId)
     Native.dropShuffle(shuffleId)
-    Native.dropBroadcast(broadcastId(shuffleId))
+    BroadcastCopies.drop(shuffleId)
   }
 
   /** The next application in this JVM numbers its shuffles afresh. */

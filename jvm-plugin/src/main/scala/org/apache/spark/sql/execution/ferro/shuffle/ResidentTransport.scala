@@ -6,7 +6,7 @@ import org.apache.spark.shuffle.{BlockStoreShuffleReader, ShuffleWriteProcessor}
 import org.apache.spark.sql.execution.ferro.shim.{Checksums, MapOutputWriter}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.storage.ShuffleBlockId
+import org.apache.spark.storage.{BlockId, BlockManagerId, ShuffleBlockId}
 
 import io.ferro.jni.Native
 
@@ -35,16 +35,33 @@ private final class ResidentTransport extends Transport {
     task.taskMetrics().mergeShuffleReadMetrics()
 
     val maps = local.distinctBy(_._3).sortBy(_._3).map(_._1.asInstanceOf[ShuffleBlockId].mapId)
-    def remote = Transport.fetch(task) { metrics =>
-      val handle = Transport.handle(shuffle)
-      new BlockStoreShuffleReader(
-        handle,
-        elsewhere.iterator,
-        task,
-        metrics,
-        shouldBatchFetch = fetchInBatch)
+    val fetched = rounds(elsewhere).flatMap { round =>
+      Transport.fetch(task) { metrics =>
+        new BlockStoreShuffleReader(
+          Transport.handle(shuffle),
+          round.iterator,
+          task,
+          metrics,
+          shouldBatchFetch = fetchInBatch)
+      }
     }
-    new Arrival(maps.toArray, if (elsewhere.isEmpty) Iterator.empty else remote)
+    new Arrival(maps.toArray, fetched)
+  }
+
+  /** Each round has the next [[Share]] of each map output, so an output's rows stay in order. */
+  private def rounds(all: Seq[(BlockManagerId, collection.Seq[(BlockId, Long, Int)])]) = {
+    val counts = all.flatMap(_._2).groupMap(_._3)(_._2).map { case (map, sizes) =>
+      map -> Share.countFor(sizes.sum)
+    }
+    Iterator.range(0, counts.values.maxOption.getOrElse(0)).map { round =>
+      all.map { case (address, blocks) =>
+        address -> blocks.collect {
+          case (block: ShuffleBlockId, size, map) if round < counts(map) =>
+            val share = Share(block.mapId, round, counts(map))
+            (block.copy(mapId = share.asMapId): BlockId, (size / share.count).max(1L), map)
+        }
+      }.filter(_._2.nonEmpty)
+    }
   }
 }
 

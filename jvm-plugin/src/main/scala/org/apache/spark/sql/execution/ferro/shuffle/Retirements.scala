@@ -35,7 +35,8 @@ object RetirementPolling {
   def start(driver: PluginContext): ExecutorService = {
     var seen = 0L
     SparkInternals.repeat("ferro-retirements", PeriodMillis) { () =>
-      if (!ResidentOutput.isEmpty) {
+      BroadcastCopies.dropOld()
+      if (!ResidentOutput.isEmpty || !BroadcastCopies.isEmpty) {
         for (reply <- Try(driver.ask(Request).asInstanceOf[Array[Long]])) {
           Retirements(reply.tail.map(_.toInt).toVector, reply.head).since(seen).foreach(
             ResidentOutput.retire)

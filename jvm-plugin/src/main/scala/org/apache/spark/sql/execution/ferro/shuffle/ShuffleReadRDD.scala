@@ -57,13 +57,13 @@ private[ferro] final class ShuffleReadRDD(
   override def compute(partition: Partition, task: TaskContext): Iterator[ColumnarBatch] =
     read(partition, task) { (blocks, maps) =>
       val batches = maps.iterator.flatMap { mapId =>
-        Option(Native.packResident(dependency.shuffleId, mapId, blocks.start, blocks.end))
+        Option(Native.packResident(dependency.shuffleId, mapId, blocks.start, blocks.end, 0, 1))
           .getOrElse(SparkInternals.raiseLostMapOutput(dependency.shuffleId, mapId))
       }
       val metrics = task.taskMetrics().createTempShuffleReadMetrics()
       task.addTaskCompletionListener[Unit](_ => task.taskMetrics().mergeShuffleReadMetrics())
       batches.map { batch => metrics.incRecordsRead(PackedBatch.rowsIn(batch).toLong); batch }
-    }.map(bytes => PackedBatch(types, bytes.asInstanceOf[Array[Byte]]))
+    }.map(bytes => PackedBatch(types, Native.expand(bytes.asInstanceOf[Array[Byte]])))
 
   override def pieces(partition: Partition, task: TaskContext): Iterator[AnyRef] =
     read(partition, task) { (blocks, maps) =>
@@ -71,7 +71,7 @@ private[ferro] final class ShuffleReadRDD(
       Iterator.single(dependency.shuffleId.toLong +: runs)
     }
 
-  /** Packed batches, and what `local` makes of the map outputs on this executor's device. */
+  /** Compact batches, and what `local` makes of the map outputs on this executor's device. */
   private def read(partition: Partition, task: TaskContext)(
       local: (Blocks, Array[Long]) => Iterator[AnyRef]): Iterator[AnyRef] = {
     val all = partition.asInstanceOf[Reducer].blocks

@@ -29,7 +29,7 @@ private object Transport {
   def handle(shuffle: Dependency): BaseShuffleHandle[Int, AnyRef, AnyRef] =
     shuffle.shuffleHandle.asInstanceOf[BaseShuffleHandle[Int, AnyRef, AnyRef]]
 
-  /** The packed batches that one of Spark's readers fetches. It counts each as one record. */
+  /** The compact batches that one of Spark's readers fetches. It counts each as one record. */
   def fetch(task: TaskContext)(
       open: TempShuffleReadMetrics => ShuffleReader[Int, AnyRef]): Iterator[Array[Byte]] = {
     val metrics = task.taskMetrics().createTempShuffleReadMetrics()
@@ -50,6 +50,6 @@ private final case class Blocks(firstMap: Int, endMap: Int, start: Int, end: Int
  * @param onDevice
  *   the map outputs that this executor holds, in order
  * @param fetched
- *   the packed batches of all the others, in any order
+ *   the compact batches of all the others, in any order
  */
 private final class Arrival(val onDevice: Array[Long], val fetched: Iterator[Array[Byte]])
