@@ -6,13 +6,14 @@
 # make test         everything that CI runs; needs no GPU
 # make sql-tests    Spark's own SQL query tests, with Ferro off and on; options go in SQL_TESTS
 # make spark-suites Spark's own Scala suites, with the plugin on; options go in SPARK_SUITES
+# make test-standalone  jobs on a real master and workers in network namespaces; needs root
 # make gpu-bundle   dist/gpu-bundle.tar.xz, for a GPU host with Spark but no compiler or network
 # make lint         check every language's format and lints; make format fixes the format
 # make docs         write the generated pages in docs/
 # make tools        only fetch Spark, nvcc, the linters, the TPC-DS queries and Spark's SQL tests into .tools/
 
 .PHONY: demo jar jars wheel test gpu-bundle lint format docs tools library check-docs test-native \
-        test-integration test-tpcds test-versions test-version sql-tests spark-suites
+        test-integration test-tpcds test-versions test-version sql-tests spark-suites test-standalone
 .NOTPARALLEL:
 
 CUDA ?= 1
@@ -32,6 +33,10 @@ VENV := .tools/venv/.installed
 QUERIES := .tools/tpcds/queries
 SQL_INPUTS := .tools/sql-tests
 SUITE_JARS := .tools/spark-suites
+TABLE_JARS := .tools/table-formats
+TABLE_FORMATS := io.delta:delta-spark_4.1_2.13:4.4.1 io.delta:delta-storage:4.4.1 \
+  io.delta:delta-kernel-api:4.4.1 io.delta:delta-kernel-defaults:4.4.1 \
+  org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0
 # The tests on an object store are skipped on a machine without micromamba.
 STORE := $(if $(shell command -v micromamba),.tools/object-store)
 PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
@@ -76,7 +81,7 @@ test: lint test-native check-docs test-integration test-tpcds test-versions
 test-native: library
 	$(CARGO) test $(CARGO_FLAGS) --no-fail-fast
 
-test-integration: jar $(SQL_INPUTS) $(STORE)
+test-integration: jar $(SQL_INPUTS) $(STORE) $(TABLE_JARS)
 	$(BIN)/pytest
 
 test-versions:
@@ -95,6 +100,10 @@ sql-tests: jar $(SQL_INPUTS)
 
 spark-suites: jar $(SUITE_JARS)
 	PYTHONPATH=integration-tests $(BIN)/python -m spark_suites $(SPARK_SUITES)
+
+test-standalone: jar
+	@scripts/require unshare nsenter ip
+	PYTHONPATH=integration-tests unshare --net $(BIN)/python -m standalone
 
 TPCDS = $(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
 CRAMPED_QUERIES ?= q1,q14a,q22,q23a,q51,q64,q78,q95
@@ -192,4 +201,11 @@ $(SUITE_JARS): integration-tests/spark_suites/pom.xml
 	mvn --batch-mode --quiet --file $< org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
 	  -DincludeScope=runtime -DexcludeGroupIds=io.netty,org.slf4j,org.apache.httpcomponents,commons-codec \
 	  -DoutputDirectory='$(CURDIR)/$@.draft/jars'
+	mv $@.draft $@
+
+$(TABLE_JARS):
+	for artifact in $(TABLE_FORMATS); do \
+	  $(MVN) org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
+	    -Dartifact=$$artifact -DoutputDirectory='$(CURDIR)/$@.draft' || exit; \
+	done
 	mv $@.draft $@

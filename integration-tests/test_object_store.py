@@ -1,14 +1,11 @@
 """Scans through S3A, from a real S3 server."""
 
 import gzip
-import io
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import object_store
+from benchmarks.store_scans import COLUMNS, parquet
 from checks import assert_same, settings
 from testkit import outcome
 from testkit.process import spark_process
@@ -17,18 +14,6 @@ pytestmark = pytest.mark.skipif(
     not object_store.TOOLS.is_dir(),
     reason="`make test-integration` needs micromamba for the server",
 )
-
-COLUMNS = [f"c{number}" for number in range(40)]
-
-
-def parquet(seed, rows, groups):
-    """Its columns take from 1 to 8 bytes a row."""
-    random, out = np.random.default_rng(seed), io.BytesIO()
-    columns = {
-        name: random.integers(0, 1 << (2 + 3 * at % 60), rows) for at, name in enumerate(COLUMNS)
-    }
-    pq.write_table(pa.table(columns), out, row_group_size=rows // groups)
-    return out.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +68,6 @@ def test_a_projection_asks_no_more_than_sparks(scan, columns):
     expected, theirs = scan("wide", sql, outcome.SPARK)
     got, ours = scan("wide", sql, outcome.STRICT)
     assert_same(expected, got)
-    print(len(theirs), sum(theirs), len(ours), sum(ours))
     assert len(ours) <= len(theirs)
     assert sum(ours) <= 1.2 * sum(theirs)
 

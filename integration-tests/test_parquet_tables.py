@@ -7,6 +7,7 @@ from pyspark.sql.types import ArrayType, LongType, StringType, StructField, Stru
 
 from checks import NO_BROADCAST, Checker
 from testkit import outcome, session
+from written import Writes
 
 pytestmark = pytest.mark.smoke
 
@@ -45,6 +46,22 @@ def test_buckets_are_pruned(check, buckets, aqe):
     check.in_ferro(f"{pruning} GROUP BY 1", aqe)
 
 
+@pytest.mark.skipif(session.SPARK == "3.5", reason="Spark 3.5 writes its own files")
+@pytest.mark.parametrize("partitions", [[], ["half"]])
+def test_writing_buckets(check, tmp_path, partitions):
+    for name, engine in (("spark", outcome.SPARK), ("ferro", outcome.STRICT)):
+        with session.configured(check.spark, engine):
+            rows = check.spark.sql(
+                "SELECT id, int(id % 2) AS half, string(id % 50) AS k FROM range(0, 900, 1, 2)"
+            )
+            writer = rows.write.bucketBy(3, "k").sortBy("id").partitionBy(*partitions)
+            writer.saveAsTable(
+                f"{name}_{len(partitions)}", path=str(tmp_path / name), maxRecordsPerFile=100
+            )
+    writes = Writes(check.spark, tmp_path)
+    assert len(writes.compare()) > 6
+
+
 def test_metadata_columns(check, tmp_path):
     for part in ("p=a b", "p=c"):
         (tmp_path / part).mkdir()
@@ -81,6 +98,11 @@ def test_field_ids(check, tmp_path):
     reader.parquet(str(tmp_path / "with")).createOrReplaceTempView("numbered")
     check.in_ferro("SELECT * FROM numbered", BY_ID)
     check.in_ferro("SELECT * FROM numbered")
+    twice = StructType([field("c", LongType(), 2), field("b", LongType())])
+    check.spark.read.schema(twice).parquet(str(tmp_path / "with")).createOrReplaceTempView("twice")
+    with session.configured(check.spark, BY_ID):
+        results = [outcome.run(check.spark, "SELECT * FROM twice", it) for it in (outcome.SPARK, outcome.FERRO)]
+    assert len({type(result) for result in results}) == 1
     reader.parquet(str(tmp_path / "without.parquet")).createOrReplaceTempView("numbered")
     check.raises("", "SELECT * FROM numbered", BY_ID)
     check.in_ferro(

@@ -107,7 +107,7 @@ fn any_splits_give_each_line_once_and_in_order() {
                 start,
                 length,
                 partition_values: vec![PARTITION],
-                is_compressed: false,
+                ..FileSplit::default()
             };
             let splits = (0..text.len() as u64).step_by(length as usize).map(split).collect();
             let format = CsvFormat { has_header: true, line_end, ..CsvFormat::default() };

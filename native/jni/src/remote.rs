@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use ferro_exec::{Bytes, RemoteFiles};
-use jni::objects::{GlobalRef, JObject, JString};
+use jni::objects::{GlobalRef, JLongArray, JObject, JString};
 use jni::{JNIEnv, JavaVM};
 
 pub struct JavaFiles(Object);
@@ -73,6 +73,21 @@ impl RemoteFiles for JavaFiles {
             let identity = identity.transpose()?;
             let file = Object { vm: Arc::clone(&self.0.vm), reference: env.new_global_ref(file)? };
             Ok(Box::new(JavaFile { file, size, identity }) as Box<dyn Bytes>)
+        })
+    }
+
+    fn marked_rows(&self, name: &str) -> io::Result<Vec<i64>> {
+        self.0.call(|env| {
+            let name = env.new_string(name)?;
+            let rows = env.call_method(
+                &self.0.reference,
+                "markedRows",
+                "(Ljava/lang/String;)[J",
+                &[(&name).into()],
+            )?;
+            let rows = JLongArray::from(rows.l()?);
+            let mut places = vec![0; env.get_array_length(&rows)? as usize];
+            env.get_long_array_region(&rows, 0, &mut places).map(|()| places)
         })
     }
 }

@@ -86,6 +86,10 @@ pub enum Fill {
     Default(Scalar),
     /// Each row's place in its file. No file may have this column.
     RowIndex,
+    /// 1 in the rows of the split's [`Marks`], and else 0. No file may have this column either.
+    Marks,
+    /// Only Spark's reader knows.
+    Unknown,
 }
 
 /// The type within one of a scan's `columns` that is a struct, an array or a map.
@@ -108,6 +112,18 @@ pub struct FileSplit {
     /// Whether it is of a compressed file of lines, whose text Hadoop supplies.
     #[serde(default)]
     pub is_compressed: bool,
+    #[serde(default)]
+    pub marks: Option<Marks>,
+}
+
+/// Some rows of a file, such as those that a table format has deleted.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Marks {
+    /// By which the JVM finds them.
+    pub name: String,
+    /// Whether they are all but those.
+    pub inverted: bool,
 }
 
 /// A test on the scan's `columns`. Values have the column's type and are not null.

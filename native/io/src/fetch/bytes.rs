@@ -2,9 +2,12 @@
 
 use std::io;
 
-/// Hadoop's file systems. Any thread may call these.
+/// Hadoop's file systems, or a table format's own. Any thread may call these.
 pub trait RemoteFiles: Send + Sync {
     fn open(&self, uri: &str) -> io::Result<Box<dyn Bytes>>;
+
+    /// The places in their file of the rows that a split's marks name, in order.
+    fn marked_rows(&self, name: &str) -> io::Result<Vec<i64>>;
 }
 
 /// An open file.

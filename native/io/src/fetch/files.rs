@@ -65,6 +65,12 @@ impl OpenFile {
         self.bytes.identity()
     }
 
+    /// As [`RemoteFiles::marked_rows`].
+    pub fn marked_rows(&self, name: &str) -> io::Result<Vec<i64>> {
+        let remote = self.files.remote.as_ref();
+        remote.ok_or_else(|| io::Error::other("nothing knows its deleted rows"))?.marked_rows(name)
+    }
+
     pub fn is_remote(&self) -> bool {
         self.is_remote
     }

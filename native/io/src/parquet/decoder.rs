@@ -63,6 +63,7 @@ impl Decoder for ParquetDecoder {
             filled.clone_from(&reading.plan.filled);
             let first_in_file = reading.plan.first_row(reading.number);
             let (position, size, first_row) = (reading.position, reading.size, taken.rows);
+            let marked = reading.plan.marked.clone();
             let trees = Arc::clone(&reading.plan.trees);
             reservations.push(stream.reserve(2 * size.stored)?);
             match upload(stream, reading)? {
@@ -74,6 +75,7 @@ impl Decoder for ParquetDecoder {
                         position,
                         rows: first_row..taken.rows,
                         first_in_file,
+                        marked,
                         chunks,
                         trees,
                     });

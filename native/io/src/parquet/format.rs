@@ -8,6 +8,7 @@ use super::binding::Binding;
 use super::chunk::{HostChunk, max_group_bytes};
 use super::conversion::Rebase;
 use super::element::Repetition;
+use super::fill::MarkedRows;
 use super::footer::{Footer, RowGroup};
 use super::footer_cache::footer_of;
 use super::nested::{Binder, Tree};
@@ -36,6 +37,7 @@ pub struct SplitPlan {
     pub trees: Trees,
     /// The scan's columns that the file lacks, and that are not null for that.
     pub filled: Vec<usize>,
+    pub marked: MarkedRows,
     /// The row group of each unit.
     groups: Vec<usize>,
 }
@@ -53,7 +55,14 @@ impl FileFormat for Parquet {
                 && trees[at].is_none()
         };
         let filled = (0..trees.len()).filter(is_filled).collect();
-        let mut plan = SplitPlan { footer, bindings, trees, filled, groups: Vec::new() };
+        let mut plan = SplitPlan {
+            footer,
+            bindings,
+            trees,
+            filled,
+            marked: MarkedRows::load(file, split)?,
+            groups: Vec::new(),
+        };
         let selected = split.start..split.start.saturating_add(split.length);
         let (mut resume, mut units) = (split.start, Vec::new());
         for (index, group) in plan.footer.row_groups.iter().enumerate() {
@@ -149,14 +158,17 @@ fn bind(scan: &ParquetScan, footer: &Footer) -> Readable<(Vec<Option<Binding>>, 
     if scan.requires_ids && !schema.has_ids() {
         return unsupported("it has no field ids");
     }
-    for (at, column) in scan.columns.iter().enumerate() {
+    let wanted = scan.columns.iter().map(|column| (&*column.name, column.id));
+    let nodes = schema.find_all(schema.root(), wanted, scan.case_sensitive)?;
+    for (at, (column, node)) in scan.columns.iter().zip(nodes).enumerate() {
         trees.push(None);
-        let Some(node) =
-            schema.find(schema.root(), &column.name, column.id, scan.case_sensitive)?
-        else {
+        let Some(node) = node else {
+            if column.fill == Fill::Unknown {
+                return unsupported(format!("it lacks the column `{}`", column.name));
+            }
             continue;
         };
-        if column.fill == Fill::RowIndex {
+        if matches!(column.fill, Fill::RowIndex | Fill::Marks) {
             return unsupported(format!("it has a column named `{}`", column.name));
         }
         if let Some(nested) = scan.nested.iter().find(|nested| nested.column == at) {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use ferro_column::{Batch, Column, Indices, Stored};
 use ferro_device::{Buffer, Error, Result};
-use ferro_plan::{DataType, Fill};
+use ferro_plan::DataType;
 
 use super::chunk::{Chunk, PageInfo};
+use super::fill::{self, MarkedRows};
 use super::format::{Parquet, Trees};
 use super::launch::{Launch, PageRef};
 use super::nested::{self, GroupRef, Tree};
@@ -27,6 +28,7 @@ pub struct Group {
     pub rows: Range<usize>,
     /// How many rows its file has before it.
     pub first_in_file: usize,
+    pub marked: MarkedRows,
     /// One for each of the split's bindings.
     pub chunks: Vec<Option<Chunk>>,
     pub trees: Trees,
@@ -207,28 +209,21 @@ impl Load {
         self.status.check(&self.splits.stream)
     }
 
-    /// A column that is not null, though the files lack it. Those of one load all do, or none.
+    /// The files of one load all lack a column with a default, or none does.
     fn filled_column(&self, column: usize, rows: &Range<usize>) -> Result<Option<Column>> {
-        let (stream, field, first) =
-            (&self.splits.stream, &self.format.scan.columns[column], &self.groups[0]);
-        let indices = |group: &Group| {
-            let part = overlap(rows, &group.rows)?;
-            let first = (group.first_in_file + part.start - group.rows.start) as i64;
-            let column = Column::sequence(stream, DataType::Int64, first, 1, part.len());
-            Some(column.map(|column| Batch::new(part.len(), vec![column])))
-        };
-        match &field.fill {
-            Fill::Default(value)
-                if first.chunks[column].is_none() && first.trees[column].is_none() =>
-            {
-                Column::repeat(stream, field.data_type, value, rows.len()).map(Some)
-            }
-            Fill::RowIndex => {
-                let parts = self.groups.iter().filter_map(indices).collect::<Result<Vec<_>>>()?;
-                Ok(Batch::concat(stream, &parts)?.into_columns().pop())
-            }
-            Fill::Null | Fill::Default(_) => Ok(None),
+        if self.groups[0].chunks[column].is_some() || self.groups[0].trees[column].is_some() {
+            return Ok(None);
         }
+        let stretches = self.groups.iter().filter_map(|group| {
+            let part = overlap(rows, &group.rows)?;
+            let first = group.first_in_file + part.start - group.rows.start;
+            Some((first..first + part.len(), &group.marked))
+        });
+        fill::column(
+            &self.splits.stream,
+            &self.format.scan.columns[column],
+            &stretches.collect::<Vec<_>>(),
+        )
     }
 
     /// Row groups are put together one by one, since their files may give a type different levels.

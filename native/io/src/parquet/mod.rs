@@ -10,6 +10,7 @@ mod chunk;
 mod conversion;
 mod decoder;
 mod element;
+mod fill;
 mod footer;
 mod footer_cache;
 mod format;

@@ -1,6 +1,6 @@
 //! The schema in a file's footer.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::element::{Annotation, Element, Physical, Repetition};
 use super::thrift::Value;
@@ -112,8 +112,24 @@ impl Schema {
         !self.by_id.is_empty()
     }
 
-    /// A field of a group, or `None` if the file lacks it.
-    pub fn find(
+    /// For each name and id, a field of a group, or `None` if the file lacks it.
+    pub fn find_all<'a>(
+        &self,
+        group: &Node,
+        wanted: impl Iterator<Item = (&'a str, Option<i32>)>,
+        case_sensitive: bool,
+    ) -> Readable<Vec<Option<&Node>>> {
+        let mut taken = HashSet::new();
+        let find = |(name, id)| match self.find(group, name, id, case_sensitive)? {
+            Some(node) if !taken.insert(node.position) => {
+                unsupported(format!("its field `{}` matches twice", node.name))
+            }
+            found => Ok(found),
+        };
+        wanted.map(find).collect()
+    }
+
+    fn find(
         &self,
         group: &Node,
         name: &str,

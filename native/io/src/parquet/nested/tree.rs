@@ -83,7 +83,10 @@ impl<'a> Binder<'a> {
                 return Ok(Tree::Leaf { chunk: self.add(binding)?, data_type });
             }
             (FileType::Struct(fields), None, Annotation::None, _) => {
-                let parts = fields.iter().map(|field| self.member(node, field));
+                let wanted = fields.iter().map(|field| (&*field.name, field.id));
+                let found = self.schema.find_all(node, wanted, self.scan.case_sensitive)?;
+                let parts =
+                    fields.iter().zip(found).map(|(field, found)| self.member(found, field));
                 (Container::Struct, parts.collect::<Readable<_>>()?, None)
             }
             (FileType::Array(element), None, Annotation::List, Some(repeated)) => {
@@ -115,8 +118,8 @@ impl<'a> Binder<'a> {
         Ok(Tree::Nested(Nested { container, parts, witness, definition, inner }))
     }
 
-    fn member(&mut self, group: &Node, field: &FileField) -> Readable<Tree> {
-        match self.schema.find(group, &field.name, field.id, self.scan.case_sensitive)? {
+    fn member(&mut self, found: Option<&Node>, field: &FileField) -> Readable<Tree> {
+        match found {
             Some(node) => self.field(node, &field.file_type),
             None => Ok(Tree::Missing(field.file_type.data_type())),
         }

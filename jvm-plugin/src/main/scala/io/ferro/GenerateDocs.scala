@@ -30,13 +30,15 @@ object GenerateDocs {
       "streaming queries. [Fallback](fallback.md) says how to see which is which.",
     "## Types",
     "Boolean, the integers, float, double, decimal to 38 digits, string with the default\n" +
-      "collation, binary, date, timestamp, timestamp_ntz, both kinds of ANSI interval, and void.\n" +
+      "collation, binary, date, timestamp, timestamp_ntz, both kinds of ANSI interval, void and variant.\n" +
       "[Structs, arrays and maps](nested.md) of these.",
     "## Operators",
     table(
       Seq("Spark operator", "Notes"),
       Modules.operators.map(operator => Seq(s"`${operator.name}`", operator.notes)) ++ Seq(
-        Seq("`WriteFiles`", "[Parquet](parquet.md#how-it-writes), partitioned or not."),
+        Seq(
+          "`WriteFiles`",
+          "[Parquet](parquet.md#how-it-writes), [CSV](csv.md#writing) and [JSON](json.md#writing), with partitions and buckets."),
         Seq("`ShuffleExchange`", "Hash, range, round-robin and single partitioning."),
         Seq("`BroadcastExchange`", "Also feeds Spark's own joins and partition pruning.")
       )

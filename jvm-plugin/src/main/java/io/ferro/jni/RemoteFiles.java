@@ -3,9 +3,12 @@ package io.ferro.jni;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Files that only Hadoop can open. Native reader threads call these methods, several at once. */
+/** Files that only the JVM can open. Native reader threads call these methods, several at once. */
 public interface RemoteFiles {
   File open(String uri) throws IOException;
+
+  /** The places in their file of the rows that a split's marks name, in order. */
+  long[] markedRows(String name) throws IOException;
 
   interface File {
     long length();

@@ -2,6 +2,7 @@ package io.ferro.files
 
 import scala.reflect.ClassTag
 
+import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 
@@ -29,9 +30,24 @@ abstract class FileScan[P <: SparkPlan: ClassTag](notes: String) extends Operato
       val tasks = table.tasks(fusion.largeTasks)
       slot(node, ScanSlot(table, tasks), tasks)
     }
-    val partitionTypes = table.constants.map(it => Types.translate(it.column.dataType))
-    val scan =
-      record("scan", "slot" -> number, "partition_types" -> partitionTypes, "format" -> decoding)
-    parse(node, fusion.table(scan, table.output))
+    parse(
+      node,
+      FileScan.table(fusion, number, decoding, table.stored, table.constants.map(_.column)))
+  }
+}
+
+object FileScan {
+
+  /** The native operator. The slot's parameters are each task's splits. */
+  def table(
+      fusion: Fusion,
+      slot: Int,
+      format: Message,
+      stored: Seq[Attribute],
+      constants: Seq[Attribute]): Table = {
+    val types = constants.map(column => Types.translate(column.dataType))
+    fusion.table(
+      record("scan", "slot" -> slot, "partition_types" -> types, "format" -> format),
+      stored ++ constants)
   }
 }

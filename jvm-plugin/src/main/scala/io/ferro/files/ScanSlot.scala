@@ -26,20 +26,21 @@ import io.ferro.wire.Message.struct
  * Gives a scan its splits, and has Spark read whatever native code hands back.
  *
  * @param hadoopConf
- *   for a scan with files that are not local
+ *   for a scan with files that are not local, or with marks
  */
 final class ScanSlot(
     splits: ParameterRDD,
     hadoopConf: Option[Broadcast[SerializableConfiguration]],
     reader: OnDriver[SparkReader],
     compressed: Option[CompressedText],
+    marks: Option[RowMarks],
     strict: Boolean)
     extends ParameterSlot(splits) {
 
   override def open(partition: Partition, context: TaskContext): Feed =
     new Feed(Iterator.empty, super.open(partition, context).parameters) {
       override def remoteFiles: RemoteFiles =
-        hadoopConf.map(conf => new HadoopFiles(conf.value.value, context)).orNull
+        hadoopConf.map(conf => new HadoopFiles(conf.value.value, marks, context)).orNull
 
       private lazy val lines = compressed.get.reader(context)
 
@@ -51,14 +52,8 @@ final class ScanSlot(
         SparkInternals.throwIfKilled(context)
         val (whole, constants) = reader.value.tasks(partition.index)(split)
         val file = whole.copy(start = start, length = length)
-        val text = s"Ferro leaves ${file.urlEncodedPath} to Spark's reader: $reason"
         pieces = reader.value.read(file, constants, context)
-        if (strict) {
-          // If Spark cannot read it either, Spark's error is the right one.
-          pieces.foreach(_ => ())
-          throw new SparkException(s"$text (an error because ${Settings.Strict.key} is on)")
-        }
-        LoggerFactory.getLogger("io.ferro").warn(text)
+        ScanSlot.reportHandover(file.urlEncodedPath, reason, strict, pieces)
       }
     }
 }
@@ -70,10 +65,26 @@ object ScanSlot {
     "org.apache.hadoop.fs.LocalFileSystem",
     "org.apache.hadoop.hive.ql.io.ProxyLocalFileSystem")
 
+  def readsDisk(hadoop: HadoopSettings): Boolean = hadoop.get("fs.file.impl").forall(PlainDisks)
+
+  def reportHandover(
+      path: String,
+      reason: String,
+      strict: Boolean,
+      rows: Iterator[AnyRef]): Unit = {
+    val text = s"Ferro leaves $path to Spark's reader: $reason"
+    if (strict) {
+      // If Spark cannot read it either, Spark's error is the right one.
+      rows.foreach(_ => ())
+      throw new SparkException(s"$text (an error because ${Settings.Strict.key} is on)")
+    }
+    LoggerFactory.getLogger("io.ferro").warn(text)
+  }
+
   def apply(table: TableSource, tasks: Vector[Vector[PartitionedFile]]): ScanSlot = {
     val (spark, hadoop) = (table.session.sparkContext, table.hadoop)
     val constants = table.constants
-    val readsDisk = hadoop.get("fs.file.impl").forall(PlainDisks)
+    val readsDisk = ScanSlot.readsDisk(hadoop)
     def isLocal(file: PartitionedFile) =
       readsDisk && table.decompressor(file).isEmpty && Option(file.pathUri.getScheme).forall(
         _ == "file")
@@ -82,16 +93,20 @@ object ScanSlot {
       "start" -> file.start,
       "length" -> file.length,
       "partition_values" -> constants.map(it => Types.scalar(it.value(file), it.column.dataType)),
-      "is_compressed" -> table.decompressor(file).isDefined
+      "is_compressed" -> table.decompressor(file).isDefined,
+      "marks" -> table.marks.flatMap(_.of(file)).map { case (name, inverted) =>
+        struct("name" -> name, "inverted" -> inverted)
+      }
     )
     def withConstants = tasks.map(_.map(file => file -> constants.map(_.value(file)).toVector))
     val splits = tasks.map(files => Message.fromSeq(files.map(split)))
     new ScanSlot(
       new ParameterRDD(spark, splits, task => table.hosts(tasks(task))),
-      Option.unless(tasks.forall(_.forall(isLocal)))(spark.broadcast(
+      Option.unless(table.marks.isEmpty && tasks.forall(_.forall(isLocal)))(spark.broadcast(
         new SerializableConfiguration(hadoop.whole))),
       OnDriver(new SparkReader(table.sparkReader, withConstants, Table.types(table.output))),
       tasks.iterator.flatten.flatMap(table.decompressor).nextOption(),
+      table.marks,
       Settings.Strict(table.session.sessionState.conf)
     )
   }

@@ -1,16 +1,27 @@
 package io.ferro.files
 
+import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.{BlockLocation, LocatedFileStatus, Path}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Literal}
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.{FileFormat, PartitionedFile}
 import org.apache.spark.sql.execution.ferro.shim.{Shim, SparkInternals}
 
 /** A column that has one value for each split, in Catalyst's internal form. */
 final case class SplitConstant(column: Attribute, value: PartitionedFile => Any)
+
+/** Rows of files that a table format has set apart, for a column that is filled with `marks`. */
+trait RowMarks extends Serializable {
+
+  /** A name for those of a file, and whether they are all but the rows that it names. */
+  def of(file: PartitionedFile): Option[(String, Boolean)]
+
+  /** As `RemoteFiles.markedRows`. */
+  def load(name: String, conf: Configuration): Array[Long]
+}
 
 /** The files that a plan node reads. A table format gives the scan its own. */
 trait TableSource {
@@ -35,6 +46,8 @@ trait TableSource {
   /** A `FileScanRDD` for whatever native code hands back. It may leave out the last constants. */
   def sparkReader: RDD[InternalRow]
 
+  def marks: Option[RowMarks] = None
+
   /** For a file of lines that is compressed as a whole, what reads its text. */
   def decompressor(file: PartitionedFile): Option[CompressedText] = None
 }
@@ -54,10 +67,9 @@ class FileSourceTable(scan: FileSourceScanExec) extends TableSource {
         SplitConstant(column, _.partitionValues.get(at, column.dataType))
       case (column, _) if FileNames.isOne(column) => FileNames.constant(column)
       case (column, _) =>
-        val extractors = relation.fileFormat.fileConstantMetadataExtractors
-        SplitConstant(
-          column,
-          FileFormat.getFileConstantMetadataColumnValue(column.name, _, extractors).value)
+        val extractor = relation.fileFormat.fileConstantMetadataExtractors.get(column.name)
+        def value(file: PartitionedFile) = extractor.fold(file.otherConstantMetadataColumnValues.getOrElse(column.name, null))(_(file))
+        SplitConstant(column, file => Literal(value(file)).value)
     }
 
   override def tasks(largeTasks: Boolean): Vector[Vector[PartitionedFile]] = {

@@ -21,6 +21,9 @@ trait FerroModule {
 
   def sinks: Seq[FileSink] = Nil
 
+  /** Whether a leaf reads a table format's own records. Spark runs such small queries, and no log says so. */
+  def isBookkeeping(leaf: SparkPlan): Boolean = false
+
   /** Changes the application's settings, before Spark has started. Not in a dry run. */
   def install(conf: SparkConf): Unit = ()
 

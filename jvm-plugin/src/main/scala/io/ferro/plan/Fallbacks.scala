@@ -1,6 +1,9 @@
 package io.ferro.plan
 
+import scala.collection.mutable
+
 import org.apache.spark.SparkException
+import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive._
 import org.apache.spark.sql.execution.command.{DataWritingCommandExec, ExecutedCommandExec}
@@ -11,7 +14,6 @@ import org.apache.spark.sql.execution.datasources.v2.{
   V2ExistingTableWriteExec
 }
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
-import org.apache.spark.sql.internal.SQLConf
 import org.slf4j.LoggerFactory
 
 import io.ferro.conf.Settings
@@ -30,13 +32,25 @@ abstract class Fallbacks {
 object Fallbacks {
 
   /** Says it in the log or, under `strict`, as an error. */
-  def loud(conf: SQLConf): Fallbacks = new Fallbacks {
+  def loud(session: SparkSession): Fallbacks = new Fallbacks {
     override protected def left(node: SparkPlan, reason: String): Unit = {
       val text = s"Ferro leaves ${node.nodeName.trim} to Spark: $reason"
-      if (Settings.Strict(conf))
+      if (Settings.Strict(session.sessionState.conf))
         throw new SparkException(s"$text (an error because ${Settings.Strict.key} is on)")
-      LoggerFactory.getLogger("io.ferro").warn(text)
+      val execution = Option(session.sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY))
+      val line = execution.fold(text)(id => s"$text (execution $id)")
+      if (execution.isEmpty || isNew(s"${session.sparkContext.applicationId} $line"))
+        LoggerFactory.getLogger("io.ferro").warn(line)
     }
+  }
+
+  private val RememberedLines = 1024
+  private val logged = mutable.LinkedHashSet.empty[String]
+
+  /** A query may meet one reason in many nodes, and again in each of AQE's stages. */
+  private def isNew(line: String): Boolean = logged.synchronized {
+    if (logged.size > RememberedLines) logged -= logged.head
+    logged.add(line)
   }
 
   /** A write that has no `WriteFiles` to speak for it. The `noop` format writes nothing. */

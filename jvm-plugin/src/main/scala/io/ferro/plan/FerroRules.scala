@@ -28,7 +28,7 @@ final class FerroRules(session: SparkSession) extends ColumnarRule {
   override def preColumnarTransitions: Rule[SparkPlan] = plan => {
     val conf = session.sessionState.conf
     val mode = if (Settings.Strict(conf)) "operator" else Settings.Fallback(conf)
-    if (Settings.Enabled(conf)) new Replacement(session, Fallbacks.loud(conf), mode).of(plan)
+    if (Settings.Enabled(conf)) new Replacement(session, Fallbacks.loud(session), mode).of(plan)
     else plan
   }
 

@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.adaptive.QueryStageExec
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources.{
   InsertIntoHadoopFsRelationCommand,
@@ -14,6 +15,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase
 import org.apache.spark.sql.execution.exchange.{
   BroadcastExchangeExec,
   Exchange,
+  ReusedExchangeExec,
   ShuffleExchangeExec
 }
 import org.apache.spark.sql.execution.ferro.broadcast.{GpuBroadcastExchange, GpuSubqueryBroadcast}
@@ -54,7 +56,8 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
   import Replacement._
 
   def of(plan: SparkPlan): SparkPlan =
-    if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
+    if (isBookkeeping(plan)) plan
+    else if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
       fallbacks.report(plan, "it is part of a streaming query")
       plan
     } else {
@@ -69,6 +72,13 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
       val replaced = replace(plan, Above(InputOrder.Needed))
       if (mode == "auto") new Islands(fallbacks).prune(replaced) else replaced
     }
+
+  private def isBookkeeping(plan: SparkPlan): Boolean = plan match {
+    case stage: QueryStageExec => !GpuExec.gives(stage) && isBookkeeping(stage.plan)
+    case reused: ReusedExchangeExec => isBookkeeping(reused.child)
+    case _ if plan.children.isEmpty => Modules.all.exists(_.isBookkeeping(plan))
+    case _ => plan.children.exists(isBookkeeping)
+  }
 
   private def replace(plan: SparkPlan, above: Above): SparkPlan = withGpuPruning(plan) match {
     case done: GpuExec => done

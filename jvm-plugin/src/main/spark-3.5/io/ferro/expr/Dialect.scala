@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke
 import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.catalyst.util.{CaseInsensitiveMap, FailFastMode, ParseMode}
 import org.apache.spark.sql.execution.FileSourceScanExec
-import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
+import org.apache.spark.sql.execution.datasources.TextBasedFileFormat
 import org.apache.spark.sql.types.{BinaryType, DecimalType, StringType, TimestampType}
 import org.apache.spark.unsafe.types.ByteArray
 
@@ -64,15 +64,15 @@ object Dialect extends SparkDialect {
     case e: GetArrayItem if ignoresNulls(e) => NullIndex
     case e: ElementAt if ignoresNulls(e) => NullIndex
     // It words an error by whether the file has given a row yet.
-    case scan: FileSourceScanExec if failsOnBadCsv(scan) => "CSV with FAILFAST or a checked header"
+    case scan: FileSourceScanExec if failsOnBadLine(scan) => "FAILFAST, or a checked header,"
   }
 
   private def isLength(e: Expression) = isSmall(e) && e.eval().asInstanceOf[Int] >= 0
 
   private def ignoresNulls(e: Expression) = !e.nullable && e.children.exists(_.nullable)
 
-  private def failsOnBadCsv(scan: FileSourceScanExec) =
-    scan.relation.fileFormat.isInstanceOf[CSVFileFormat] && {
+  private def failsOnBadLine(scan: FileSourceScanExec) =
+    scan.relation.fileFormat.isInstanceOf[TextBasedFileFormat] && {
       val options = CaseInsensitiveMap(scan.relation.options)
       options.get("mode").map(ParseMode.fromString).contains(FailFastMode) ||
       options.get("enforceSchema").exists("false".equalsIgnoreCase)

@@ -15,6 +15,7 @@ package io.ferro {
   package object optimizer extends shim.Scala213 with shim.Spark4Names
   package object plan extends shim.Scala213
   package object runtime extends shim.Scala213
+  package object wire extends shim.Scala213
 }
 
 package io.ferro.expr {

@@ -61,8 +61,6 @@ final case class CsvLine(children: Seq[Expression], parameters: Map[String, Stri
 }
 
 private object CsvWriting extends Family("Columns and constants") {
-  private val Blanks = (0 to ' ').map(_.toChar).mkString
-
   rule[CsvLine]() { e =>
     val options = Try(e.options).getOrElse(throw Unsupported("an option of CSV is not valid"))
     refusal(options).foreach(what => throw Unsupported(s"writing CSV with $what is not supported"))
@@ -104,7 +102,9 @@ private object CsvWriting extends Family("Columns and constants") {
       case DateType if options.dateFormatOption.isEmpty =>
         TextCasts.plain(value, plainDecimals = false)
       case TimestampType => time(value, options.timestampFormatInWrite, options.zoneId)
-      case TimestampNTZType => time(value, options.timestampNTZFormatInWrite, ZoneOffset.UTC)
+      // Spark fails on a pattern that asks for its zone.
+      case TimestampNTZType if !options.timestampNTZFormatInWrite.exists("VvzOXxZ".contains(_)) =>
+        time(value, options.timestampNTZFormatInWrite, ZoneOffset.UTC)
       case other =>
         throw Unsupported(s"writing CSV with ${other.catalogString} in this form is not supported")
     }
@@ -122,7 +122,7 @@ private object CsvWriting extends Family("Columns and constants") {
       unlessNull(if (trims) primitive("trim_spaces", StringType)(valid) else valid) { t =>
         def has(function: String, part: String) = primitive(function, BooleanType)(t, string(part))
         val isOdd = Option.when(isFirst)(has("starts_with", "#")).toSeq ++
-          Option.when(trims)(not(equal(t, primitive("trim", StringType)(t, string(Blanks)))))
+          (if (trims) Seq(1, -1) else Nil).map(isControl(t, _))
         val needsQuotes = Seq(options.delimiter, "\"", "\n", "\r").map(has("contains", _))
         caseWhen(
           or(boolean(false) +: isOdd: _*) -> leaveToSpark(StringType),
@@ -132,6 +132,11 @@ private object CsvWriting extends Family("Columns and constants") {
             string("\"")))(t)
       }
     }
+
+    private def isControl(text: Node, position: Int) =
+      let(call("substring", StringType)(text, int(position), int(1))) { character =>
+        and(compare("less", string(""), character), compare("less", character, string(" ")))
+      }
 
     private def escaped(value: Node) =
       Seq(options.escape, '"').distinct.foldLeft(value) { (text, mark) =>

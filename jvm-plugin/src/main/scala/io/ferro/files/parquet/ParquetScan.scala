@@ -16,9 +16,8 @@ import io.ferro.modules.FerroModule
 import io.ferro.wire.{FileTypes, Message, Types, Unsupported}
 import io.ferro.wire.Message.{fromInt, record, struct, variant}
 
-private object ParquetScan
-    extends FileScan[FileSourceScanExec](
-      "[Parquet](parquet.md) on any file system, with partitions, buckets and dynamic pruning.") {
+/** The scans of Spark's Parquet format, or of one that extends it. */
+abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](notes) {
 
   /** Versions of Spark that lack this setting act as if it were on. */
   private val NullStructs = "spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing"
@@ -30,9 +29,8 @@ private object ParquetScan
       "parquet.read.filter",
       "parquet.private.read.filter.predicate")
 
-  /** Subclasses of the format do not count: they belong to other plugins, and may do anything. */
-  override def claims(scan: FileSourceScanExec): Boolean =
-    scan.relation.fileFormat.getClass == classOf[ParquetFileFormat]
+  /** The wanted columns, by the names and ids that they have in the files. */
+  protected def schemaInFiles(scan: FileSourceScanExec): StructType = scan.requiredSchema
 
   override protected def source(scan: FileSourceScanExec): TableSource = new FileSourceTable(scan)
 
@@ -41,25 +39,12 @@ private object ParquetScan
   override protected def format(scan: FileSourceScanExec, fusion: Fusion): Message = {
     val hadoop = source(scan).hadoop
     refusal(scan, hadoop).foreach(reason => throw Unsupported(reason))
-    val byId = scan.conf.parquetFieldIdReadEnabled && ParquetUtils.hasFieldIds(scan.requiredSchema)
-    val columns = scan.requiredSchema.map { field =>
-      struct(
-        "name" -> field.name,
-        "id" -> (if (byId) FileTypes.idOf(field) else None).map(fromInt),
-        "data_type" -> Types.translate(field.dataType),
-        "fill" -> fill(field))
-    }
-    val nested = scan.requiredSchema.map(_.dataType).zipWithIndex.collect {
-      case (dataType, at) if Types.isNested(dataType) =>
-        struct("column" -> at, "file_type" -> FileTypes.translate(dataType, byId))
-    }
+    val schema = schemaInFiles(scan)
+    val byId = scan.conf.parquetFieldIdReadEnabled && ParquetUtils.hasFieldIds(schema)
     val options = new ParquetOptions(scan.relation.options, scan.conf)
     val rebaseModes = Seq(options.datetimeRebaseModeInRead, options.int96RebaseModeInRead)
     val nullStructs = Try(scan.conf.getConfString(NullStructs)).toOption
-    record(
-      "parquet",
-      "columns" -> columns,
-      "nested" -> nested,
+    ParquetScans.message(schema, byId, fill)(
       "case_sensitive" -> scan.conf.caseSensitiveAnalysis,
       "requires_ids" -> (byId && !scan.conf.ignoreMissingParquetFieldId),
       "corrected_calendar" -> rebaseModes.forall(_.toString == "CORRECTED"),
@@ -73,7 +58,7 @@ private object ParquetScan
   }
 
   /** What a column holds where a file lacks it. */
-  private def fill(field: StructField): Message =
+  protected def fill(field: StructField): Message =
     if (field.name == ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME)
       if (field.dataType == LongType) "row_index"
       else throw Unsupported(s"${field.name} is not a BIGINT")
@@ -112,6 +97,38 @@ private object ParquetScan
     case StructType(fields) => fields.exists(_.metadata.contains("__VARIANT_METADATA_KEY"))
     case _ => false
   }
+}
+
+object ParquetScans {
+
+  /** A `ScanFormat`. `settings` are the other fields of `ParquetScan` in `native/plan/src/scan.rs`. */
+  def message(
+      schema: StructType,
+      byId: Boolean,
+      fill: StructField => Message)(settings: (String, Message)*): Message = {
+    val columns = schema.map { field =>
+      struct(
+        "name" -> field.name,
+        "id" -> (if (byId) FileTypes.idOf(field) else None).map(fromInt),
+        "data_type" -> Types.translate(field.dataType),
+        "fill" -> fill(field))
+    }
+    val nested = schema.map(_.dataType).zipWithIndex.collect {
+      case (dataType, at) if Types.isNested(dataType) =>
+        struct("column" -> at, "file_type" -> FileTypes.translate(dataType, byId))
+    }
+    record(
+      "parquet",
+      Seq[(String, Message)]("columns" -> columns, "nested" -> nested) ++ settings: _*)
+  }
+}
+
+private object ParquetScan extends ParquetScans(
+      "[Parquet](parquet.md) on any file system, with partitions, buckets and dynamic pruning.") {
+
+  /** Subclasses of the format do not count: they belong to other plugins, and may do anything. */
+  override def claims(scan: FileSourceScanExec): Boolean =
+    scan.relation.fileFormat.getClass == classOf[ParquetFileFormat]
 }
 
 final class ParquetModule extends FerroModule {

@@ -53,7 +53,7 @@ private final class ResidentTransport extends Transport {
     val counts = all.flatMap(_._2).groupMap(_._3)(_._2).map { case (map, sizes) =>
       map -> Share.countFor(sizes.sum)
     }
-    Iterator.range(0, counts.values.maxOption.getOrElse(0)).map { round =>
+    Iterator.range(0, counts.values.toSeq.maxOption.getOrElse(0)).map { round =>
       all.map { case (address, blocks) =>
         address -> blocks.collect {
           case (block: ShuffleBlockId, size, map) if round < counts(map) =>

@@ -5,7 +5,7 @@ import java.util.Date
 import org.apache.spark.internal.io.SparkHadoopWriterUtils
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, Expression}
 import org.apache.spark.sql.connector.write.WriterCommitMessage
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources._
@@ -42,7 +42,12 @@ final case class GpuWriteFiles(
     val files = Fusion.run(sparkContext, largeTasks = false) { fusion =>
       val input = fusion.input(child).named(job.allColumns)
       val slot = fusion.slot(task)
-      lower(input, job.dataColumns, job.partitionColumns, job.maxRecordsPerFile, slot)
+      lower(
+        input,
+        job.dataColumns,
+        job.partitionColumns ++ job.bucketSpec.map(_.bucketIdExpression),
+        job.maxRecordsPerFile,
+        slot)
         .followedBy("measured", "id" -> fusion.measure(nativeMetrics), "name" -> nodeName)
     }
     // Even a result with no partitions gets a file, which holds its schema.
@@ -52,11 +57,11 @@ final case class GpuWriteFiles(
     keys.mapPartitionsInternal(keys => Iterator.single(task.run(keys)))
   }
 
-  /** A row of partition values for each file. The files' parts go to `slot`. */
+  /** A row of partition values, and any bucket, for each file. The files' parts go to `slot`. */
   private def lower(
       input: Table,
       data: Seq[Attribute],
-      keys: Seq[Attribute],
+      keys: Seq[Expression],
       fileRows: Long,
       slot: Int): Table = {
     val hadoop = session.sessionState.newHadoopConfWithOptions(options)
@@ -71,7 +76,7 @@ final case class GpuWriteFiles(
         "file_rows" -> Option.when(fileRows > 0)(Message.fromLong(fileRows)),
         "format" -> sink.format(data, options, conf, hadoop)
       )
-      .named(keys)
+      .named(rows.columns.takeRight(keys.length))
   }
 
   /** Options may hold secrets. */
@@ -93,15 +98,21 @@ object GpuWriteFiles {
     val (keys, data) = write.child.output.partition(AttributeSet(write.partitionColumns).contains)
     refusal(write, keys, data).foreach(reason => throw Unsupported(reason))
     val gpu = GpuWriteFiles(write.child, write.partitionColumns, write.options, sink)
-    gpu.lower(Fusion.trial(write.session.sparkContext).input(write.child), data, keys, 0, 0)
+    val bucket = V1WritesUtils.getWriterBucketSpec(write.bucketSpec, data, write.options).map(
+      _.bucketIdExpression)
+    gpu.lower(
+      Fusion.trial(write.session.sparkContext).input(write.child),
+      data,
+      keys ++ bucket,
+      0,
+      0)
     gpu.copyTagsFrom(write)
     gpu
   }
 
   private def refusal(write: WriteFilesExec, keys: Seq[Attribute], data: Seq[Attribute]) = {
-    if (write.bucketSpec.isDefined) Some("it writes buckets")
-    else if (data.isEmpty) Some("it writes no columns")
-    else if (keys.nonEmpty && write.conf.maxConcurrentOutputFileWriters > 0)
+    if (data.isEmpty) Some("it writes no columns")
+    else if ((keys.nonEmpty || write.bucketSpec.isDefined) && write.conf.maxConcurrentOutputFileWriters > 0)
       Some(s"${SQLConf.MAX_CONCURRENT_OUTPUT_FILE_WRITERS.key} is set")
     // Ferro's keys would not tell -0.0 from 0.0, as the names of folders do.
     else Option.when(keys.exists(key => Set[DataType](FloatType, DoubleType)(key.dataType)))(

@@ -7,16 +7,17 @@ import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.internal.io.FileCommitProtocol
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.AttributeReference
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.datasources._
-import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.types.{IntegerType, StructType}
 
 import io.ferro.runtime.{Feed, Slot}
 
 /**
  * Has Spark's own write task name, open, close and commit the files that native code fills.
  *
- * To Spark, the task writes one row to each file, which has only the partition columns. While Spark
+ * To Spark, the task writes one row to each file, which has only the partition columns and the bucket. While Spark
  * waits for the next such row, the file's parts arrive through this slot. Each task deserializes a
  * copy of its own.
  */
@@ -42,14 +43,15 @@ private final class WriteTask(
   }
 
   def run(keys: Iterator[InternalRow]): WriteTaskResult = {
+    val bucket = AttributeReference("bucket", IntegerType, nullable = false)()
     val byFile = new WriteJobDescription(
       job.uuid,
       job.serializableHadoopConf,
       new Files,
-      allColumns = job.partitionColumns,
+      allColumns = job.partitionColumns ++ job.bucketSpec.map(_ => bucket),
       dataColumns = Nil,
       partitionColumns = job.partitionColumns,
-      bucketSpec = None,
+      bucketSpec = job.bucketSpec.map(_.copy(bucketIdExpression = bucket)),
       job.path,
       job.customPartitionLocations,
       maxRecordsPerFile = 1,

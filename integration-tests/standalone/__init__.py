@@ -1,0 +1,1 @@
+"""A real standalone cluster, whose workers each have a network of their own."""

@@ -1,0 +1,46 @@
+"""What runs on the cluster."""
+
+import time
+
+from pyspark.sql import SparkSession
+
+from testkit import outcome, session
+
+TEXTS = "SELECT id, repeat(md5(string(id)), 4) AS text FROM range(0, 600000, 1, 4)"
+QUERIES = [
+    f"SELECT id % 1000, max(text) FROM (SELECT /*+ REPARTITION(2) */ * FROM ({TEXTS})) GROUP BY 1",
+    f"SELECT /*+ BROADCAST(a) */ sum(hash(text)) FROM ({TEXTS}) a JOIN range(0, 999999, 3, 4) USING (id)",
+    f"SELECT /*+ MERGE(a) */ sum(hash(text)) FROM ({TEXTS}) a JOIN range(0, 999999, 3, 4) USING (id)",
+]
+
+
+def executors(spark: SparkSession) -> int:
+    return (
+        len(
+            session.jvm(spark)
+            .SparkSession.active()
+            .sparkContext()
+            .statusTracker()
+            .getExecutorInfos()
+        )
+        - 1
+    )
+
+
+def run_queries(spark: SparkSession, shuffle: str) -> list[str]:
+    """Gives what went wrong. Under dynamic allocation, all executors leave between the queries."""
+    faults, deadline = [], time.monotonic() + 300
+    for sql in QUERIES:
+        got = outcome.run(spark, sql, outcome.STRICT)
+        faults.append(outcome.difference(outcome.run(spark, sql, outcome.SPARK), got))
+        if shuffle == "files" and sql == QUERIES[1] and isinstance(got, outcome.Answer):
+            while executors(spark) > 0 and time.monotonic() < deadline:
+                time.sleep(0.5)
+            faults.append("no executor left" if executors(spark) > 0 else None)
+            again = got.frame and [list(row) for row in got.frame.collect()]
+            faults.append(None if again == got.rows else "a second action differs")
+    is_resident = spark.conf.get("spark.shuffle.manager", "").endswith("ResidentShuffleManager")
+    faults.append(
+        None if is_resident == (shuffle == "resident") else f"the shuffle is not {shuffle}"
+    )
+    return [fault for fault in faults if fault]

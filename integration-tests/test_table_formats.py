@@ -1,0 +1,196 @@
+"""Delta Lake and Iceberg, with their own libraries."""
+
+import os
+from random import Random
+
+import pytest
+
+from checks import NO_BROADCAST, Checker, assert_same, settings
+from testkit import ROOT, outcome, session
+from testkit.outcome import Answer
+from testkit.process import spark_process
+
+JARS = ROOT / ".tools" / "table-formats"
+STEPS = 5 * int(os.environ.get("FERRO_FUZZ_ROUNDS", "1"))
+ROWS = """SELECT id, int(id % 3) AS part, string(id * {0} % 11) AS label, int(id % 7) AS n,
+          named_struct('x', id, 'y', array(string(id))) AS nest FROM range({0}, {0} + 400, 1, 2)"""
+MERGE_ON_READ = ", ".join(
+    f"'write.{kind}.mode' = 'merge-on-read'" for kind in ("delete", "update", "merge")
+)
+TABLES = {
+    "delta_vectors": (
+        "delta",
+        "'delta.enableDeletionVectors' = true, 'delta.columnMapping.mode' = 'name'",
+    ),
+    "delta_ids": ("delta", "'delta.columnMapping.mode' = 'id'"),
+    "iceberg_2": ("iceberg", f"'format-version' = 2, {MERGE_ON_READ}"),
+    "iceberg_3": ("iceberg", f"'format-version' = 3, {MERGE_ON_READ}"),
+    "iceberg_copying": ("iceberg", "'format-version' = 2"),
+}
+
+pytestmark = pytest.mark.skipif(
+    not JARS.is_dir(), reason="`make test-integration` fetches the libraries"
+)
+
+
+@pytest.fixture(scope="module")
+def process(tmp_path_factory):
+    extensions = [
+        "io.delta.sql.DeltaSparkSessionExtension",
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+    ]
+    options = {
+        "spark.jars": ",".join(map(str, [session.JAR, *JARS.glob("*.jar")])),
+        "spark.sql.extensions": ",".join(extensions),
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.ice.type": "hadoop",
+        "spark.sql.catalog.ice.warehouse": str(tmp_path_factory.mktemp("iceberg")),
+        "spark.databricks.delta.snapshotPartitions": "1",
+    }
+    with spark_process(settings(**options)) as started:
+        yield started
+
+
+def execute(spark, sql, engine=outcome.SPARK):
+    result = outcome.run(spark, sql, engine)
+    assert isinstance(result, Answer), f"{sql}\n{result}"
+    return result
+
+
+def create(spark, name, kind, properties, partitions="part"):
+    table = f"ice.db.{name}" if kind == "iceberg" else name
+    spec = f"USING {kind} PARTITIONED BY ({partitions}) TBLPROPERTIES ({properties})"
+    execute(spark, f"CREATE TABLE {table} {spec} AS {ROWS.format(1)}")
+    return table
+
+
+def random_changes(random, kind):
+    """Statements about the table `{}`. Each kind comes once before any comes again."""
+    step = 0
+    while True:
+        step += 1
+        source, rest = ROWS.format(random.randrange(600)), random.randrange(5)
+        columns = "id, part, label, n, nest"
+        compact = (
+            "OPTIMIZE {}"
+            if kind == "delta"
+            else "CALL ice.system.rewrite_data_files('{}', options => map('rewrite-all', 'true'))"
+        )
+        changes = [
+            [f"DELETE FROM {{}} WHERE id % 13 = {rest}"],
+            [
+                f"MERGE INTO {{}} t USING ({source}) s ON t.id = s.id WHEN MATCHED AND s.n = {rest} THEN DELETE"
+                f" WHEN MATCHED THEN UPDATE SET label = s.label WHEN NOT MATCHED THEN INSERT ({columns})"
+                f" VALUES (s.id, s.part, s.label, s.n, s.nest)"
+            ],
+            [
+                f"ALTER TABLE {{}} RENAME COLUMN label TO old{step}",
+                "ALTER TABLE {} ADD COLUMN label STRING",
+            ],
+            [f"UPDATE {{}} SET n = n + 1, label = 'step {step}' WHERE id % 9 = {rest}"],
+            [compact],
+        ]
+        yield from random.sample(changes, len(changes))
+
+
+def check_history(spark, name, seed):
+    kind, properties = TABLES[name]
+    engines = {"spark": outcome.SPARK, "ferro": outcome.FERRO}
+    tables = {side: create(spark, f"{name}_{side}", kind, properties) for side in engines}
+    for _, change in zip(range(STEPS), random_changes(Random(seed), kind), strict=False):
+        for side, engine in engines.items():
+            for sql in change:
+                execute(spark, sql.format(tables[side]), engine)
+        expected = execute(spark, f"SELECT * FROM {tables['spark']}")
+        for engine in (outcome.SPARK, outcome.STRICT):
+            got = execute(spark, f"SELECT * FROM {tables['ferro']}", engine)
+            assert_same(expected, got)
+        assert got.plan().find("Gpu.*Scan")
+    Checker(spark).in_ferro(
+        f"SELECT part, count(*), max(nest.y[0]) FROM {tables['ferro']} WHERE n > 2 GROUP BY 1"
+    )
+
+
+@pytest.mark.parametrize(("seed", "name"), list(enumerate(TABLES)))
+def test_random_histories(process, name, seed):
+    if STEPS == 5 and name in ("delta_ids", "iceberg_copying"):
+        pytest.skip("only with FERRO_FUZZ_ROUNDS")
+    process.call(check_history, name, seed)
+
+
+def check_delta(spark):
+    features = ["enableDeletionVectors", "enableTypeWidening", "enableRowTracking"]
+    properties = ", ".join(
+        ["'delta.columnMapping.mode' = 'id'", *(f"'delta.{it}' = true" for it in features)]
+    )
+    table, check = create(spark, "features", "delta", properties), Checker(spark)
+    execute(spark, f"DELETE FROM {table} WHERE id % 5 = 0")
+    execute(spark, f"ALTER TABLE {table} ALTER COLUMN n TYPE BIGINT")
+    execute(spark, f"ALTER TABLE {table} SET TBLPROPERTIES ('delta.enableChangeDataFeed' = true)")
+    execute(spark, f"DELETE FROM {table} WHERE id % 7 = 0")
+    small = {"spark.sql.files.maxPartitionBytes": "1000"}
+    check.in_ferro(f"SELECT id, n, _metadata.row_index, _metadata.row_id FROM {table}", small)
+    check.in_ferro(f"SELECT * FROM {table} VERSION AS OF 1 WHERE part = 1")
+    check.mixed(f"SELECT id, _change_type FROM table_changes('{table}', 4)")
+    counting = {"spark.databricks.delta.deletionVectors.useMetadataRowIndex": "false"}
+    assert not check.mixed(f"SELECT id FROM {table}", counting).find("GpuScan")
+
+
+def test_deltas_features(process):
+    process.call(check_delta)
+
+
+def check_iceberg(spark):
+    properties = (
+        f"'format-version' = 3, {MERGE_ON_READ}, 'write.parquet.row-group-size-bytes' = 500"
+    )
+    table = create(spark, "features", "iceberg", properties, "part, bucket(2, id)")
+    check = Checker(spark)
+    first = execute(spark, f"SELECT snapshot_id FROM {table}.snapshots").rows[0][0]
+    execute(spark, f"DELETE FROM {table} WHERE id % 5 = 0")
+    execute(spark, f"ALTER TABLE {table} ALTER COLUMN n TYPE BIGINT")
+    execute(spark, f"ALTER TABLE {table} ADD COLUMN nest.z INT")
+    execute(spark, f"ALTER TABLE {table} REPLACE PARTITION FIELD bucket(2, id) WITH label")
+    execute(
+        spark, f"INSERT INTO {table} SELECT id + 500, part, label, n, nest FROM {table} WHERE n = 1"
+    )
+    check.in_ferro(f"SELECT _pos, *, _file, _spec_id, _partition FROM {table}")
+    check.in_ferro(f"SELECT nest.z, nest.x FROM {table} WHERE part = 2 AND id > 100")
+    check.in_ferro(f"SELECT count(*), sum(n) FROM {table} VERSION AS OF {first}")
+    check.in_ferro(f"SELECT count(*) FROM {table}")
+    check.in_ferro(f"SELECT * FROM {table} WHERE id < 0")
+    check.in_ferro(
+        f"SELECT t.id FROM {table} t JOIN range(9) d ON t.part = int(d.id) WHERE d.id % 5 = 1"
+    )
+    # Iceberg's reader takes the files that have no field of this struct.
+    assert check.mixed(f"SELECT id, nest.z FROM {table}").find("GpuBatchScan")
+    assert not check.mixed(f"SELECT id, _row_id FROM {table}").find("GpuBatchScan")
+
+    one, other = (
+        create(spark, name, "iceberg", "'format-version' = 2") for name in ("one", "other")
+    )
+    grouped = {"spark.sql.iceberg.planning.preserve-data-grouping": "true", **NO_BROADCAST}
+    joined = f"SELECT a.id, b.id FROM {one} a JOIN {other} b ON a.part = b.part WHERE a.n + b.n = 0"
+    assert not check.in_ferro(joined, grouped).find(".*Exchange")
+
+
+def test_icebergs_features(process):
+    process.call(check_iceberg)
+
+
+def check_file_io(spark):
+    catalog = {
+        "": "org.apache.iceberg.spark.SparkCatalog",
+        ".catalog-impl": "org.apache.iceberg.inmemory.InMemoryCatalog",
+    }
+    for key, value in catalog.items():
+        spark.conf.set(f"spark.sql.catalog.memory{key}", value)
+    execute(spark, "CREATE NAMESPACE memory.db")
+    execute(spark, f"CREATE TABLE memory.db.t TBLPROPERTIES ({MERGE_ON_READ}) AS {ROWS.format(1)}")
+    execute(spark, "DELETE FROM memory.db.t WHERE id % 5 = 0")
+    Checker(spark).in_ferro("SELECT * FROM memory.db.t")
+
+
+def test_a_tables_own_file_io(process):
+    process.call(check_file_io)
