@@ -91,7 +91,8 @@ def check_large_blocks(spark):
     rows = "SELECT id, repeat(md5(string(id)), 4) AS text FROM range(0, 600000, 1, 2)"
     one = f"SELECT /*+ REPARTITION(1) */ * FROM ({rows})"
     steps = f"SELECT id - monotonically_increasing_id() AS step, text FROM ({one})"
-    both = f"SELECT /*+ BROADCAST(a) */ sum(hash(a.text)) FROM ({rows}) a JOIN range(0, 999999, 3, 4) USING (id)"
+    joined = f"({rows}) a JOIN range(0, 999999, 3, 4) USING (id)"
+    both = f"SELECT /*+ BROADCAST(a) */ sum(hash(a.text)) FROM {joined}"
     hashed = f"SELECT sum(hash(*)) FROM (SELECT /*+ REBALANCE(id) */ * FROM ({rows}))"
     for sql in (both, hashed):
         assert_same(outcome.run(spark, sql, outcome.SPARK), outcome.run(spark, sql, outcome.STRICT))

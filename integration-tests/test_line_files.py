@@ -8,7 +8,6 @@ from random import Random
 
 import pytest
 
-from checks import assert_same
 from test_json import damaged, random_type
 from testkit import outcome, session
 from testkit.plan import odd_rows

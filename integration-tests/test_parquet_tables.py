@@ -101,7 +101,10 @@ def test_field_ids(check, tmp_path):
     twice = StructType([field("c", LongType(), 2), field("b", LongType())])
     check.spark.read.schema(twice).parquet(str(tmp_path / "with")).createOrReplaceTempView("twice")
     with session.configured(check.spark, BY_ID):
-        results = [outcome.run(check.spark, "SELECT * FROM twice", it) for it in (outcome.SPARK, outcome.FERRO)]
+        results = [
+            outcome.run(check.spark, "SELECT * FROM twice", it)
+            for it in (outcome.SPARK, outcome.FERRO)
+        ]
     assert len({type(result) for result in results}) == 1
     reader.parquet(str(tmp_path / "without.parquet")).createOrReplaceTempView("numbered")
     check.raises("", "SELECT * FROM numbered", BY_ID)

@@ -80,9 +80,11 @@ def random_changes(random, kind):
         changes = [
             [f"DELETE FROM {{}} WHERE id % 13 = {rest}"],
             [
-                f"MERGE INTO {{}} t USING ({source}) s ON t.id = s.id WHEN MATCHED AND s.n = {rest} THEN DELETE"
-                f" WHEN MATCHED THEN UPDATE SET label = s.label WHEN NOT MATCHED THEN INSERT ({columns})"
-                f" VALUES (s.id, s.part, s.label, s.n, s.nest)"
+                f"MERGE INTO {{}} t USING ({source}) s ON t.id = s.id"
+                f" WHEN MATCHED AND s.n = {rest} THEN DELETE"
+                " WHEN MATCHED THEN UPDATE SET label = s.label"
+                f" WHEN NOT MATCHED THEN INSERT ({columns})"
+                " VALUES (s.id, s.part, s.label, s.n, s.nest)"
             ],
             [
                 f"ALTER TABLE {{}} RENAME COLUMN label TO old{step}",

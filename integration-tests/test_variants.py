@@ -78,11 +78,13 @@ def test_casts(check, documents, to):
 
 
 def test_only_odd_documents_visit_spark(check):
-    text = r"""concat('{"n": ', id, ', "x": [1.50, 2e3, "\\u00e9"], "o": {"t": true}}', IF(id = 7, '?', ''))"""
+    rest = r', "x": [1.50, 2e3, "\\u00e9"], "o": {"t": true}}'
+    text = f"""concat('{{"n": ', id, '{rest}', IF(id = 7, '?', ''))"""
     paths = (
         "v:n::int, v:x[0]::decimal(5, 1), v:x[1]::double, v:x[2]::string, to_json(v:o), v::string"
     )
-    sql = f"SELECT {paths} FROM (SELECT /*+ REPARTITION(2) */ parse_json({text}) AS v FROM range(500))"
+    parsed = f"SELECT /*+ REPARTITION(2) */ parse_json({text}) AS v FROM range(500)"
+    sql = f"SELECT {paths} FROM ({parsed})"
     got = outcome.run(check.spark, sql, outcome.STRICT)
     assert_same(outcome.run(check.spark, sql, outcome.SPARK), got)
     assert odd_rows(check.spark, got.plan()) == 1

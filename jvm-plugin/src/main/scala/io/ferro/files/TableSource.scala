@@ -68,7 +68,8 @@ class FileSourceTable(scan: FileSourceScanExec) extends TableSource {
       case (column, _) if FileNames.isOne(column) => FileNames.constant(column)
       case (column, _) =>
         val extractor = relation.fileFormat.fileConstantMetadataExtractors.get(column.name)
-        def value(file: PartitionedFile) = extractor.fold(file.otherConstantMetadataColumnValues.getOrElse(column.name, null))(_(file))
+        def value(file: PartitionedFile) = extractor.fold(
+          file.otherConstantMetadataColumnValues.getOrElse(column.name, null))(_(file))
         SplitConstant(column, file => Literal(value(file)).value)
     }
 
