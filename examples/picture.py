@@ -6,20 +6,13 @@ python examples/picture.py --points 100000000 --out .
 import argparse
 from pathlib import Path
 
-import numpy
-from numpy.typing import NDArray
-from PIL import Image
 from pyspark.sql import DataFrame, SparkSession
 
 import ferro
+from ferro.raster import Canvas, picture
 
-Grid = NDArray[numpy.int64]
-
-WIDTH, HEIGHT = 900, 600
-LEFT, TOP, PIXELS_PER_UNIT = -9, 6, 50
-COLOURS = numpy.array(
-    [[255, 80, 60], [255, 200, 40], [70, 220, 110], [60, 170, 255], [220, 120, 255]]
-)
+CANVAS = Canvas(900, 600, x_range=(-9, 9), y_range=(-6, 6))
+CATEGORIES = 5
 
 
 def random_points(spark: SparkSession, count: int, partitions: int = 1) -> DataFrame:
@@ -29,7 +22,7 @@ def random_points(spark: SparkSession, count: int, partitions: int = 1) -> DataF
         return f"(shiftrightunsigned(xxhash64(id, {seed}), 12) + 0.5D) / {2**52}D"
 
     polar = spark.range(0, count, 1, partitions).selectExpr(
-        f"tinyint(id % {len(COLOURS)}) AS category",
+        f"tinyint(id % {CATEGORIES}) AS category",
         f"sqrt(-2 * ln({uniform(1)})) AS radius",
         f"2 * pi() * {uniform(2)} AS angle",
     )
@@ -40,39 +33,9 @@ def random_points(spark: SparkSession, count: int, partitions: int = 1) -> DataF
     )
 
 
-def bin_counts(points: DataFrame, by_category: bool = False) -> DataFrame:
-    """The bins are one dense integer, which Ferro groups without hashing."""
-    placed = points.selectExpr(
-        f"(double(x) - {LEFT}) * {PIXELS_PER_UNIT} AS across",
-        f"({TOP} - double(y)) * {PIXELS_PER_UNIT} AS down",
-        "category",
-    )
-    inside = f"across >= 0 AND across < {WIDTH} AND down >= 0 AND down < {HEIGHT}"
-    pixel = f"int(down) * {WIDTH} + int(across)"
-    key = f"({pixel}) * {len(COLOURS)} + category" if by_category else pixel
-    # The points outside share one bin, which costs less than a filter's copy of all the others.
-    return placed.selectExpr(f"IF({inside}, {key}, -1) AS bin").groupBy("bin").count()
-
-
-def to_grid(counts: DataFrame, by_category: bool = False) -> Grid:
-    """Rows, columns and layers, of which there is one or one for each category."""
-    table, layers = counts.toArrow(), len(COLOURS) if by_category else 1
-    bins = numpy.zeros(HEIGHT * WIDTH * layers + 1, numpy.int64)
-    bins[table["bin"].to_numpy()] = table["count"].to_numpy()
-    return bins[:-1].reshape(HEIGHT, WIDTH, layers)
-
-
-def shade(grid: Grid) -> Image.Image:
-    """Brightness is the logarithm of the count. Categories mix their colours."""
-    total = grid.sum(axis=2, keepdims=True)
-    brightness = numpy.log1p(total) / numpy.log1p(max(total.max(), 1))
-    colour = grid @ COLOURS / total.clip(1) if grid.shape[2] > 1 else numpy.full(3, 255)
-    return Image.fromarray((colour * brightness).round().astype(numpy.uint8))
-
-
 def draw(points: DataFrame, folder: Path) -> None:
-    for name, by_category in [("count.png", False), ("categories.png", True)]:
-        shade(to_grid(bin_counts(points, by_category), by_category)).save(folder / name)
+    picture(CANVAS.points(points, "x", "y"), folder / "count.png")
+    picture(CANVAS.points(points, "x", "y", by="category"), folder / "categories.png")
 
 
 def main() -> None:

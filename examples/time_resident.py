@@ -18,6 +18,8 @@ from pyspark.sql import DataFrame, SparkSession
 
 import ferro
 from examples import components, picture
+from ferro import graph
+from ferro.raster import glyphs, reductions
 from testkit.plan import executed_plan
 
 T = TypeVar("T")
@@ -99,23 +101,26 @@ def operator_seconds(spark: SparkSession, frame: DataFrame) -> dict[str, float]:
 def time_picture(spark: SparkSession, options: argparse.Namespace) -> None:
     with session.configured(spark, outcome.STRICT):
         points = picture.random_points(spark, options.points, options.picture_tasks).cache()
-        layers = picture.to_grid(picture.bin_counts(points, by_category=True), by_category=True)
+        layers = picture.CANVAS.points(points, "x", "y", by="category")
+        x, y = glyphs.Axis(-9, 9, 900), glyphs.Axis(-6, 6, 600)
 
-        def count() -> tuple[DataFrame, picture.Grid]:
-            counts = picture.bin_counts(points)
-            return counts, picture.to_grid(counts)
+        def count() -> tuple[DataFrame, Any]:
+            """What `Canvas.points` does, but keeping the frame, which has the metrics."""
+            doubles = points.selectExpr("double(x) AS x", "double(y) AS y")
+            counts = reductions.per_pixel(glyphs.points(doubles, x, y), "count")
+            return counts, reductions.to_array(counts, x, y, "count")
 
         wholes, operators = [], []
         for _ in range(9):
             seconds, (counts, grid) = timed(count)
             wholes.append(seconds)
             operators.append(operator_seconds(spark, counts))
-    check(bool((grid[..., 0] == layers.sum(axis=2)).all()), "the count, and that by category")
+    check(bool((grid == layers.sum("category")).all()), "the count, and that by category")
     inside = statistics.median(sum(run.values()) for run in operators)
     print(
         f"Picture of {options.points:,} points, median of {len(wholes)}: "
-        f"operators {inside * 1e3:.1f} ms (target 31), "
-        f"end to end {statistics.median(wholes) * 1e3:.0f} ms (target 300)"
+        f"operators {inside * 1e3:.1f} ms (target 8), "
+        f"end to end {statistics.median(wholes) * 1e3:.0f} ms (target 100)"
     )
     print("  last run:", ", ".join(f"{name} {s * 1e3:.1f}" for name, s in operators[-1].items()))
     points.unpersist(blocking=True)
@@ -125,8 +130,9 @@ def time_components(spark: SparkSession, options: argparse.Namespace) -> None:
     """Each engine makes the edges, caches them and labels them, after a small graph to warm up."""
 
     def label(edges: int) -> tuple[int, ...]:
-        labels = components.components(components.random_edges(spark, edges, max(edges // 50, 100)))
-        digest = labels.selectExpr("count(*)", "count(DISTINCT label)", "sum(hash(vertex, label))")
+        links = components.random_edges(spark, edges, max(edges // 50, 100))
+        labels = graph.components(links, progress=None)
+        digest = labels.selectExpr("count(*)", "count(DISTINCT component)", "sum(hash(*))")
         result = tuple(digest.collect()[0])
         labels.unpersist(blocking=True)
         return result

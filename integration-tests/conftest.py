@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -6,7 +7,10 @@ import pytest
 
 from checks import AQE_ON_AND_OFF, Checker
 from sample_tables import TABLES
-from testkit import session
+from testkit import outcome, session
+
+# Compiling Datashader would take longer than drawing the tests' few shapes does.
+os.environ["NUMBA_DISABLE_JIT"] = "1"
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +28,14 @@ def check(spark, tmp_path_factory):
     for name, sql in TABLES.items():
         session.create_table(own, name, sql, tmp_path_factory.mktemp(name))
     return Checker(own)
+
+
+@pytest.fixture
+def strict(check):
+    """That session, with Ferro on and no fallback allowed."""
+    with session.configured(check.spark, outcome.STRICT):
+        yield check.spark
+    check.spark.catalog.clearCache()
 
 
 @pytest.fixture(params=AQE_ON_AND_OFF, ids=["aqe", "no_aqe"])
