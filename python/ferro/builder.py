@@ -100,12 +100,12 @@ def _uses_connect(options: dict[str, Any]) -> bool:
 def _refuse_connect() -> None:
     raise FerroError(
         "A Spark Connect client cannot load a plugin. Leave out ferro.enable, and start the server "
-        f'with --jars "$(ferro jar)" --conf spark.plugins={PLUGIN}'
+        f'with `ferro serve`, or with --jars "$(ferro jar)" --conf spark.plugins={PLUGIN}'
     )
 
 
 def _check_running(settings: dict[str, str], options: dict[str, Any]) -> None:
-    if PLUGIN not in _items(settings, "spark.plugins"):
+    if not has_plugin(settings):
         state = "without Ferro"
     elif is_dry(settings) != is_dry(settings | options):
         state = f"with {DRY_RUN}={str(is_dry(settings)).lower()}"
@@ -115,6 +115,10 @@ def _check_running(settings: dict[str, str], options: dict[str, Any]) -> None:
         f"Spark is already running {state}, which only a new start can change. "
         "Call spark.stop() first, or use ferro.enable where the session is first made."
     )
+
+
+def has_plugin(settings: dict[str, str]) -> bool:
+    return PLUGIN in _items(settings, "spark.plugins")
 
 
 def is_dry(settings: dict[str, str]) -> bool:

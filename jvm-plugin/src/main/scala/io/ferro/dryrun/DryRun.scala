@@ -30,15 +30,12 @@ final class DryRun(session: SparkSession) extends ColumnarRule {
     }
 
   private def replace(plan: SparkPlan, tally: Tally): Unit =
-    if (plan.exists(_.logicalLink.exists(_.isStreaming)))
-      plan.foreach(tally.report(_, "it is part of a streaming query"))
-    else
-      new Replacement(session, tally, Settings.Fallback(session.sessionState.conf)).of(
-        StandIn.forInputs(plan)).foreach {
-        case StandIn(_) =>
-        case gpu: GpuExec => tally.inFerro(gpu)
-        case _ =>
-      }
+    new Replacement(session, tally, Settings.Fallback(session.sessionState.conf)).of(
+      StandIn.forInputs(plan)).foreach {
+      case StandIn(_) =>
+      case gpu: GpuExec => tally.inFerro(gpu)
+      case _ =>
+    }
 }
 
 object DryRun {

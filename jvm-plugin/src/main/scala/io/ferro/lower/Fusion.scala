@@ -82,6 +82,12 @@ final class Fusion private (
   /** Whether they could leave a row to Spark. */
   def leavesRows: Boolean = hasOddRows
 
+  /** Says that the node which is being lowered may leave rows to a slot, and gives their metrics. */
+  def oddRowMetrics(): Option[SparkCallMetrics] = {
+    hasOddRows = true
+    lowering.headOption.flatMap(_.sparkCallMetrics)
+  }
+
   /** Counts for `node` what Spark evaluates in the expressions that `lower` translates. */
   def onBehalfOf[T](node: GpuExec)(lower: => T): T = {
     lowering ::= node
@@ -108,7 +114,7 @@ final class Fusion private (
     else Postponed(input(child))
 
   private def fuse(child: SparkPlan)(lower: GpuOperator => Postponed): Postponed = child match {
-    case gpu: GpuOperator if !isTrial && depth >= Fusion.MaxDepth =>
+    case gpu: GpuOperator if !isTrial && (depth >= Fusion.MaxDepth || countsEveryRow(gpu)) =>
       Postponed(batches(gpu.output)(separately(_.input(gpu))))
     case gpu: GpuOperator if !isTrial =>
       gpu.awaitSubqueries()
@@ -120,6 +126,10 @@ final class Fusion private (
       lowered.map(_.followedBy("measured", "id" -> id, "name" -> gpu.nodeName.trim))
     case _ => Postponed(batches(child.output)(child.executeColumnar()))
   }
+
+  /** A stream's progress shows its scan's rows, so the operators above must not hand it their tests. */
+  private def countsEveryRow(gpu: GpuOperator) =
+    lowering.nonEmpty && gpu.children.isEmpty && gpu.logicalLink.exists(_.isStreaming)
 
   /** The rows of an RDD, which a trial does not create. */
   def batches(columns: Seq[Attribute])(rdd: => RDD[ColumnarBatch]): Table = {

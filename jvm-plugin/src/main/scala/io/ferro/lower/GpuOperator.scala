@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
+import org.apache.spark.sql.execution.ferro.shim.StreamLeaf
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.json4s.JField
@@ -53,7 +54,8 @@ object GpuExec {
  * own. So Spark finds and rewrites its subqueries, and its output, partitioning and canonical form
  * are by construction the ones that Spark planned with. What it does is up to its [[Operator]].
  */
-final class GpuOperator(val original: SparkPlan, by: Operator[_ <: SparkPlan]) extends GpuExec {
+final class GpuOperator(val original: SparkPlan, by: Operator[_ <: SparkPlan]) extends GpuExec
+    with StreamLeaf {
   val operator: Operator[SparkPlan] = by.asInstanceOf[Operator[SparkPlan]]
 
   override def children: Seq[SparkPlan] = original.children

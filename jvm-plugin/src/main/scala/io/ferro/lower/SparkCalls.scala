@@ -3,6 +3,7 @@ package io.ferro.lower
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.types.DataType
 
 import io.ferro.expr.{SparkPart, Translator}
 import io.ferro.runtime.{Slot, SparkCallMetrics, SparkCallSlot}
@@ -56,11 +57,15 @@ object SparkCalls {
     val renumbered = expressions.map(_.transformUp { case column: BoundReference =>
       column.copy(ordinal = reads.indexWhere(_.ordinal == column.ordinal))
     })
-    struct(
-      "slot" -> number(new SparkCallSlot(renumbered, reads.map(_.dataType).toArray, metrics)),
-      "guard" -> guard.map(Translator.translateWholly(_).message),
-      "reads" -> reads.map(column => fromInt(column.ordinal)),
-      "types" -> expressions.map(e => Types.translate(e.dataType))
-    )
+    val slot = number(new SparkCallSlot(renumbered, reads.map(_.dataType).toArray, metrics))
+    trip(slot, reads.map(_.ordinal), guard, expressions.map(_.dataType))
   }
+
+  /** A `SparkCall` that sends a slot the columns `reads`. */
+  def trip(slot: Int, reads: Seq[Int], guard: Option[Expression], results: Seq[DataType]): Message =
+    struct(
+      "slot" -> slot,
+      "guard" -> guard.map(Translator.translateWholly(_).message),
+      "reads" -> reads.map(fromInt),
+      "types" -> results.map(Types.translate))
 }

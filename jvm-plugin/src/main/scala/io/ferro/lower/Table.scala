@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types.{BooleanType, DataType}
 
 import io.ferro.expr.OrderKey.sortable
+import io.ferro.runtime.Slot
 import io.ferro.wire.Message
 import io.ferro.wire.Message.{fromInt, record, struct}
 
@@ -49,6 +50,14 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
     val guarded = inputs.table
     guarded.followedBy("draw", "call" -> call).named(
       guarded.columns ++ generators.map(_.toAttribute))
+  }
+
+  /** Appends what `slot` gives for `arguments` in the rows that pass `guard`, and null elsewhere. */
+  def ask(arguments: Seq[Attribute], guard: Expression, result: DataType)(slot: => Slot): Table = {
+    val reached = BindReferences.bindReference(guard, AttributeSeq(columns))
+    val call =
+      SparkCalls.trip(fusion.slot(slot), arguments.flatMap(positionOf), Some(reached), Seq(result))
+    followedBy("draw", "call" -> call).named(columns :+ Table.newColumn(result))
   }
 
   def sort(order: Seq[SortOrder], limit: Option[Int] = None): Table = {

@@ -57,21 +57,25 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
 
   def of(plan: SparkPlan): SparkPlan =
     if (isBookkeeping(plan)) plan
-    else if (plan.exists(_.logicalLink.exists(_.isStreaming))) {
-      fallbacks.report(plan, "it is part of a streaming query")
-      plan
-    } else {
-      Observed.mark(plan)
-      plan.foreach {
-        case filter @ FilterExec(_, scan: FileSourceScanExec)
-            if Observed.of(scan) == Observed.Positions && CoreOperators.drawsFirst(
-              filter) && scan.dataFilters.nonEmpty =>
-          scan.setTagValue(SkipsBeforeDraw, ())
-        case _ =>
-      }
-      val replaced = replace(plan, Above(InputOrder.Needed))
-      if (mode == "auto") new Islands(fallbacks).prune(replaced) else replaced
+    else if (plan.exists(_.logicalLink.exists(_.isStreaming)))
+      new MicroBatches(fallbacks, ofStateless).of(marked(plan))
+    else ofStateless(marked(plan))
+
+  private def marked(plan: SparkPlan): SparkPlan = {
+    Observed.mark(plan)
+    plan.foreach {
+      case filter @ FilterExec(_, scan: FileSourceScanExec)
+          if Observed.of(scan) == Observed.Positions && CoreOperators.drawsFirst(filter) =>
+        if (scan.dataFilters.nonEmpty) scan.setTagValue(SkipsBeforeDraw, ())
+      case _ =>
     }
+    plan
+  }
+
+  private def ofStateless(plan: SparkPlan): SparkPlan = {
+    val replaced = replace(plan, Above(InputOrder.Needed))
+    if (mode == "auto") new Islands(fallbacks).prune(replaced) else replaced
+  }
 
   private def isBookkeeping(plan: SparkPlan): Boolean = plan match {
     case stage: QueryStageExec => !GpuExec.gives(stage) && isBookkeeping(stage.plan)

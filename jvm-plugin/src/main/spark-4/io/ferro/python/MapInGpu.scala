@@ -28,5 +28,5 @@ private object MapInGpu
 }
 
 final class PythonModule extends FerroModule {
-  override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(MapInGpu)
+  override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(MapInGpu, CompiledUdfs)
 }
