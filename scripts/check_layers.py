@@ -20,7 +20,7 @@ LAYERS = [
     *("io.ferro.operators", "io.ferro.files", "io.ferro.modules"),
     *("io.ferro.files.parquet", "io.ferro.files.csv", "io.ferro.files.json"),
     *("io.ferro.files.delta", "io.ferro.files.iceberg", "io.ferro.cache", "io.ferro.python"),
-    *("io.ferro.optimizer", "io.ferro.plan", "io.ferro.dryrun", "io.ferro"),
+    *("io.ferro.optimizer", "io.ferro.plan", "io.ferro.dryrun", "io.ferro", "io.ferro.report"),
 ]
 
 

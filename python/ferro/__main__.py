@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from ferro import FerroError, __version__, benchmark, doctor, dry_run, jars
+from ferro import FerroError, __version__, benchmark, doctor, dry_run, jars, submit
 
 
 def main() -> int:
@@ -16,12 +16,19 @@ def main() -> int:
     job = add("dry-run", help="run a job on plain Spark, and report what Ferro would run")
     job.add_argument("script", type=Path, help="a Python script that builds a SparkSession")
     job.add_argument("arguments", nargs=argparse.REMAINDER, help="for the script")
+    report = add("report", help="say where a job's time went, and how much of it Ferro can take")
+    report.add_argument("event_log", help="an application's file or folder, as a path or a URL")
+    add("serve", help="start a Spark Connect server with Ferro; takes spark-submit's options")
     add("tpcds", help="time TPC-DS on plain Spark and on Ferro; see `ferro tpcds --help`")
 
     try:
         if sys.argv[1:2] == ["tpcds"]:  # which has a parser of its own
             return benchmark.main(sys.argv[2:])
+        if sys.argv[1:2] == ["serve"]:
+            submit.serve(sys.argv[2:])
         args = parser.parse_args()
+        if args.command == "report":
+            return submit.report(args.event_log)
         if args.command == "doctor":
             return doctor.main()
         if args.command == "jar":
