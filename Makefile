@@ -1,9 +1,10 @@
 # make demo         build, then run a few TPC-DS queries on plain Spark and on Ferro
-# make jar          dist/ferro-spark4.1.jar for sm_90; RELEASE=1 for sm_75 and later, CUDA=0 for no GPU
-#                   SPARK=3.5 or SPARK=4.3 builds the jar for that version instead
-# make jars         the jars for all three versions of Spark
+# make jar          dist/ferro-spark4.1.jar, for Turing and later; RELEASE=0 for sm_90 alone, CUDA=0 for no GPU
+#                   SPARK=3.5, 4.0, 4.2 or 4.3 builds the jar for that version instead
+# make jars         the jars for all versions of Spark
 # make wheel        the Python package with those jars, or with the one that FERRO_JAR names, in dist/
 # make test         everything that CI runs; needs no GPU
+# make test-matrix  all SQL cases, random queries and TPC-DS on each other version of Spark
 # make sql-tests    Spark's own SQL query tests, with Ferro off and on; options go in SQL_TESTS
 # make spark-suites Spark's own Scala suites, with the plugin on; options go in SPARK_SUITES
 # make test-standalone  jobs on a real master and workers in network namespaces; needs root
@@ -13,19 +14,23 @@
 # make tools        only fetch Spark, nvcc, the linters, the TPC-DS queries and Spark's SQL tests into .tools/
 
 .PHONY: demo jar jars wheel test gpu-bundle lint format docs tools library check-docs test-native \
-        test-integration test-tpcds test-versions test-version sql-tests spark-suites test-standalone
+        test-integration test-tpcds test-versions test-version sql-tests spark-suites test-standalone \
+        test-wheel test-matrix
 .NOTPARALLEL:
 
 CUDA ?= 1
-RELEASE ?= 0
+# What users install runs on every GPU. Tests build for one, which is far quicker.
+RELEASE ?= $(if $(filter demo jar jars wheel,$(MAKECMDGOALS)),1,0)
 SPARK := 4.1
 
 SPARK_VERSION := 4.1.4
-OTHER_SPARKS := 3.5 4.3
+OTHER_SPARKS := 3.5 4.0 4.2 4.3
 PYSPARK_3.5 := 3.5.10
+PYSPARK_4.0 := 4.0.5
+PYSPARK_4.2 := 4.2.1
 PYSPARK_4.3 := 4.3.0
 ifeq ($(filter $(SPARK),4.1 $(OTHER_SPARKS)),)
-  $(error SPARK is '$(SPARK)', but it must be 3.5, 4.1 or 4.3)
+  $(error SPARK is '$(SPARK)', but it must be one of $(sort 4.1 $(OTHER_SPARKS)))
 endif
 JAR := dist/ferro-spark$(SPARK).jar
 BIN := .tools/venv/bin
@@ -48,8 +53,10 @@ GENERATE_DOCS = java -cp '$(JAR):$(PACKAGES)/pyspark/jars/*' io.ferro.GenerateDo
 RELEASE_ARCHS := 75,80,86,89,90,100,120
 export FERRO_CUDA_ARCHS ?= $(if $(filter 1,$(RELEASE)),$(RELEASE_ARCHS),90)
 
+LINKER := CARGO_TARGET_$(shell uname -m | tr a-z A-Z)_UNKNOWN_LINUX_GNU_LINKER
 # One set of packages and features for every cargo command, so that nothing is compiled twice.
-CARGO = FERRO_NVCC='$(or $(FERRO_NVCC),$(PACKAGES)/nvidia/cu13/bin/nvcc)' cargo
+CARGO = FERRO_NVCC='$(or $(FERRO_NVCC),$(PACKAGES)/nvidia/cu13/bin/nvcc)' \
+  FERRO_PYTHON='$(CURDIR)/$(BIN)/python' $(LINKER)='$(CURDIR)/scripts/link' cargo
 CARGO_FLAGS := --release --locked --workspace $(if $(filter 1,$(CUDA)),--features cuda)
 CARGO_TARGETS := --lib
 test test-native gpu-bundle: CARGO_TARGETS := --lib --tests --examples
@@ -76,7 +83,7 @@ library: $(VENV)
 	@scripts/require rust c++
 	$(CARGO) build $(CARGO_FLAGS) $(CARGO_TARGETS)
 
-test: lint test-native check-docs test-integration test-tpcds test-versions
+test: lint test-native check-docs test-integration test-tpcds test-versions test-wheel
 
 test-native: library
 	$(CARGO) test $(CARGO_FLAGS) --no-fail-fast
@@ -89,11 +96,25 @@ test-versions:
 	  $(MAKE) test-version SPARK=$$spark CARGO_TARGETS='$(CARGO_TARGETS)' || exit; \
 	done
 
+test-matrix: $(QUERIES)
+	for spark in $(OTHER_SPARKS); do \
+	  $(MAKE) test-version SPARK=$$spark VERSION_TESTS='$(MATRIX_TESTS)' && \
+	  $(call on-spark,$$spark) $(TPCDS) || exit; \
+	done
+
+# With the jars that are in dist/.
+test-wheel: jar
+	rm -rf target/wheel
+	FERRO_JAR='$(CURDIR)/dist' $(BIN)/pip wheel --quiet --no-deps --wheel-dir target/wheel .
+	$(BIN)/python scripts/check_wheel.py target/wheel/*.whl pyspark==$(SPARK_VERSION)
+
+MATRIX_TESTS := $(foreach name,cases differential versions,integration-tests/test_$(name).py)
+on-spark = PYTHONPATH="$(CURDIR)/.tools/spark-$(1)" SPARK_HOME="$(CURDIR)/.tools/spark-$(1)/pyspark"
+
 # One of OTHER_SPARKS. Any other tests can go in VERSION_TESTS.
 VERSION_TESTS ?= -m smoke
 test-version: jar .tools/spark-$(SPARK)
-	PYTHONPATH='$(CURDIR)/.tools/spark-$(SPARK)' SPARK_HOME='$(CURDIR)/.tools/spark-$(SPARK)/pyspark' \
-	  $(BIN)/pytest $(VERSION_TESTS)
+	$(call on-spark,$(SPARK)) $(BIN)/pytest $(VERSION_TESTS)
 
 sql-tests: jar $(SQL_INPUTS)
 	PYTHONPATH=integration-tests $(BIN)/python -m sql_tests $(SQL_TESTS)
@@ -106,13 +127,15 @@ test-standalone: jar
 	PYTHONPATH=integration-tests unshare --net $(BIN)/python -m standalone
 
 TPCDS = $(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
+TPCDS_QUERIES ?= all
+test: TPCDS_QUERIES = fifth
 CRAMPED_QUERIES ?= q1,q14a,q22,q23a,q51,q64,q78,q95
 CRAMPED = --queries $(CRAMPED_QUERIES) \
   --ferro-conf spark.ferro.memory.device=256m --ferro-conf spark.ferro.memory.host=256m
 
 # Below scale 1 many answers are empty, and q90 divides by zero.
 test-tpcds: jar $(QUERIES)
-	$(TPCDS)
+	$(TPCDS) --queries $(TPCDS_QUERIES)
 	$(TPCDS) $(CRAMPED)
 	FERRO_TEST_FAULTS=allocations=1 $(TPCDS) $(CRAMPED)
 
@@ -160,7 +183,7 @@ $(VENV): scripts/requirements.txt
 	touch $@
 
 .tools/spark-%: | $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check --upgrade --target $@.draft pyspark==$(PYSPARK_$*)
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --upgrade --target $@.draft pyspark==$(PYSPARK_$*)
 	mv $@.draft $@
 
 # Extracts some folders of Spark's test resources into TARGET.draft.

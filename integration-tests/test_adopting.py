@@ -128,7 +128,7 @@ def test_one_line_says_how_ferro_started(job):
     assert re.fullmatch(r"Ferro runs on (host|cuda).*, pool 2048 MiB, .*, shuffle resident", line)
 
 
-@pytest.mark.parametrize("versions", [("3.4.1", "2.12.17"), ("4.0.1", "2.13.16"), ("4.1.4", "3.3")])
+@pytest.mark.parametrize("versions", [("3.4.1", "2.12.17"), ("5.0.1", "2.13.16"), ("4.1.4", "3.3")])
 def test_the_wrong_spark_or_scala_is_refused(spark, versions):
     check = session.jvm(spark).io.ferro.Versions.check
     check("4.1.9", "2.13.20")

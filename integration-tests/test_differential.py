@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from random import Random
 
+import versions
 from differential import traps
 from differential.campaign import Campaign, trials
 from differential.queries import Select
@@ -17,7 +18,8 @@ def test_random_queries_agree(spark):
     campaign = Campaign(seed=0, queries=300, threads=2, max_failures=2)
     campaign.run(spark)
     assert not campaign.failures, "\n".join(campaign.failures)
-    assert campaign.rejected <= 0.02 * campaign.queries, campaign
+    # An older Spark lacks some of the functions.
+    assert campaign.rejected <= (0.02 if versions.IS_MAIN else 0.2) * campaign.queries, campaign
     assert campaign.in_ferro >= 0.8 * campaign.agreed, campaign.fallbacks.most_common(5)
 
 

@@ -1,11 +1,13 @@
 """Delta Lake and Iceberg, with their own libraries."""
 
+import json
 import os
 from random import Random
 
 import pytest
 
 from checks import NO_BROADCAST, Checker, assert_same, settings
+from examples import lakehouse
 from testkit import ROOT, outcome, session
 from testkit.outcome import Answer
 from testkit.process import spark_process
@@ -165,6 +167,13 @@ def check_iceberg(spark):
     check.in_ferro(
         f"SELECT t.id FROM {table} t JOIN range(9) d ON t.part = int(d.id) WHERE d.id % 5 = 1"
     )
+    jvm = session.jvm(spark).org.apache.iceberg
+    default = jvm.expressions.Expressions.lit("none")
+    schema = jvm.spark.Spark3Util.loadIcebergTable(spark._jsparkSession, table).updateSchema()
+    schema.addColumn("note", jvm.types.Types.StringType.get(), default).commit()
+    execute(spark, f"REFRESH TABLE {table}")
+    check.in_ferro(f"SELECT id, note FROM {table}")
+    assert execute(spark, f"SELECT DISTINCT note FROM {table}").rows == [["none"]]
     # Iceberg's reader takes the files that have no field of this struct.
     assert check.mixed(f"SELECT id, nest.z FROM {table}").find("GpuBatchScan")
     assert not check.mixed(f"SELECT id, _row_id FROM {table}").find("GpuBatchScan")
@@ -196,3 +205,46 @@ def check_file_io(spark):
 
 def test_a_tables_own_file_io(process):
     process.call(check_file_io)
+
+
+def check_example(spark, kind, folder):
+    def order(number, version):
+        placed = f"2024-05-0{number % 3 + 1}T10:00:00Z"
+        fields = {"id": number, "customer": " Ann", "amount": version, "version": version}
+        return json.dumps({**fields, "placed": placed})
+
+    (folder / "raw").mkdir()
+    with session.configured(spark, outcome.DEFAULTS):
+        table = lakehouse.table_in(spark, kind, folder)
+        for version, numbers in ((1, range(6)), (2, range(3, 9))):
+            lines = [order(number, version) for number in numbers]
+            (folder / "raw" / f"{version}.json").write_text("\n".join([*lines, "{broken"]))
+            lakehouse.merge(spark, folder / "raw", table)
+    Checker(spark).in_ferro(lakehouse.daily_summary(table), ordered=True)
+    assert [row[1:] for row in execute(spark, lakehouse.daily_summary(table)).rows] == [
+        [3, 1, "5.00"]
+    ] * 3
+
+
+@pytest.mark.parametrize("kind", ["delta", "iceberg"])
+def test_the_example(process, kind, tmp_path):
+    process.call(check_example, kind, tmp_path)
+
+
+def check_delta_stream(spark, folder):
+    source = create(spark, "source", "delta", "'delta.appendOnly' = true")
+    wanted = "id % 2 = 0 AND label > '3'"
+    with session.configured(spark, outcome.DEFAULTS):
+        writer = spark.readStream.table(source).where(wanted).writeStream.trigger(availableNow=True)
+        query = writer.start(str(folder / "out"), "delta", checkpointLocation=str(folder / "state"))
+        query.awaitTermination()
+    assert "GpuFileScan" in query._jsq.explainInternal(False)
+    assert query._jsq.recentProgress()[0].numInputRows() == 400
+    expected = execute(spark, f"SELECT * FROM {source} WHERE {wanted}")
+    assert expected.rows and sorted(expected.rows) == sorted(
+        execute(spark, f"SELECT * FROM delta.`{folder}/out`").rows
+    )
+
+
+def test_a_stream_from_delta_to_delta(process, tmp_path):
+    process.call(check_delta_stream, tmp_path)

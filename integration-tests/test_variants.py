@@ -13,6 +13,7 @@ from testkit import outcome, session
 from testkit.plan import odd_rows
 
 pytestmark = pytest.mark.skipif(session.SPARK == "3.5", reason="Spark 3.5 has no variants")
+with_colons = pytest.mark.skipif(session.SPARK == "4.0", reason="Spark 4.0 has no `v:path`")
 
 NAMES = ["a", "b", "c", "", "é", "A b", "\uffee", "😀"]
 SCALARS = [*NUMBERS.split(), "true", "false", "null", "0.00000001", "100.0", "-32769", "1.50"]
@@ -77,6 +78,7 @@ def test_casts(check, documents, to):
     check.in_ferro(f"SELECT id, {shown} FROM {documents}")
 
 
+@with_colons
 def test_only_odd_documents_visit_spark(check):
     rest = r', "x": [1.50, 2e3, "\\u00e9"], "o": {"t": true}}'
     text = f"""concat('{{"n": ', id, '{rest}', IF(id = 7, '?', ''))"""
@@ -90,6 +92,7 @@ def test_only_odd_documents_visit_spark(check):
     assert odd_rows(check.spark, got.plan()) == 1
 
 
+@with_colons
 def test_sparks_reader_and_writer_exchange_variants_with_ferro(check, documents, tmp_path):
     typed = "named_struct('a', date_add(DATE'2020-01-01', int(id)), 'b', float(id / 7))"
     rows = f"SELECT id, v, array(v) AS vs, to_variant_object({typed}) AS t FROM {documents}"
@@ -103,6 +106,7 @@ def test_sparks_reader_and_writer_exchange_variants_with_ferro(check, documents,
     assert got.plan().find("GpuProject")
 
 
+@with_colons
 def test_damaged_bytes_give_sparks_outcome(check, tmp_path):
     random = Random(1)
     sound = check.spark.sql(

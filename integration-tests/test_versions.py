@@ -6,10 +6,11 @@ import ferro
 from checks import NO_BROADCAST, assert_same, settings
 from testkit import outcome, session
 from testkit.process import SparkError, spark_process
+from written import Writes
 
 pytestmark = pytest.mark.smoke
 
-SCALA = {"3.5": "2.12.18", "4.1": "2.13.17", "4.3": "2.13.18"}
+SCALA = {"3.5": "2.12.18", "4.0": "2.13.16", "4.1": "2.13.17", "4.2": "2.13.18", "4.3": "2.13.18"}
 IS_SPARK_3 = session.SPARK == "3.5"
 JOIN = "SELECT name, max(label), sum(price) FROM facts f JOIN dims d ON skewed = d.k GROUP BY 1"
 
@@ -38,6 +39,23 @@ def test_a_partitioned_table_is_written_and_pruned(check, aqe, tmp_path):
     assert plan.find("GpuSubqueryBroadcast")
 
 
+def test_a_session_setting_as_an_option_of_a_write(check, tmp_path):
+    """From Spark 4.2 on, it counts."""
+    writes, option = Writes(check.spark, tmp_path), "spark.sql.parquet.outputTimestampType"
+    rows = "SELECT timestamp_micros(id * 1500) AS at FROM range(9)"
+    assert writes.run(rows, ferro=outcome.FERRO, **{option: "TIMESTAMP_MILLIS"}) == [None, None]
+    assert_same(writes.read(writes.expected), writes.read(writes.got))
+
+
+@pytest.mark.skipif(IS_SPARK_3, reason="both need Spark 4")
+def test_python_functions(strict):
+    rows = strict.range(4).selectExpr("id", "IF(id = 2, 'é', 'a') AS s")
+    shouted = rows.select(ferro.udf(lambda n, s: s.upper() + str(n // 2))("id", "s"))
+    assert [text for (text,) in shouted.collect()] == ["A0", "A0", "É1", "A1"]
+    same = ferro.map_in_gpu(rows.select("id"), dict, "id long")
+    assert same.collect() == rows.select("id").collect()
+
+
 def test_every_type_is_read_in_ferro(check):
     check.in_ferro("SELECT * FROM every_type")
 
@@ -51,12 +69,12 @@ def test_only_spark_4_widens_a_files_types(check, tmp_path, wider):
     assert_same(expected, outcome.run(check.spark, "SELECT * FROM widened", outcome.FERRO))
 
 
-def test_only_spark_4_caches_on_the_device(check):
+def test_spark_4_1_and_later_cache_on_the_device(check):
     with session.configured(check.spark, outcome.FERRO):
         check.spark.sql("CACHE TABLE kept AS SELECT id % 5 AS k, id FROM range(100000)")
     try:
         plan = check.mixed("SELECT k, sum(id) FROM kept GROUP BY 1")
-        assert bool(plan.find("Gpu(InMemoryTable)?Scan")) != IS_SPARK_3
+        assert bool(plan.find("Gpu(InMemoryTable)?Scan")) == (session.SPARK >= "4.1")
     finally:
         check.spark.sql("UNCACHE TABLE kept")
 

@@ -16,6 +16,8 @@ IS_MAIN = session.SPARK == "4.1"
 _FALLBACKS = {
     "3.5": r"on Spark 3\.5|expression (lower|lcase|initcap|encode|decode|stringdecode|parse_url"
     r"|json_array_length|json_object_keys) is not",
+    "4.0": r"on Spark 4\.0",
+    "4.2": r"on Spark 4\.2",
     "4.3": r"on Spark 4\.3",
 }
 

@@ -17,6 +17,8 @@
     <!-- These are for Spark 4.1. The profiles at the end change them. -->
     <spark.major>4</spark.major>
     <spark.minor>4.1</spark.minor>
+    <spark.wide>4.1-4.3</spark.wide>
+    <spark.narrow>${spark.minor}</spark.narrow>
     <spark.version>4.1.4</spark.version>
     <scala.binary.version>2.13</scala.binary.version>
     <scala.version>2.13.17</scala.version>
@@ -53,7 +55,7 @@
     </resources>
     <plugins>
       <plugin>
-        <!-- Besides the shared sources: those of the major version, and those of the minor. -->
+        <!-- Besides the shared sources: those of each range that this version lies in. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
         <version>3.6.0</version>
@@ -65,6 +67,8 @@
             <configuration>
               <sources>
                 <source>src/main/spark-${spark.major}</source>
+                <source>src/main/spark-${spark.wide}</source>
+                <source>src/main/spark-${spark.narrow}</source>
                 <source>src/main/spark-${spark.minor}</source>
               </sources>
             </configuration>
@@ -173,6 +177,7 @@
       <properties>
         <spark.major>3.5</spark.major>
         <spark.minor>3.5</spark.minor>
+        <spark.wide>3.5-4.0</spark.wide>
         <spark.version>3.5.10</spark.version>
         <scala.binary.version>2.12</scala.binary.version>
         <scala.version>2.12.18</scala.version>
@@ -189,6 +194,15 @@
       </dependencies>
     </profile>
     <profile>
+      <id>spark-4.0</id>
+      <properties>
+        <spark.minor>4.0</spark.minor>
+        <spark.wide>3.5-4.0</spark.wide>
+        <spark.version>4.0.5</spark.version>
+        <scala.version>2.13.16</scala.version>
+      </properties>
+    </profile>
+    <profile>
       <id>spark-4.1</id>
       <dependencies>
         <dependency>
@@ -200,9 +214,18 @@
       </dependencies>
     </profile>
     <profile>
+      <id>spark-4.2</id>
+      <properties>
+        <spark.minor>4.2</spark.minor>
+        <spark.narrow>4.2-4.3</spark.narrow>
+        <spark.version>4.2.1</spark.version>
+      </properties>
+    </profile>
+    <profile>
       <id>spark-4.3</id>
       <properties>
         <spark.minor>4.3</spark.minor>
+        <spark.narrow>4.2-4.3</spark.narrow>
         <spark.version>4.3.0</spark.version>
       </properties>
     </profile>

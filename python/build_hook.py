@@ -4,10 +4,10 @@
 """
 
 import os
+import platform
 import re
 import subprocess
 import sys
-import sysconfig
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -31,9 +31,8 @@ class JarHook(BuildHookInterface):  # type: ignore[misc]
         for package in BENCHMARK:
             for source in Path(self.root, package).glob("*.py"):
                 files[str(source)] = f"ferro/_bundled/{package}/{source.name}"
-        # The jar holds a native library, which any Python can use.
-        platform = sysconfig.get_platform().replace("-", "_")
-        build_data.update(pure_python=False, tag=f"py3-none-{platform}")
+        # The jar holds a native library, which any Python can use. `scripts/link` picks its glibc.
+        build_data.update(pure_python=False, tag=f"py3-none-manylinux_2_28_{platform.machine()}")
 
 
 def given(path: Path) -> list[Path]:

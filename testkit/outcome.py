@@ -82,7 +82,7 @@ def failure(spark: SparkSession, exception: Any) -> Failure:
             break
         exception = exception.getCause()
     condition = None
-    if message.startswith("[") and session.SPARK == "3.5":
+    if message.startswith("[") and session.SPARK < "4.1":
         condition = message[1:].partition("]")[0]
     elif message.startswith("["):
         condition = jvm(spark).PythonErrorUtils.getCondition(exception)

@@ -1,6 +1,6 @@
 # Spark with Ferro, for Kubernetes. The node supplies NVIDIA's driver. From the repository's root:
 #
-#   make jar RELEASE=1
+#   make jar
 #   docker build --file examples/kubernetes/Dockerfile --tag spark-ferro .
 FROM apache/spark:4.1.4-python3
 

@@ -154,7 +154,7 @@ def check_query(on_gpu: bool) -> Finding:
     cause = re.search(r"^(?!\s).*?\b\w+(?:Exception|Error): (.+)", output, re.MULTILINE)
     text = cause[1] if cause else _first_line(output.strip().rpartition("\n")[2])
     is_jars_fault = re.search(r"without CUDA|\(sm_\d+\)", text)
-    rebuild = "Use a jar with kernels for this GPU: `make wheel RELEASE=1` builds for all."
+    rebuild = "Use a jar with kernels for this GPU: `make wheel` builds for all."
     return Finding("FAIL", "Query", text, rebuild if is_jars_fault else "")
 
 

@@ -77,8 +77,9 @@ class Job:
             nulls = None if column.valid is None else ~numpy.asarray(column.valid)
             return pyarrow.array(numpy.asarray(column.values), mask=nulls).view(field.type)
 
-        # Spark 4.3 must be told the zone, and 4.1 cannot be.
-        zone: dict[str, Any] = {} if __version__.startswith("4.1.") else {"timezone": "UTC"}
+        # From 4.2 on, Spark must be told the zone. Before, it cannot be.
+        is_old = __version__.startswith(("4.0.", "4.1."))
+        zone: dict[str, Any] = {} if is_old else {"timezone": "UTC"}
         schema = to_arrow_schema(self._schema, **zone)
         for batch in batches:
             given = dict(zip(self.given, map(from_arrow, self.given, batch.columns), strict=True))

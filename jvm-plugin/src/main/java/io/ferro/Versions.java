@@ -9,7 +9,12 @@ public final class Versions {
 
   /** All that Ferro has a jar for. */
   private static final List<Target> ALL =
-      List.of(new Target("3.5", "2.12"), new Target("4.1", "2.13"), new Target("4.3", "2.13"));
+      List.of(
+          new Target("3.5", "2.12"),
+          new Target("4.0", "2.13"),
+          new Target("4.1", "2.13"),
+          new Target("4.2", "2.13"),
+          new Target("4.3", "2.13"));
 
   private Versions() {}
 

@@ -26,8 +26,8 @@ object GenerateDocs {
     s"${BuiltInFunctions.inKernels.length} of Spark's built-in functions run as Ferro's own kernels, " +
       s"and Spark evaluates ${BuiltInFunctions.evaluatedBySpark.length}\n" +
       "more within Ferro's operators; the [last section](#functions-by-name) lists them. An\n" +
-      "operator that is not listed here, or that uses a type that is not, stays on Spark, as do\n" +
-      "streaming queries. [Fallback](fallback.md) says how to see which is which.",
+      "operator that is not listed here, or that uses a type that is not, stays on Spark, as does\n" +
+      "the state of a [streaming query](streaming.md). [Fallback](fallback.md) says how to see which is which.",
     "## Types",
     "Boolean, the integers, float, double, decimal to 38 digits, string with the default\n" +
       "collation, binary, date, timestamp, timestamp_ntz, both kinds of ANSI interval, void and variant.\n" +

@@ -21,6 +21,7 @@ object Failures {
     case _: String2TrimExpression | _: StringPredicate | _: GetDateField | _: GetTimeField => true
     case _: BitwiseAnd | _: BitwiseOr | _: BitwiseXor | _: BitwiseNot | _: ShiftRight => true
     case _: Add | _: Subtract | _: Multiply if e.dataType == DoubleType => true
+    case Pmod(_, Literal(divisor: Int, _), _) if divisor > 0 => true
     case arithmetic: BinaryArithmetic =>
       e.dataType.isInstanceOf[NumericType] && Shim.evalMode(arithmetic) == EvalMode.LEGACY
     case _ => false

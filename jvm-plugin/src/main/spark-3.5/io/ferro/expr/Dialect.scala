@@ -18,7 +18,6 @@ import io.ferro.wire.{CodePointTables, Unsupported}
 /** How Spark 3.5 differs from 4.1. */
 object Dialect extends SparkDialect {
   private val ComputedPosition = "a computed position in binary"
-  private val NullIndex = "an index that may be null, under ANSI, in an array without nulls"
 
   override private[expr] def families: Seq[Family] = Seq(JavaStrings, Appending, Json)
 
@@ -60,16 +59,12 @@ object Dialect extends SparkDialect {
       ComputedPosition
     case e: StaticInvoke if e.staticObject == classOf[ByteArray] && !isLength(e.arguments(1)) =>
       "padding binary to a computed length"
-    // It takes a null argument for a value.
-    case e: GetArrayItem if ignoresNulls(e) => NullIndex
-    case e: ElementAt if ignoresNulls(e) => NullIndex
+    case NullIndex() => NullIndex.Text
     // It words an error by whether the file has given a row yet.
     case scan: FileSourceScanExec if failsOnBadLine(scan) => "FAILFAST, or a checked header,"
   }
 
   private def isLength(e: Expression) = isSmall(e) && e.eval().asInstanceOf[Int] >= 0
-
-  private def ignoresNulls(e: Expression) = !e.nullable && e.children.exists(_.nullable)
 
   private def failsOnBadLine(scan: FileSourceScanExec) =
     scan.relation.fileFormat.isInstanceOf[TextBasedFileFormat] && {

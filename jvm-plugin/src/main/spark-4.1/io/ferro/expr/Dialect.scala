@@ -1,4 +1,4 @@
 package io.ferro.expr
 
 /** The shared rules and the kernels follow Spark 4.1. */
-object Dialect extends Spark4Dialect
+object Dialect extends Spark41Dialect

@@ -27,10 +27,4 @@ abstract class Spark4Dialect extends SparkDialect {
     val setting = SQLConf.DISABLE_MAP_KEY_NORMALIZATION
     if (SQLConf.get.getConf(setting)) throw Unsupported(s"${setting.key} is not supported")
   }
-
-  override private[expr] def requireWholeSplits(): Unit = {
-    val legacy = SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT
-    if (SQLConf.get.getConf(legacy))
-      throw Unsupported(s"an empty delimiter is not supported with ${legacy.key}")
-  }
 }

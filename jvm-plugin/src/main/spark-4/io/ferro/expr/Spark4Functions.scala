@@ -53,13 +53,6 @@ private object Spark4Functions {
   private object Words extends TextFamily("More strings") {
     private val Utils = classOf[ExpressionImplUtils]
 
-    replaced[Quote]("quote")
-    method(Utils, "quote") { e =>
-      val (mark, escaped) = (string("'"), string("\\'"))
-      val inside = primitive("replace", e.dataType)(javaString(e.arguments.head), mark, escaped)
-      primitive("concat", e.dataType)(mark, inside, mark)
-    }
-
     replaced[IsValidUTF8]("is_valid_utf8")
     replaced[MakeValidUTF8]("make_valid_utf8")
     rule[Invoke]() { e =>

@@ -22,7 +22,7 @@ import org.apache.spark.sql.catalyst.util.DateTimeUtils
 import org.apache.spark.sql.execution.datasources.DataSourceUtils
 import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport
 import org.apache.spark.sql.execution.ferro.files.SinkFile
-import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
 
 /**
  * A file whose pages come from native code, in the parts that `write/parts.rs` describes. The
@@ -87,8 +87,10 @@ object ParquetFile {
     private[ParquetFile] val metadata =
       (spark.getExtraMetaData.asScala.toMap + ("writer.model.name" -> "ferro")).asJava
 
-    private val datetimeMode = SQLConf.get.getConf(SQLConf.PARQUET_REBASE_MODE_IN_WRITE)
-    private val int96Mode = SQLConf.get.getConf(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE)
+    private def policy(setting: Any) = LegacyBehaviorPolicy.withName(setting.toString)
+
+    private val datetimeMode = policy(SQLConf.get.getConf(SQLConf.PARQUET_REBASE_MODE_IN_WRITE))
+    private val int96Mode = policy(SQLConf.get.getConf(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE))
     private val checkDate = DataSourceUtils.createDateRebaseFuncInWrite(datetimeMode, "Parquet")
     private val checkTime =
       DataSourceUtils.createTimestampRebaseFuncInWrite(datetimeMode, "Parquet")

@@ -48,9 +48,16 @@ object ParquetWriteOptions {
     WRITER_VERSION -> Set("v1", "PARQUET_1_0"),
     BLOOM_FILTER_ENABLED -> Set("false"))
 
+  private val Layouts =
+    Seq(SQLConf.PARQUET_WRITE_LEGACY_FORMAT.key, SQLConf.PARQUET_OUTPUT_TIMESTAMP_TYPE.key)
+
   /** The `ParquetFormat` message, or [[Unsupported]]. `hadoop` includes the `options`. */
   def format(options: Map[String, String], conf: SQLConf, hadoop: Configuration): Message = {
     if (conf.writeLegacyParquetFormat) throw Unsupported("it writes the legacy format")
+    // From Spark 4.2 on, these would change the file's schema, but not what the encoder writes.
+    for (key <- Layouts; value <- options.get(key) ++ Option(hadoop.get(key)))
+      if (!value.equalsIgnoreCase(conf.getConfString(key)))
+        throw Unsupported(s"$key is not supported as an option of a write")
     for ((suffix, value) <- hadoop.getPropsWithPrefix("parquet.").asScala) {
       val key = "parquet." + suffix
       // After a `#` comes the name of one column.

@@ -1,8 +1,6 @@
 package org.apache.spark.sql.execution.ferro.shim
 
-import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.fs.{FileStatus, Path}
-import org.apache.hadoop.io.compress.CompressionCodecFactory
+import org.apache.hadoop.fs.FileStatus
 import org.apache.spark.{Partition, ShuffleDependency, SparkConf, SparkEnv, TaskContext}
 import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
@@ -10,14 +8,8 @@ import org.apache.spark.resource.ResourceProfile
 import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.shuffle.{ShuffleManager, ShuffleWriteProcessor}
 import org.apache.spark.sql.catalyst.csv.CSVOptions
-import org.apache.spark.sql.catalyst.expressions.{
-  BasePredicate,
-  BinaryArithmetic,
-  EvalMode,
-  Expression
-}
-import org.apache.spark.sql.catalyst.expressions.aggregate.{Mode, Sum}
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.catalyst.expressions.{BasePredicate, EvalMode, Expression}
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum
 import org.apache.spark.sql.execution.{
   PartitionedFileUtil,
   SampleExec,
@@ -27,27 +19,11 @@ import org.apache.spark.sql.execution.{
 import org.apache.spark.sql.execution.datasources.{PartitionDirectory, PartitionedFile}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.{DataType, StringType, StructType}
+import org.apache.spark.sql.types.StructType
 
-/** Spark 3.5's form of the calls that differ between versions. `Spark4Shim` explains them. */
-object Shim {
-  val pluginsStartFirst: Boolean = false
-  val widensParquetTypes: Boolean = false
-
-  /** The method is protected, though each class has a public field for it. */
-  def evalMode(e: BinaryArithmetic): EvalMode.Value =
-    e.getClass.getMethod("evalMode").invoke(e).asInstanceOf[EvalMode.Value]
-
-  def seed(sample: SampleExec): Long = sample.seed
-
-  def readsSplitStreams: Boolean = false
-
+object Shim extends SparkShim {
   def evalMode(sum: Sum): EvalMode.Value = sum.evalMode
-  def prefersGreatest(mode: Mode): Option[Boolean] = None
-  def hasDefaultCollation(text: StringType): Boolean = true
-  def isVariant(dataType: DataType): Boolean = false
-  def filtersShareSubexpressions(conf: SQLConf): Boolean = false
-  def isShared(ofUnion: Partitioning): Boolean = false
+  def seed(sample: SampleExec): Long = sample.seed
 
   type FileListing = Array[PartitionDirectory]
 
@@ -63,12 +39,8 @@ object Shim {
   def prune(listing: FileListing, keep: BasePredicate): FileListing =
     listing.filter(folder => keep.eval(folder.values))
 
-  def isCompressed(conf: Configuration, path: Path): Boolean =
-    new CompressionCodecFactory(conf).getCodec(path) != null
-
   def prunesColumns(options: CSVOptions, output: StructType): Boolean =
     options.isColumnPruningEnabled
-  def errorInFile(path: String, cause: Throwable): Throwable = cause
 
   def keyIndices(subquery: SubqueryBroadcastExec): Seq[Int] = Seq(subquery.index)
 

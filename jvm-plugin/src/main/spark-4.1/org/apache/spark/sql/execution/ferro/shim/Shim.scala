@@ -10,7 +10,7 @@ import org.apache.spark.shuffle.checksum.RowBasedChecksum
 import org.apache.spark.sql.execution.SampleExec
 import org.apache.spark.sql.internal.SQLConf
 
-object Shim extends Spark4Shim {
+object Shim extends Spark41Shim with WorkersByPid {
 
   def seed(sample: SampleExec): Long = sample.seed
 
@@ -33,11 +33,6 @@ object Shim extends Spark4Shim {
       writer,
       checksums,
       conf.shuffleChecksumMismatchFullRetryEnabled)
-
-  /** What Spark knows of a Python worker's process. */
-  type WorkerHandle = Int
-
-  def pid(worker: WorkerHandle): Option[Long] = Some(worker.toLong)
 }
 
 /** Spark counts a cache's batches by mapping its RDD, and persists the result. */

@@ -1,70 +1,16 @@
 package org.apache.spark.sql.execution.ferro.shim
 
-import scala.reflect.ClassTag
-
-import org.apache.spark.{Partitioner, ShuffleDependency, SparkEnv}
+import org.apache.spark.SparkEnv
 import org.apache.spark.api.python.{LocalPythonWorkerHandle, PythonWorkerHandle}
-import org.apache.spark.rdd.RDD
-import org.apache.spark.serializer.Serializer
-import org.apache.spark.shuffle.{ShuffleManager, ShuffleWriteProcessor}
-import org.apache.spark.shuffle.checksum.RowBasedChecksum
-import org.apache.spark.sql.catalyst.plans.physical.{KeyedPartitioning, Partitioning}
-import org.apache.spark.sql.execution.SampleExec
-import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.shuffle.ShuffleManager
 
-object Shim extends Spark4Shim {
-  override def filtersShareSubexpressions(conf: SQLConf): Boolean =
-    conf.subexpressionEliminationFilterExecEnabled
-
+object Shim extends Spark42Shim {
   override def readsSplitStreams: Boolean = true
-
-  override def isShared(ofUnion: Partitioning): Boolean =
-    super.isShared(ofUnion) && !ofUnion.isInstanceOf[KeyedPartitioning]
-
-  def seed(sample: SampleExec): Long = sample.resolvedSeed
 
   private[ferro] def shuffleManager(env: SparkEnv): ShuffleManager = env.blockingShuffleManager
 
-  private[ferro] def dependency(
-      records: RDD[(Int, AnyRef)],
-      partitioner: Partitioner,
-      serializer: Serializer,
-      writer: ShuffleWriteProcessor,
-      checksums: Array[RowBasedChecksum],
-      conf: SQLConf): ShuffleDependency[Int, AnyRef, AnyRef] =
-    new ShuffleDependency[Int, AnyRef, AnyRef](
-      records,
-      partitioner,
-      serializer,
-      None,
-      None,
-      false,
-      writer,
-      checksums,
-      conf.shuffleChecksumMismatchFullRetryEnabled,
-      conf.shuffleChecksumMismatchQueryLevelRollbackEnabled
-    )
-
-  /** What Spark knows of a Python worker's process. */
   private[execution] type WorkerHandle = PythonWorkerHandle
 
   private[execution] def pid(worker: WorkerHandle): Option[Long] =
     Some(worker).collect { case local: LocalPythonWorkerHandle => local.pid }
-}
-
-/** Spark counts a cache's batches by mapping its RDD, and persists the result. */
-private[ferro] abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](parent) {
-  protected def counted[U: ClassTag](count: (Int, Iterator[T]) => Iterator[U]): Option[RDD[U]]
-
-  override private[spark] def mapPartitionsWithIndexInternal[U: ClassTag](
-      f: (Int, Iterator[T]) => Iterator[U],
-      preservesPartitioning: Boolean,
-      isOrderSensitive: Boolean,
-      preservesPartitionSizes: Boolean): RDD[U] = counted(f).getOrElse {
-    super.mapPartitionsWithIndexInternal(
-      f,
-      preservesPartitioning,
-      isOrderSensitive,
-      preservesPartitionSizes)
-  }
 }

@@ -49,7 +49,7 @@ private final class WriteTask(
       job.serializableHadoopConf,
       new Files,
       allColumns = job.partitionColumns ++ job.bucketSpec.map(_ => bucket),
-      dataColumns = Nil,
+      dataColumns = job.bucketSpec.map(_ => bucket).toSeq,
       partitionColumns = job.partitionColumns,
       bucketSpec = job.bucketSpec.map(_.copy(bucketIdExpression = bucket)),
       job.path,

@@ -8,7 +8,7 @@ import org.apache.spark.shuffle.ShuffleWriteProcessor
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.storage.BlockManagerId
 
-/** Spark 3.5 has no checksums of map output, and goes by an RDD's deterministic level alone. */
+/** Before 4.1, Spark has no checksums of map output, and goes by an RDD's deterministic level alone. */
 private[ferro] object Checksums {
   def areOn(conf: SQLConf): Boolean = false
 

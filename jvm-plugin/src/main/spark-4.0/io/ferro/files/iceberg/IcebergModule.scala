@@ -2,5 +2,5 @@ package io.ferro.files.iceberg
 
 import io.ferro.modules.FerroModule
 
-/** Iceberg has no runtime for this version of Spark. */
+/** Ferro reads Iceberg only on Spark 4.1. */
 final class IcebergModule extends FerroModule
