@@ -56,7 +56,7 @@ export FERRO_CUDA_ARCHS ?= $(if $(filter 1,$(RELEASE)),$(RELEASE_ARCHS),90)
 LINKER := CARGO_TARGET_$(shell uname -m | tr a-z A-Z)_UNKNOWN_LINUX_GNU_LINKER
 # One set of packages and features for every cargo command, so that nothing is compiled twice.
 CARGO = FERRO_NVCC='$(or $(FERRO_NVCC),$(PACKAGES)/nvidia/cu13/bin/nvcc)' \
-  FERRO_PYTHON='$(CURDIR)/$(BIN)/python' $(LINKER)='$(CURDIR)/scripts/link' cargo
+  FERRO_PYTHON='$(CURDIR)/$(BIN)/python' $(LINKER)='$(CURDIR)/scripts/portable-linker' cargo
 CARGO_FLAGS := --release --locked --workspace $(if $(filter 1,$(CUDA)),--features cuda)
 CARGO_TARGETS := --lib
 test test-native gpu-bundle: CARGO_TARGETS := --lib --tests --examples

@@ -31,7 +31,7 @@ class JarHook(BuildHookInterface):  # type: ignore[misc]
         for package in BENCHMARK:
             for source in Path(self.root, package).glob("*.py"):
                 files[str(source)] = f"ferro/_bundled/{package}/{source.name}"
-        # The jar holds a native library, which any Python can use. `scripts/link` picks its glibc.
+        # The jar holds a native library, which any Python can use. The linker picks its glibc.
         build_data.update(pure_python=False, tag=f"py3-none-manylinux_2_28_{platform.machine()}")
 
 
