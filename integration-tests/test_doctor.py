@@ -71,7 +71,7 @@ def test_a_sound_machine(machine, capsys):
         ("nvidia-smi", "Driver/library version mismatch", 18, ["FAIL", "mismatch", "restart"]),
         ("nvidia-smi", OLD_GPU, 0, ["FAIL", "V100", "7.5"]),
         ("nvidia-smi", f"{OLD_GPU}\n{H100}", 0, ["warn", "V100", "CUDA_VISIBLE_DEVICES"]),
-        ("spark-submit", "x.SparkException: A100 (sm_80): no image", 1, ["FAIL", "RELEASE=1"]),
+        ("spark-submit", "x.SparkException: A100 (sm_80): no image", 1, ["FAIL", "make wheel"]),
         ("spark-submit", "starting\nKilled", 137, ["FAIL", "Killed"]),
     ],
 )

@@ -188,8 +188,7 @@ def test_an_exchange_reports_sparks_size_for_strings_that_share_their_text(check
     assert in_ferro == on_spark > 1_000_000
 
 
-@pytest.mark.parametrize("kind", ["csv", "json"])
-@pytest.mark.parametrize("planned", ["true", "false"])
+@pytest.mark.parametrize(("kind", "planned"), [("orc", "true"), ("csv", "false")])
 def test_strict_mode_reports_a_write_that_spark_does(check, tmp_path, kind, planned):
     sql = f"INSERT OVERWRITE DIRECTORY '{tmp_path}' USING {kind} SELECT id FROM range(3)"
     options = {"spark.sql.optimizer.plannedWrite.enabled": planned}

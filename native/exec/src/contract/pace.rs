@@ -59,22 +59,21 @@ impl Pace {
         mut step: impl FnMut(usize) -> Result<T>,
     ) -> Result<T> {
         let offered = rows.min(self.most_rows.get());
-        let (mut rows, mut halved_for) = (offered, None::<usize>);
+        let mut rows = offered;
         let outcome = loop {
-            if rows <= 1 {
+            if offered <= 1 {
                 break step(rows)?;
             }
-            let largest = self.fixed_bytes.get().max(2 * stream.device().batch_bytes());
-            let bytes = match stream.attempt_within(largest, || step(rows))? {
+            let largest = self.fixed_bytes.get() + 2 * stream.device().batch_bytes();
+            match stream.attempt_within(largest, || step(rows))? {
                 Ok(outcome) => break outcome,
-                Err(bytes) => bytes,
-            };
-            match halved_for.take() {
-                // Halving has hardly changed this buffer, so the step may have it.
-                Some(before) if bytes > largest && bytes.abs_diff(before) < before / 4 => {
-                    self.fixed_bytes.set(bytes.max(before));
+                Err(_) if rows > 1 => rows /= 2,
+                // Only one row tells. A heap that doubles is refused at the same size for any number.
+                Err(bytes) if bytes > largest => {
+                    self.fixed_bytes.set(bytes);
+                    rows = offered;
                 }
-                _ => (rows, halved_for) = (rows / 2, Some(bytes)),
+                Err(_) => break step(rows)?,
             }
         };
         // One refusal may be another task's doing, or one odd batch's.
@@ -84,5 +83,36 @@ impl Pace {
             self.most_rows.update(|most| most.saturating_add(most / 8 + 1));
         }
         Ok(outcome)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ferro_device::testing;
+
+    use super::*;
+
+    /// The rows that a step is given, if it asks for the buffers that `sizes` gives.
+    fn rows_taken(sizes: impl Fn(usize, usize) -> Vec<usize>) -> usize {
+        let stream = testing::stream();
+        let batch = stream.device().batch_bytes();
+        let step = |rows| {
+            for bytes in sizes(rows, batch) {
+                stream.alloc::<u8>(bytes)?;
+            }
+            Ok(rows)
+        };
+        Pace::default().fit(&stream, 1024, step).unwrap()
+    }
+
+    #[test]
+    fn a_buffer_of_fixed_size_costs_no_rows() {
+        assert_eq!(rows_taken(|rows, batch| vec![3 * batch + rows]), 1024);
+    }
+
+    #[test]
+    fn a_heap_that_doubles_does_not_pass_for_fixed() {
+        let doubling = |rows: usize, batch| (0..=rows.ilog2()).map(|n| (batch / 8) << n).collect();
+        assert_eq!(rows_taken(doubling), 16);
     }
 }
