@@ -3,11 +3,14 @@ package io.ferro.operators
 import scala.reflect.ClassTag
 
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.SortOrder
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count
 import org.apache.spark.sql.catalyst.plans.logical
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec
 import org.apache.spark.sql.execution.aggregate.SortAggregateExec
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike
 import org.apache.spark.sql.execution.ferro.shuffle.Shuffle
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 
@@ -50,14 +53,37 @@ private object Sorts {
       }
 
     override def lower(node: TakeOrderedAndProjectExec, fusion: Fusion): Table = {
-      requireSafeTies(node.sortOrder)
-      def top(input: Table) = input.sort(node.sortOrder, Some(node.limit))
+      // Which ties Spark breaks past the limit depends on the rows' order, which a shuffle leaves open.
+      if (fusion.isTrial && !node.child.exists(isShuffle)) requireSafeTies(node.sortOrder)
+      def top(input: Table) = {
+        val (rows, order) = node.sortOrder.foldLeft((input, Seq.empty[SortOrder])) {
+          case ((rows, earlier), key) if earlier.nonEmpty && Failures.mayFail(key.child) =>
+            val keyed = withTieBreaker(rows, earlier, key.child, node.limit)
+            (keyed, earlier :+ SortOrder(keyed.columns.last, key.direction, key.nullOrdering, Nil))
+          case ((rows, earlier), key) => (rows, earlier :+ key)
+        }
+        rows.sort(order, Some(node.limit)).keep(input.columns.length)
+      }
       val candidates = gathered(node.child, fusion, inOrder = false) { local =>
         val rows = local.input(node.child)
         if (isSortedAlready(node)) rows.slice(0, node.limit) else top(rows)
       }
       top(candidates).slice(node.offset, -1).project(node.projectList)
     }
+  }
+
+  private def isShuffle(node: SparkPlan) =
+    node.isInstanceOf[ShuffleExchangeLike] || node.isInstanceOf[ShuffleQueryStageExec]
+
+  /** Appends `key`, for just the rows that the `earlier` keys leave tied for a place within `limit`. */
+  private def withTieBreaker(rows: Table, earlier: Seq[SortOrder], key: Expression, limit: Int) = {
+    val window = new WindowBuilder(rows.sort(earlier), Nil, earlier)
+    val rank = window.add(Rank(Nil), UnspecifiedFrame)
+    val peers = window.add(
+      Count(Literal(1)).toAggregateExpression(),
+      SpecifiedWindowFrame(RangeFrame, CurrentRow, CurrentRow))
+    val decides = And(LessThanOrEqual(rank, Literal(limit)), GreaterThan(peers, Literal(1L)))
+    window.appending(Seq(Alias(If(decides, key, Literal(null, key.dataType)), "key")()))
   }
 
   private abstract class Limit[P <: LimitExec: ClassTag] extends Operator[P] {
