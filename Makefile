@@ -83,13 +83,17 @@ library: $(VENV)
 	@scripts/require rust c++
 	$(CARGO) build $(CARGO_FLAGS) $(CARGO_TARGETS)
 
+# CI has under an hour on two cores, so it takes samples of what the targets below run in full.
+test: TESTS = -m 'not slow'
+test: TPCDS_QUERIES = fifth
+test: CRAMPED_QUERIES = q1,q22,q51,q78
 test: lint test-native check-docs test-integration test-tpcds test-versions test-wheel
 
 test-native: library
 	$(CARGO) test $(CARGO_FLAGS) --no-fail-fast
 
 test-integration: jar $(SQL_INPUTS) $(STORE) $(TABLE_JARS)
-	$(BIN)/pytest
+	$(BIN)/pytest $(TESTS)
 
 test-versions:
 	for spark in $(OTHER_SPARKS); do \
@@ -108,7 +112,7 @@ test-wheel: jar
 	FERRO_JAR='$(CURDIR)/dist' $(BIN)/pip wheel --quiet --no-deps --wheel-dir target/wheel .
 	$(BIN)/python scripts/check_wheel.py target/wheel/*.whl pyspark==$(SPARK_VERSION)
 
-MATRIX_TESTS := $(foreach name,cases differential versions,integration-tests/test_$(name).py)
+MATRIX_TESTS := $(foreach name,cases differential json parquet_tables variants versions,integration-tests/test_$(name).py)
 on-spark = PYTHONPATH="$(CURDIR)/.tools/spark-$(1)" SPARK_HOME="$(CURDIR)/.tools/spark-$(1)/pyspark"
 
 # One of OTHER_SPARKS. Any other tests can go in VERSION_TESTS.
@@ -128,7 +132,6 @@ test-standalone: jar
 
 TPCDS = $(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
 TPCDS_QUERIES ?= all
-test: TPCDS_QUERIES = fifth
 CRAMPED_QUERIES ?= q1,q14a,q22,q23a,q51,q64,q78,q95
 CRAMPED = --queries $(CRAMPED_QUERIES) \
   --ferro-conf spark.ferro.memory.device=256m --ferro-conf spark.ferro.memory.host=256m

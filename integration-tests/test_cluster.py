@@ -167,7 +167,7 @@ def check_retried_write(spark, folder):
     assert outcome.run(spark, ids, outcome.SPARK).rows == [[800_000, 800_000]]
 
 
-@pytest.mark.parametrize("shuffle", ["resident", "files"])
+@pytest.mark.parametrize("shuffle", ["resident", pytest.param("files", marks=pytest.mark.slow)])
 def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
     monkeypatch.setenv("FERRO_TEST_FAULTS", f"lose-device={tmp_path}/lose")
     options = {
@@ -207,6 +207,7 @@ def overhead_mib(spark):
     return asked.memoryOverheadMiB()
 
 
+@pytest.mark.slow
 def test_an_assigned_gpu_and_an_executor_without_one(monkeypatch, tmp_path):
     """The driver sees no GPU, and of the executors only the first does, if the machine has one."""
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")

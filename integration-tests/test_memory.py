@@ -213,6 +213,7 @@ def check_soak(spark, folder):
     assert sizes[3] < sizes[1] + 100
 
 
+@pytest.mark.slow
 def test_memory_comes_back(tmp_path):
     options = {
         "spark.master": "local[8]",

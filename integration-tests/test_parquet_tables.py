@@ -9,8 +9,6 @@ from checks import NO_BROADCAST, Checker
 from testkit import outcome, session
 from written import Writes
 
-pytestmark = pytest.mark.smoke
-
 BY_ID = {"spark.sql.parquet.fieldId.read.enabled": "true"}
 
 
@@ -62,6 +60,7 @@ def test_writing_buckets(check, tmp_path, partitions):
     assert len(writes.compare()) > 6
 
 
+@pytest.mark.smoke
 def test_metadata_columns(check, tmp_path):
     for part in ("p=a b", "p=c"):
         (tmp_path / part).mkdir()

@@ -56,6 +56,7 @@ def check_shuffles(spark, folder: Path):
     assert check.mixed(collated).find("Exchange")
 
 
+@pytest.mark.slow
 def test_the_options_that_exist_for_comparison(tmp_path):
     options = {
         "spark.ferro.shuffle": "files",

@@ -98,11 +98,11 @@ def random_changes(random, kind):
         yield from random.sample(changes, len(changes))
 
 
-def check_history(spark, name, seed):
+def check_history(spark, name, seed, steps):
     kind, properties = TABLES[name]
     engines = {"spark": outcome.SPARK, "ferro": outcome.FERRO}
     tables = {side: create(spark, f"{name}_{side}", kind, properties) for side in engines}
-    for _, change in zip(range(STEPS), random_changes(Random(seed), kind), strict=False):
+    for _, change in zip(range(steps), random_changes(Random(seed), kind), strict=False):
         for side, engine in engines.items():
             for sql in change:
                 execute(spark, sql.format(tables[side]), engine)
@@ -120,7 +120,8 @@ def check_history(spark, name, seed):
 def test_random_histories(process, name, seed):
     if STEPS == 5 and name in ("delta_ids", "iceberg_copying"):
         pytest.skip("only with FERRO_FUZZ_ROUNDS")
-    process.call(check_history, name, seed)
+    # Each of Delta's commits takes seconds.
+    process.call(check_history, name, seed, 2 if STEPS == 5 and name == "delta_vectors" else STEPS)
 
 
 def check_delta(spark):

@@ -70,7 +70,6 @@ def test_the_bytes_are_sparks(check, documents):
     assert encoded(outcome.STRICT) == encoded(outcome.SPARK)
 
 
-@pytest.mark.smoke
 @pytest.mark.parametrize("to", [*TYPES, "binary", *NESTED])
 def test_casts(check, documents, to):
     parts = [f"try_variant_get(v, '{path}', '{to}')" for path in ("$.a", "$[0].b", '$["é"]')]
