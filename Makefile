@@ -85,8 +85,9 @@ library: $(VENV)
 
 # CI has under an hour on two cores, so it takes samples of what the targets below run in full.
 test: TESTS = -m 'not slow'
-test: TPCDS_QUERIES = fifth
-test: CRAMPED_QUERIES = q1,q22,q51,q78
+test: TPCDS_QUERIES = q3,q5,q10,q15,q20,q36,q45,q55,q70,q85
+test: export VERSION_TESTS = -m smoke -k version
+test: CRAMPED_QUERIES = q1,q22,q78
 test: lint test-native check-docs test-integration test-tpcds test-versions test-wheel
 
 test-native: library

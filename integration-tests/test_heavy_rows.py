@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from checks import assert_same, settings
 from differential.campaign import Campaign
 from testkit import cases, outcome, session
@@ -29,6 +31,7 @@ def check_random_queries(spark):
     assert campaign.in_ferro and not campaign.failures, "\n".join(campaign.failures)
 
 
+@pytest.mark.slow
 def test_heavy_rows_give_the_same_answers(monkeypatch, tmp_path):
     monkeypatch.setenv("FERRO_TEST_FAULTS", "heavy-rows")
     with spark_process(settings()) as process:

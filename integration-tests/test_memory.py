@@ -71,6 +71,7 @@ def check_cramped_write(spark, folder):
         assert_same(expected, outcome.run(spark, written, engine))
 
 
+@pytest.mark.slow
 def test_inputs_larger_than_the_pool_with_failing_allocations(monkeypatch, tmp_path):
     monkeypatch.setenv("FERRO_TEST_FAULTS", "allocations=1")
     with spark_process(settings(**CRAMPED)) as process:
@@ -86,6 +87,7 @@ def check_full_disk(spark, folder):
     Checker(spark).in_ferro("SELECT sum(n) FROM big")
 
 
+@pytest.mark.slow
 def test_a_full_disk_fails_the_task_with_the_cause(monkeypatch, tmp_path):
     monkeypatch.setenv("FERRO_TEST_FAULTS", "full-disk")
     with spark_process(settings(**CRAMPED)) as process:
