@@ -26,10 +26,14 @@ def test_kmeans(strict, library):
 
 def test_picture(strict, tmp_path):
     points = picture.random_points(strict, 50_000).cache()
-    x, y, _ = (column.to_numpy().astype(float) for column in points.toArrow().columns)
-    expected, *_ = numpy.histogram2d((6 - y) * 50, (x + 9) * 50, [range(601), range(901)])
+    x, y, category = (column.to_numpy().astype(float) for column in points.toArrow().columns)
+    expected, _ = numpy.histogramdd(
+        [(6 - y) * 50, (x + 9) * 50, category], [range(601), range(901), range(6)]
+    )
     assert 49_000 < expected.sum() < 50_000
+    assert (picture.CANVAS.points(points, "x", "y", by="category").values[::-1] == expected).all()
+
     picture.draw(points, tmp_path)
     for name in ("count.png", "categories.png"):
         opacity = numpy.asarray(Image.open(tmp_path / name))[..., 3]
-        assert ((opacity > 0) == (expected > 0)).all()
+        assert ((opacity > 0) == expected.any(axis=2)).all()
