@@ -7,6 +7,7 @@ from pyspark import StorageLevel
 
 from checks import NO_BROADCAST, assert_same, wait_until
 from testkit import outcome, session
+from testkit.plan import total
 
 SCAN = "Gpu(InMemoryTable)?Scan"
 GROUPED = "SELECT k, max(label) AS label, sum(n) AS n FROM facts GROUP BY k"
@@ -56,8 +57,7 @@ def blocks(spark):
 
 
 def metric(spark, operator, name):
-    accumulators = session.jvm(spark).org.apache.spark.util.AccumulatorContext
-    return accumulators.get(operator.metrics[name]).get().value()
+    return total(spark, [operator], name)
 
 
 def test_every_type_for_ferro_and_for_spark(check, aqe):

@@ -9,6 +9,7 @@ import pytest
 from checks import assert_same
 from csv_files import random_file
 from testkit import outcome, session
+from testkit.plan import total
 
 ROUNDS = int(os.environ.get("FERRO_FUZZ_ROUNDS", "1"))
 ONE_TASK = {**session.ONE_SCAN_TASK, "spark.sql.files.maxPartitionBytes": "128m"}
@@ -33,8 +34,7 @@ def read(spark, sql="SELECT * FROM saved"):
     got = outcome.run(spark, sql, {**ONE_TASK, **outcome.STRICT})
     assert_same(outcome.run(spark, sql, {**ONE_TASK, **outcome.SPARK}), got, ordered=True)
     [scan] = got.plan().find("GpuScan")
-    accumulators = session.jvm(spark).org.apache.spark.util.AccumulatorContext
-    return got.rows, accumulators.get(scan.metrics["lines parsed by Spark"]).get().value()
+    return got.rows, total(spark, [scan], "lines parsed by Spark")
 
 
 def test_a_file_as_a_spreadsheet_saves_it_needs_no_spark(check, save):

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from testkit import outcome, session
+from testkit import outcome
 from testkit.plan import total
 
 # Makes `facts` look large to the planner, and leaves `dims` small.
@@ -92,8 +92,7 @@ def test_random_chains_of_joins(check, seed):
 
 def rows_scanned(check, plan):
     (scan,) = [op for op in plan.find("GpuScan") if "label" in op.description]
-    accumulators = session.jvm(check.spark).org.apache.spark.util.AccumulatorContext
-    return accumulators.get(scan.metrics["number of output rows"]).get().value()
+    return total(check.spark, [scan], "number of output rows")
 
 
 def test_a_scan_gives_only_rows_that_the_filter_and_the_join_keep(check):

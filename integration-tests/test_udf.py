@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 import ferro
 import python_functions
 from testkit import outcome, session
-from testkit.plan import executed_plan
+from testkit.plan import executed_plan, total
 
 ROUNDS = int(os.environ.get("FERRO_FUZZ_ROUNDS", "1"))
 TYPES = {int: "long", float: "double", str: "string", bool: "boolean"}
@@ -28,8 +28,7 @@ def usual(check):
 
 def rows_in_python(spark, frame):
     (node,) = executed_plan(frame).find("GpuBatchEvalPython")
-    accumulators = session.jvm(spark).org.apache.spark.util.AccumulatorContext
-    return accumulators.get(node.metrics["odd rows"]).get().value()
+    return total(spark, [node], "odd rows")
 
 
 def compare(frame, function, returned, *columns):
@@ -59,7 +58,7 @@ def test_random_functions(usual, tmp_path, seed):
     kinds = {f"f{number}": kind for number, kind in enumerate([*TYPES] * 6)}
     sources = {name: python_functions.function(draws, name, kind) for name, kind in kinds.items()}
     functions = load(tmp_path, "\n".join(sources.values()))
-    rows, compiled, total = python_functions.rows(draws, 150), 0, 0
+    rows, compiled, answered = python_functions.rows(draws, 150), 0, 0
     for name, kind in kinds.items():
         valid = [
             (row, answer)
@@ -70,10 +69,10 @@ def test_random_functions(usual, tmp_path, seed):
         got = frame.select(ferro.udf(functions[name], TYPES[kind])(*frame.columns))
         for (row, answer), (value,) in zip(valid, got.collect(), strict=True):
             assert repr(value) == repr(answer), f"{sources[name]}\nof {row}"
-        total += len(valid)
+        answered += len(valid)
         if executed_plan(got).find("GpuBatchEvalPython"):
             compiled += len(valid) - rows_in_python(usual, got)
-    assert compiled > 0.6 * total
+    assert compiled > 0.6 * answered
 
 
 def test_a_usual_function_never_visits_python(usual):
