@@ -51,6 +51,8 @@ def race(spark: SparkSession, select: Select, least: float, patience: float) -> 
     sql = f"SELECT count(*), sum(hash(*)) FROM ({select.node})"
     expected, seconds = timed(spark, sql, outcome.SPARK, patience)
     if not isinstance(expected, Answer) or seconds < least:
+        reason = "is too quick" if isinstance(expected, Answer) else f"gives {expected}"
+        print(f"-- Skipped after {seconds:.2f} s: Spark {reason[:100]!r}", file=sys.stderr)
         return None
     got, ferro_seconds = timed(spark, sql, outcome.DEFAULTS, 2 * patience)
     if not isinstance(got, Answer):
@@ -75,7 +77,7 @@ def main() -> int:
     add("--conf", action="append", default=[], metavar="KEY=VALUE", type=session.parse_setting)
     args = parser.parse_args()
 
-    deadline, random = time.monotonic() + args.seconds, Random(args.seed)
+    random = Random(args.seed)
     base = {"spark.driver.memory": args.memory, "spark.sql.ansi.enabled": "false"}
     spark = session.start({**base, **session.plugin(), **dict(args.conf)})
     print(f"Ferro runs on: {session.device(spark)}", flush=True)
@@ -85,10 +87,11 @@ def main() -> int:
         for table in tables:
             session.create_table(spark, table.shape.name, table.sql, Path(folder))
         queries = Queries(random, [table.shape for table in tables], ansi=False)
+        deadline = time.monotonic() + args.seconds
         while len(races) < args.queries and time.monotonic() < deadline:
             if found := race(spark, queries.next(), args.least, args.patience):
                 races.append(found)
-                print(f"{found.speed:.1f}x", end=" ", flush=True)
+                print(found, file=sys.stderr, flush=True)
     spark.stop()
     if not races:
         sys.exit("No query took Spark long enough: raise --rows or lower --least.")
