@@ -220,7 +220,8 @@ def test_seeded_operators_pick_sparks_rows(check, rows, aqe):
     def pick():
         frame = check.spark.sql(rows)
         numbered = frame.select("id", F.rand(7), F.monotonically_increasing_id())
-        frames = [numbered, frame.sample(False, 0.3, 5), frame.randomSplit([1.0, 2.0], seed=3)[0]]
+        frames = [numbered, frame.sample(False, 0.3, 5), frame.sample(True, 1.5, 5)]
+        frames.append(frame.randomSplit([1.0, 2.0], seed=3)[0])
         return [sorted(map(repr, frame.collect())) for frame in frames], executed_plan(numbered)
 
     with session.configured(check.spark, {**aqe, **outcome.SPARK}):

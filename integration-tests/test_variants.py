@@ -58,16 +58,22 @@ def documents(check, tmp_path_factory):
     return "(SELECT id, try_parse_json(j) AS v FROM texts)"
 
 
+def encoded(check, sql, settings):
+    """The rows by their first column, with each variant as its bytes."""
+
+    def plain(value):
+        if isinstance(value, list | tuple):
+            return [plain(item) for item in value]
+        return (bytes(value.value), bytes(value.metadata)) if hasattr(value, "metadata") else value
+
+    with session.configured(check.spark, settings):
+        return {row[0]: plain(row) for row in check.spark.sql(sql).collect()}
+
+
 @pytest.mark.smoke
 def test_the_bytes_are_sparks(check, documents):
-    sql = f"SELECT v, variant_get(v, '$.a'), variant_get(v, '$[1]') FROM {documents} ORDER BY id"
-
-    def encoded(settings):
-        with session.configured(check.spark, settings):
-            rows = check.spark.sql(sql).collect()
-        return [[v and (bytes(v.value), bytes(v.metadata)) for v in row] for row in rows]
-
-    assert encoded(outcome.STRICT) == encoded(outcome.SPARK)
+    sql = f"SELECT id, v, variant_get(v, '$.a'), variant_get(v, '$[1]') FROM {documents}"
+    assert encoded(check, sql, outcome.STRICT) == encoded(check, sql, outcome.SPARK)
 
 
 @pytest.mark.parametrize("to", [*TYPES, "binary", *NESTED])
@@ -91,18 +97,78 @@ def test_only_odd_documents_visit_spark(check):
     assert odd_rows(check.spark, got.plan()) == 1
 
 
+@pytest.mark.smoke
+def test_spark_and_pyarrow_read_the_variants_that_ferro_writes(check, documents, tmp_path):
+    rows = f"SELECT id, v, array(v, NULL) AS vs, named_struct('v', v) AS s FROM {documents}"
+    with session.configured(check.spark, outcome.STRICT):
+        check.spark.sql(rows).write.parquet(str(tmp_path / "out"))
+    stored = f"SELECT * FROM parquet.`{tmp_path / 'out'}`"
+    assert encoded(check, stored, outcome.SPARK) == encoded(check, rows, outcome.SPARK)
+    assert encoded(check, stored, outcome.STRICT) == encoded(check, rows, outcome.SPARK)
+    assert pq.read_table(tmp_path / "out").num_rows == check.spark.sql(rows).count()
+
+
+def test_a_write_that_asks_for_shredding_is_sparks(check, documents, tmp_path):
+    conf = {**outcome.STRICT, "spark.sql.variant.writeShredding.enabled": "true"}
+    with session.configured(check.spark, conf), pytest.raises(Exception, match="shredded"):
+        check.spark.sql(f"SELECT * FROM {documents}").write.parquet(str(tmp_path / "out"))
+
+
+def record(random):
+    """Most have the same fields of the same types, so that Spark gives those columns."""
+    fields = {
+        "n": str(random.choice([0, -200, 70000, 2**40])),
+        "d": random.choice(["1.50", "-0.125", "1234567890.1", "7"]),
+        "s": json.dumps(random.choice(["", "é", "x" * 70, "12"])),
+        "f": random.choice(["1e0", "-2.5e10"]),
+        "b": random.choice(["true", "false"]),
+        "o": random.choice(['{"x": 1, "y": [1, 2]}', '{"x": 2, "z": {"k": null}}', "{}"]),
+        "l": random.choice(['[{"x": 1}, {"x": 2, "w": "q"}]', "[]", "[null]"]),
+        f"rare{random.randrange(99)}": '[1, {"deep": "a"}]',
+    }
+    members = [f'"{name}": {value}' for name, value in fields.items() if random.random() < 0.8]
+    return "{" + ", ".join(members) + "}" if random.random() < 0.95 else None
+
+
+SHREDDINGS = ["", "n string, d decimal(20, 1), o struct<x: int, y: array<tinyint>>, l array<int>"]
+
+
+@pytest.fixture(params=SHREDDINGS, ids=["inferred", "mismatched"])
+def shredded(check, request, tmp_path):
+    random = Random(2)
+    table = pa.table({"id": range(600), "j": [record(random) for _ in range(600)]})
+    pq.write_table(table, tmp_path / "texts")
+    times = "'a', date_add(DATE'2020-01-01', int(id)), 'b', float(id / 8), 'c', unhex(id)"
+    times += ", 't', timestamp_micros(id), 'u', timestamp_ntz'2021-03-14 02:30'"
+    columns = ["id", "parse_json(j) AS v", f"to_variant_object(named_struct({times})) AS t"]
+    columns += ["named_struct('v', parse_json(string(id))) AS s"]
+    force = {"spark.sql.variant.forceShreddingSchemaForTest": request.param}
+    force["spark.sql.variant.inferShreddingSchema"] = str(not request.param)
+    with session.configured(check.spark, force):
+        frame = check.spark.read.parquet(str(tmp_path / "texts")).repartition(2)
+        frame.selectExpr(*columns).write.parquet(str(tmp_path / "out"))
+    assert "typed_value" in str(pq.read_schema(next((tmp_path / "out").glob("*.parquet"))))
+    return f"parquet.`{tmp_path / 'out'}`"
+
+
 @with_colons
-def test_sparks_reader_and_writer_exchange_variants_with_ferro(check, documents, tmp_path):
-    typed = "named_struct('a', date_add(DATE'2020-01-01', int(id)), 'b', float(id / 7))"
-    rows = f"SELECT id, v, array(v) AS vs, to_variant_object({typed}) AS t FROM {documents}"
-    with session.configured(check.spark, outcome.FERRO):
-        check.spark.sql(f"{rows} DISTRIBUTE BY id").write.parquet(str(tmp_path / "out"))
-    shown = "SELECT id, to_json(v), to_json(vs), t:a::timestamp, t:b::double, to_json(t) FROM ({})"
-    stored = f"SELECT /*+ REPARTITION(3) */ * FROM parquet.`{tmp_path / 'out'}`"
-    expected = outcome.run(check.spark, shown.format(rows), outcome.SPARK)
-    got = outcome.run(check.spark, shown.format(stored), outcome.FERRO)
-    assert_same(expected, got)
-    assert got.plan().find("GpuProject")
+@pytest.mark.smoke
+def test_shredded_variants_are_put_together_as_in_spark(check, shredded):
+    sql = f"SELECT * FROM {shredded}"
+    assert encoded(check, sql, outcome.STRICT) == encoded(check, sql, outcome.SPARK)
+
+
+@with_colons
+def test_paths_that_are_pushed_into_a_scan(check, shredded):
+    paths = "v:n::long, v:d::decimal(20, 3), v:d::string, v:d::double, v:s::string, v:f::float"
+    paths += ", v:b::int, v:o::string, v:o.y::array<int>, v:l[1].w::string, v:rare7[1].deep::string"
+    paths += ", try_variant_get(v, '$.s', 'int'), t:a::timestamp, t:b::double, t:c::binary"
+    paths += ", t:t::long, t:u::date, s.v::int, v:o::struct<x: int, q: int>, to_json(v:l)"
+    check.in_ferro(f"SELECT id, {paths} FROM {shredded}")
+    check.in_ferro(f"SELECT count(v) FROM {shredded}")
+    failing = f"SELECT v:o::int FROM {shredded}"
+    got, expected = (outcome.run(check.spark, failing, it) for it in (outcome.FERRO, outcome.SPARK))
+    assert got.condition == expected.condition
 
 
 @with_colons

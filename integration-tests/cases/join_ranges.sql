@@ -15,3 +15,9 @@ SELECT id, EXISTS (SELECT 1 FROM spans s WHERE s.s > p.s), NOT EXISTS (SELECT 1 
 SELECT count(*) FROM points p JOIN spans s ON p.x < s.low - 5000 AND p.x > 1 / (s.id - 5);
 -- query: error DIVIDE_BY_ZERO
 SELECT count(*) FROM points p JOIN spans s ON p.x < s.low AND p.x > 1 / (s.id - 5);
+-- query
+SELECT p.id, s.id FROM points p LEFT JOIN spans s ON p.id % 2 = nullif(s.id % 2, s.id) AND p.x >= s.low AND p.x < s.high;
+-- query
+SELECT /*+ MERGE(a) */ a.id, count(b.id) FROM points a FULL JOIN points b ON a.id % 3 = b.id % 4 AND b.x BETWEEN a.x - 9 AND a.x GROUP BY 1;
+-- query
+SELECT id FROM points a WHERE NOT EXISTS (SELECT 1 FROM points b WHERE a.id % 3 = b.id % 3 AND b.s > a.s);

@@ -86,6 +86,17 @@ FERRO_INLINE T warp_shuffle(T value, int from_lane) {
   return __shfl_sync(kAllLanes, value, from_lane);
 }
 
+FERRO_INLINE int warp_min(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_min_sync(kAllLanes, value);
+#else
+  for (int bit = 1; bit < kWarpWidth; bit *= 2) {
+    value = lesser(value, __shfl_xor_sync(kAllLanes, value, bit));
+  }
+  return value;
+#endif
+}
+
 FERRO_INLINE int count_ones(uint64_t bits) { return __popcll(bits); }
 FERRO_INLINE int leading_zeros(uint64_t bits) { return __clzll(bits); }
 
@@ -135,6 +146,7 @@ template <class T>
 T warp_shuffle(T value, int) {
   return value;
 }
+inline int warp_min(int value) { return value; }
 
 inline int count_ones(uint64_t bits) { return __builtin_popcountll(bits); }
 inline int leading_zeros(uint64_t bits) { return bits == 0 ? 64 : __builtin_clzll(bits); }

@@ -97,8 +97,9 @@ FERRO_INLINE void count_turn(Tile& tile, const EvaluateArgs& args, RowState* row
 
 template <Interpreter kKind>
 int interpret(const EvaluateArgs& args, void* stream) {
-  const int64_t tiles = (args.rows + kTileRows - 1) / kTileRows;
-  return for_each(stream, tiles, [=] FERRO_DEVICE(int64_t index) {
+  constexpr int kWarpRows = kWarpWidth * kTileRows;
+  const int64_t warps = (args.rows + kWarpRows - 1) / kWarpRows;
+  return for_each(stream, warps * kWarpWidth, [=] FERRO_DEVICE(int64_t index) {
     constexpr bool kLight = kKind == Interpreter::Light;
     constexpr int kCells = (kLight ? kLightRegisters : kFullRegisters) * kTileRows;
     Value values[kCells];
@@ -107,8 +108,9 @@ int interpret(const EvaluateArgs& args, void* stream) {
     for (RowState& row : rows) row.allowance = args.budget;
     Tile tile(args, index * kTileRows, values, valid);
     Watch watch(args);
-    if (!kLight && watch.look()) return;
+    if (!kLight && warp_ballot(watch.look())) return;
     while (tile.advance()) {
+      if (tile.is_asleep()) continue;
       run_instruction(tile, args.columns, [&] {
         if constexpr (!kLight) run_primitive<kKind>(tile, args, rows, watch);
       });

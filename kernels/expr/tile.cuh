@@ -1,5 +1,9 @@
 // The state of the rows that a thread interprets together: their registers, and which of them are
 // awake. A row that jumps forward simply sleeps until the others reach its target.
+//
+// On the GPU a thread has one row, and the lanes of a warp wait for each other in the same way.
+// Left to themselves they would part at the first branch or loop, and run the rest of the program
+// one by one.
 #pragma once
 
 #include "expr/call.cuh"
@@ -28,12 +32,16 @@ class Tile {
         values_(values),
         valid_(valid) {
     for (int row = 0; row < kTileRows; ++row) resume_at_[row] = 0;
+    if (rows_ <= 0) abandon(0);
   }
 
-  // Moves to the next instruction that some row runs. Returns false at the program's end.
+  // Moves to the next instruction that some row runs. Returns false at the program's end. All
+  // lanes of a warp must call it together.
   FERRO_INLINE bool advance() {
     if constexpr (kTileRows == 1) {
-      at_ = greater(at_ + 1, resume_at_[0]);
+      at_ = warp_min(resume_at_[0]);
+      awake_count_ = resume_at_[0] == at_;
+      resume_at_[0] += awake_count_;
     } else {
       at_ = awake_count_ == 0 ? next_wake_ : at_ + 1;
       while (at_ >= next_wake_ && at_ < program_.length) {
@@ -46,6 +54,7 @@ class Tile {
     return true;
   }
 
+  FERRO_INLINE bool is_asleep() const { return awake_count_ == 0; }
   FERRO_INLINE const Instruction& instruction() const { return instruction_; }
   FERRO_INLINE int64_t first_row() const { return first_row_; }
   FERRO_INLINE int operand_count() const { return program_.operands[instruction_.operands]; }
@@ -134,7 +143,7 @@ class Tile {
   // For the end of a loop, where every row that sleeps has left the loop.
   FERRO_INLINE void jump_back(int distance) {
     at_ -= distance + 1;
-    each([&](int row) { resume_at_[row] = 0; });
+    each([&](int row) { resume_at_[row] = at_ + 1; });
   }
 
   // Runs no more of the program on this row.
@@ -185,9 +194,9 @@ class Tile {
   Instruction instruction_;
   int at_ = -1;
   int resume_at_[kTileRows];
+  int awake_count_ = 0;
   // Only a tile of many rows uses these. `awake_` is right until the program reaches `next_wake_`.
   int awake_[kTileRows];
-  int awake_count_ = 0;
   int next_wake_ = 0;
 };
 

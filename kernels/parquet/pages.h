@@ -16,8 +16,9 @@ enum class Fault : uint8_t {
   // A value lies outside the bounds of its `Conversion`.
   OutOfBounds,
   TooLarge,
+  OddVariant,
 };
-constexpr int32_t kFaultKinds = 5;
+constexpr int32_t kFaultKinds = 6;
 
 // Bytes to copy, or to decompress.
 struct Transfer {

@@ -12,9 +12,10 @@ struct InequalityView {
 };
 
 // A *leader* is the build row, of a stretch of them, that meets an inequality if any does. This
-// makes each stretch of `distance` rows twice as long, towards the start.
+// makes each stretch of `distance` rows twice as long, towards the start of its key's rows.
 struct ExtendLeadersArgs {
   InequalityView inequality;
+  const int32_t* group_of_row;
   const int32_t* from;
   int32_t rows;
   int32_t distance;
@@ -22,15 +23,17 @@ struct ExtendLeadersArgs {
 };
 FERRO_LAUNCHER(extend_leaders, ExtendLeadersArgs);
 
-// Writes where in `order` each probe row's possible partners begin, and where they end. The rows
-// that meet the first inequality come first in `order`. For the second, `leaders` has those of the
-// stretches from the start, or is null if there is none.
+// Writes where in `order` each probe row's possible partners begin, and where they end. They are
+// among the rows of its group, if it has one, which start at that group's offset. Those that meet
+// the first inequality come first. For the second, `leaders` has those of the stretches from the
+// group's start, or is null if there is none.
 struct FindBandsArgs {
   InequalityView first;
   InequalityView second;
+  const int32_t* groups;
+  const int32_t* offsets;
   const int32_t* order;
   const int32_t* leaders;
-  int32_t build_rows;
   int32_t probe_rows;
   int32_t* bands;
 };

@@ -17,12 +17,53 @@ FERRO_INLINE uint8_t* put_number(uint8_t* to, int128_t value, int width) {
   return to;
 }
 
+// The start of a scalar's encoding, which is all of it unless it is a string.
+class Head {
+ public:
+  FERRO_INLINE Head(uint8_t first, int128_t number, int width) {
+    bytes_[0] = first, append(number, width);
+  }
+  FERRO_INLINE Head(Code code, int128_t number = 0, int width = 0)
+      : Head(uint8_t(code << 2), number, width) {}
+
+  FERRO_INLINE Head& append(int128_t number, int width) {
+    size_ = put_number(bytes_ + size_, number, width) - bytes_;
+    return *this;
+  }
+
+  FERRO_INLINE Bytes bytes() const { return {bytes_, size_}; }
+
+ private:
+  uint8_t bytes_[18];
+  int size_ = 1;
+};
+
+FERRO_INLINE Head integer_head(int64_t value) {
+  const int size_class = (value != static_cast<int8_t>(value)) +
+                         (value != static_cast<int16_t>(value)) +
+                         (value != static_cast<int32_t>(value));
+  return Head(Code(kInt8 + size_class), value, 1 << size_class);
+}
+
+FERRO_INLINE Head decimal_head(int128_t unscaled, int scale) {
+  const int128_t size = unscaled < 0 ? -unscaled : unscaled;
+  const int size_class =
+      (scale > 9 || size >= 1'000'000'000) + (scale > 18 || size >= 1'000'000'000'000'000'000);
+  return Head(Code(kDecimal32 + size_class), scale, 1).append(unscaled, 4 << size_class);
+}
+
+FERRO_INLINE Head string_head(int64_t size) {
+  return size > kLongestShortString ? Head(kLongString, size, kSizeBytes)
+                                    : Head(uint8_t(size << 2 | kShortString), 0, 0);
+}
+
 // The sink that finds how much room a `Builder` needs.
 struct Tally {
   int64_t scalar_bytes = 0, name_bytes = 0, values = 0, names = 0, containers = 0;
+  int depth = 0;
 
-  FERRO_INLINE bool open(bool) { return ++containers, ++values, fits(); }
-  FERRO_INLINE bool close(bool) { return true; }
+  FERRO_INLINE bool open(bool) { return ++containers, ++values, ++depth <= kMostDepth && fits(); }
+  FERRO_INLINE bool close(bool) { return --depth, true; }
   FERRO_INLINE bool name(Bytes text) { return name_bytes += text.size, ++names, fits(); }
   FERRO_INLINE bool scalar(const Part& part) { return scalar(part.encoded, {}); }
   FERRO_INLINE bool scalar(Bytes head, Bytes rest) {

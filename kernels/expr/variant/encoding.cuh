@@ -42,7 +42,7 @@ enum Code : uint8_t {
   kLongString,
 };
 
-// As in `Variants.scala`.
+// As in `Variants.scala` and `native/io/src/parquet/nested/variant.rs`.
 enum class Kind : int32_t {
   Null,
   Boolean,
@@ -113,10 +113,18 @@ class Variant {
  public:
   FERRO_INLINE explicit Variant(Bytes whole) {
     const int64_t size = unsigned_at(whole, 0, kSizeBytes);
-    if (size < 0 || whole.size > kMostBytes || unsigned_at(whole, kSizeBytes + size, 1) < 0) return;
-    metadata_ = text::slice(whole, kSizeBytes + size, whole.size);
-    if ((metadata_.data[0] & 15) == kVersion) value_ = {whole.data + kSizeBytes, size};
+    if (size < 0 || kSizeBytes + size > whole.size) return;
+    *this =
+        Variant({whole.data + kSizeBytes, size}, text::slice(whole, kSizeBytes + size, whole.size));
   }
+
+  FERRO_INLINE Variant(Bytes value, Bytes metadata) : metadata_(metadata) {
+    const bool fits = metadata.size > 0 && kSizeBytes + value.size + metadata.size <= kMostBytes;
+    if (fits && (metadata.data[0] & 15) == kVersion) value_ = value;
+  }
+
+  // If not, all its parts are odd.
+  FERRO_INLINE bool is_readable() const { return value_.size > 0; }
 
   FERRO_NOINLINE Part part(int64_t at) const {
     const int64_t first = unsigned_at(value_, at, 1), info = first >> 2;

@@ -6,27 +6,6 @@
 
 namespace FERRO_NAMESPACE::variant {
 
-// The start of a scalar's encoding, which is all of it unless it is a string.
-class Head {
- public:
-  FERRO_INLINE Head(uint8_t first, int128_t number, int width) {
-    bytes_[0] = first, append(number, width);
-  }
-  FERRO_INLINE Head(Code code, int128_t number = 0, int width = 0)
-      : Head(uint8_t(code << 2), number, width) {}
-
-  FERRO_INLINE Head& append(int128_t number, int width) {
-    size_ = put_number(bytes_ + size_, number, width) - bytes_;
-    return *this;
-  }
-
-  FERRO_INLINE Bytes bytes() const { return {bytes_, size_}; }
-
- private:
-  uint8_t bytes_[18];
-  int size_ = 1;
-};
-
 // The narrowest integer, or else a decimal if it has no exponent and fits one, or else a double.
 FERRO_NOINLINE Head number_head(Bytes number) {
   const bool is_negative = number.data[0] == '-';
@@ -45,13 +24,8 @@ FERRO_NOINLINE Head number_head(Bytes number) {
     value = value * 10 + (c - '0');
   }
   if (is_negative) value = -value;
-  for (int size_class = 0; scale < 0 && size_class < 4; ++size_class) {
-    const int128_t limit = int128_t{1} << ((8 << size_class) - 1);
-    if (-limit <= value && value < limit)
-      return Head(Code(kInt8 + size_class), value, 1 << size_class);
-  }
-  const int size_class = (greater(digits, scale) > 9) + (greater(digits, scale) > 18);
-  return Head(Code(kDecimal32 + size_class), greater(scale, 0), 1).append(value, 4 << size_class);
+  const bool is_integer = scale < 0 && value == static_cast<int64_t>(value);
+  return is_integer ? integer_head(value) : decimal_head(value, greater(scale, 0));
 }
 
 // The last name or string. Gives false for single quotes, and for half of a surrogate pair.
@@ -86,13 +60,8 @@ FERRO_INLINE bool tell_token(const json::Reader& in, json::Token token, TextHeap
       return sink.close(text.data[0] == '}');
     case Token::Name:
       return strict_text(in, heap, text) && is_plain_name(text) && sink.name(text);
-    case Token::String: {
-      if (!strict_text(in, heap, text)) return false;
-      const Head head = text.size > kLongestShortString
-                            ? Head(kLongString, text.size, kSizeBytes)
-                            : Head(uint8_t(text.size << 2 | kShortString), 0, 0);
-      return sink.scalar(head.bytes(), text);
-    }
+    case Token::String:
+      return strict_text(in, heap, text) && sink.scalar(string_head(text.size).bytes(), text);
     case Token::Integer:
     case Token::Float:
       return sink.scalar(number_head(text).bytes(), {});

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "expr/variant/from_json.cuh"
+#include "expr/variant/shredded.cuh"
 
 namespace FERRO_NAMESPACE {
 namespace variant {
@@ -69,6 +70,10 @@ FERRO_PRIMITIVE(VariantParse, Bytes text, TextHeap& heap, Watch& watch) {
   if (text.size > variant::kMostBytes || !text::is_valid_utf8(text)) return Result::odd();
   return variant::build(heap, watch,
                         [&](auto& sink) { return variant::walk_json(text, heap, sink); });
+}
+
+FERRO_PRIMITIVE(VariantRebuild, Bytes stored, Bytes shape, TextHeap& heap, Watch& watch) {
+  return variant::Shredded(stored, shape).rebuild(heap, watch);
 }
 
 FERRO_PRIMITIVE(VariantKind, Bytes whole, int64_t place) {

@@ -17,8 +17,15 @@ FERRO_INLINE int64_t parent_of(const DescendArgs& args, int64_t entry) {
                                   [&](int64_t i) { return args.offsets[i + 1] <= entry; });
 }
 
+// As in an `UnsafeRow`, a variant is the size of its value, the value, and the metadata.
+FERRO_INLINE Bytes variant_field(Bytes whole, int64_t index) {
+  const int64_t start = sizeof(int32_t), end = start + nested::read<int32_t>(whole.data);
+  return index == 0 ? Bytes{whole.data + start, end - start}
+                    : Bytes{whole.data + end, whole.size - end};
+}
+
 FERRO_INLINE void descend_to(const DescendArgs& args, int64_t entry) {
-  const bool is_field = args.descent == Descent::Field;
+  const bool is_field = args.descent <= Descent::VariantField;
   const int64_t parent = is_field ? entry : parent_of(args, entry);
   const int64_t index = is_field ? args.field : entry - args.offsets[parent];
   int definition = args.parent.definitions[parent];
@@ -26,7 +33,9 @@ FERRO_INLINE void descend_to(const DescendArgs& args, int64_t entry) {
   nested::Item item;
   if (exists && is_field) {
     const Bytes value = value_at<Bytes>(args.parent.values, parent);
-    item = nested::read_field(value, args.fields, index, args.values.storage);
+    item = args.descent == Descent::VariantField
+               ? nested::Item(variant_field(value, index))
+               : nested::read_field(value, args.fields, index, args.values.storage);
   } else if (exists) {
     const nested::Array array(array_of(args.parent, parent, args.descent), args.values.storage);
     exists = index < array.count();

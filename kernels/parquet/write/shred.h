@@ -16,6 +16,8 @@ struct EntryList {
 // Which part of a nested value to take.
 enum class Descent : uint8_t {
   Field,
+  // Field 0 of a variant is its value, and field 1 its metadata.
+  VariantField,
   Elements,
   Keys,
   Values,

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::DataType;
+use crate::{DataType, Expr};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,6 +22,17 @@ pub enum FileType {
     Struct(Vec<FileField>),
     Array(Box<FileField>),
     Map(Box<[FileField; 2]>),
+    /// It is written unshredded.
+    Variant(Box<VariantFile>),
+}
+
+/// How a variant is read.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VariantFile {
+    pub may_be_shredded: bool,
+    /// A struct to give in its place, as an expression whose column 0 is the variant.
+    pub parts: Option<Expr>,
 }
 
 impl FileType {

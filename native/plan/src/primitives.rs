@@ -211,6 +211,8 @@ primitives! {
 
     // Variants. `kernels/expr/variant/primitives.cuh` says what a place is.
     VariantParse(text: Bytes) -> Bytes, Full, Allocates, Leaves;
+    /// From the struct that a file keeps, which `kernels/expr/variant/shredded.cuh` describes.
+    VariantRebuild(stored: Bytes, shape: Bytes) -> Bytes, Full, Allocates, Leaves;
     VariantKind(whole: Bytes, place: Exact) -> Exact, Full, Leaves, Glances;
     /// These two give a place, or null if there is no such part.
     VariantField(whole: Bytes, place: Exact, name: Bytes) -> Exact, Full, GivesNull, Leaves, Glances;

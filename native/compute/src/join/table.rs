@@ -131,3 +131,9 @@ pub struct Matches {
     /// The rows of the groups, if those are not the table's.
     pub(super) own_members: Option<Members>,
 }
+
+impl Matches {
+    pub fn are_bands(&self) -> bool {
+        self.own_members.is_some()
+    }
+}

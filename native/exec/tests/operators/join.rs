@@ -118,13 +118,14 @@ fn every_kind_agrees_with_nested_loops_whichever_side_is_built() {
 fn a_band_has_all_the_pairs_that_match() {
     let (engine, mut rng) = (engine(8 << 20), Rng::with_seed(3));
     for (round, kind) in (0..24).zip([Inner, FullOuter, LeftAnti, Existence].into_iter().cycle()) {
-        let types = any_types(&mut rng, 2);
-        let sides = [300, 70].map(|count| rows(&mut rng, &types, count, [9, 500][round % 2]));
+        let mut types = any_types(&mut rng, 2);
+        types.push(DataType::Boolean);
+        let sides = [400, 150].map(|count| rows(&mut rng, &types, count, [9, 500][round % 2]));
         let (count, build) = (1 + round % 3 % 2, Some([Side::Left, Side::Right][round / 4 % 2]));
         let [left_is_lower, is_strict] =
             [(); 2].map(|()| (0..count).map(|_| rng.bool()).collect::<Vec<_>>());
         let inequality = |at: usize| {
-            let (left, right) = (column(at, types[at]), column(2 + at, types[at]));
+            let (left, right) = (column(at, types[at]), column(3 + at, types[at]));
             let comparison = if is_strict[at] { Comparison::Less } else { Comparison::LessOrEqual };
             call(
                 Function::Compare(comparison),
@@ -142,14 +143,13 @@ fn a_band_has_all_the_pairs_that_match() {
         let [banded, all_pairs] = [Some(Box::new(band)), None].map(|band| {
             let mut task = Task::new(&engine);
             let [left, right] = [0, 1].map(|side| task.input(&types, &sides[side]));
-            let (left_keys, right_keys, condition) =
-                (columns(&[]), columns(&[]), Some(condition.clone()));
+            let keys = if round < 12 { columns(&[]) } else { list([column(2, types[2])]) };
             let join = Join {
                 left,
                 right,
-                left_keys,
-                right_keys,
-                condition,
+                left_keys: keys.clone(),
+                right_keys: keys,
+                condition: Some(condition.clone()),
                 kind,
                 build,
                 last_first: false,

@@ -45,7 +45,9 @@ impl Conversion {
             _ => i64::MIN,
         };
         Some(match (leaf.physical, to) {
-            (Physical::Int32 | Physical::Int64, _) if annotation == Annotation::Other => {
+            (Physical::Int32 | Physical::Int64, _)
+                if matches!(annotation, Annotation::Other | Annotation::Variant) =>
+            {
                 return None;
             }
             (Physical::Int32, _) if annotation == (Annotation::Unsigned { bits: 32 }) => {

@@ -38,6 +38,7 @@ pub enum Annotation {
     },
     List,
     Map,
+    Variant,
     Other,
 }
 
@@ -137,6 +138,7 @@ fn logical_type(union: Value) -> Readable<Annotation> {
     union.fields(|variant, value| {
         let (mut scale, mut precision, mut unit, mut bits, mut signed, mut in_utc) =
             Default::default();
+        let mut version = 1;
         value.fields(|id, value| {
             match (variant, id) {
                 (5, 1) => scale = value.integer()?,
@@ -145,6 +147,7 @@ fn logical_type(union: Value) -> Readable<Annotation> {
                 (8, 2) => unit = value.variant()?,
                 (10, 1) => bits = value.integer()?,
                 (10, 2) => signed = value.boolean()?,
+                (16, 1) => version = value.integer()?,
                 _ => value.skip()?,
             }
             Ok(())
@@ -160,6 +163,7 @@ fn logical_type(union: Value) -> Readable<Annotation> {
             8 if unit == 3 => Annotation::TimestampNanos,
             10 if signed => Annotation::Signed,
             10 => Annotation::Unsigned { bits },
+            16 if version == 1 => Annotation::Variant,
             _ => Annotation::Other,
         };
         Ok(())

@@ -8,8 +8,14 @@ use crate::refusal::Refusal;
 
 /// The status starts out with this in each byte, above any fault.
 const NO_FAULT: u8 = 0x7f;
-const FAULTS: [Fault; FAULT_KINDS as usize] =
-    [Fault::BadSnappy, Fault::BadLevels, Fault::BadEncoding, Fault::OutOfBounds, Fault::TooLarge];
+const FAULTS: [Fault; FAULT_KINDS as usize] = [
+    Fault::BadSnappy,
+    Fault::BadLevels,
+    Fault::BadEncoding,
+    Fault::OutOfBounds,
+    Fault::TooLarge,
+    Fault::OddVariant,
+];
 
 /// A value, or the index of a row group and what is wrong with it.
 pub type Checked<T> = Result<T, (usize, Fault)>;
@@ -42,6 +48,7 @@ impl From<Fault> for Refusal {
             Fault::OutOfBounds => Self::Unsupported(
                 "a value needs calendar rebasing, or does not fit its column's type".into(),
             ),
+            Fault::OddVariant => Self::Unsupported("a variant is odd, or fails its cast".into()),
             Fault::TooLarge => {
                 Self::Unsupported("its nested values are too large for the device".into())
             }

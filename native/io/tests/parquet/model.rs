@@ -1,5 +1,7 @@
 //! Random nested types and values, with Spark's bytes and Parquet's levels for them.
 
+use std::sync::LazyLock;
+
 use fastrand::Rng;
 use ferro_plan::{DataType, FileField, FileType, Scalar};
 
@@ -11,6 +13,16 @@ pub enum Value {
 }
 
 pub const NULL: Value = Value::Leaf(Scalar::Null);
+
+static VARIANT_PARTS: LazyLock<[FileField; 2]> = LazyLock::new(|| {
+    let file_type = || FileType::Leaf(DataType::Binary);
+    ["value", "metadata"].map(|name| FileField {
+        name: name.into(),
+        id: None,
+        nullable: false,
+        file_type: file_type(),
+    })
+});
 
 /// What a file has of a leaf.
 #[derive(Debug, Default, PartialEq)]
@@ -27,7 +39,7 @@ pub fn random_field(rng: &mut Rng, name: &str, depth: usize) -> FileField {
 
 fn random_type(rng: &mut Rng, depth: usize) -> FileType {
     let leaves = [DataType::Boolean, DataType::Int8, DataType::Int64, DataType::String];
-    let (kind, fields, leaf) = (rng.u8(..3), rng.usize(1..4), rng.choice(leaves).unwrap());
+    let (kind, fields, leaf) = (rng.u8(..7) / 2, rng.usize(1..4), rng.choice(leaves).unwrap());
     let mut part = |name: &str| {
         let depth = rng.usize(..depth);
         random_field(rng, name, depth)
@@ -36,6 +48,7 @@ fn random_type(rng: &mut Rng, depth: usize) -> FileType {
         _ if depth == 0 => FileType::Leaf(leaf),
         0 => FileType::Struct((0..fields).map(|at| part(&format!("f{at}"))).collect()),
         1 => FileType::Array(part("element").into()),
+        3 => FileType::Variant(Box::default()),
         _ => FileType::Map([FileField { nullable: false, ..part("key") }, part("value")].into()),
     }
 }
@@ -54,6 +67,10 @@ pub fn random_value(rng: &mut Rng, field: &FileField, variety: i64) -> Value {
                 _ => Scalar::Bytes(number.to_string().repeat(number as usize % 4).into()),
             });
         }
+        FileType::Variant(_) => {
+            let parts = [vec![3 << 2, number as u8], vec![1, 0, 0]];
+            return Value::Items(parts.map(|bytes| Value::Leaf(Scalar::Bytes(bytes))).into());
+        }
         FileType::Struct(fields) => fields.iter().collect(),
         FileType::Array(element) => vec![element; count],
         FileType::Map(pair) => pair.iter().flat_map(|part| vec![part; count]).collect(),
@@ -71,6 +88,7 @@ pub fn declaration(FileField { name, nullable, file_type, .. }: &FileField) -> S
         FileType::Leaf(DataType::Int64) => format!("int64 {name};"),
         FileType::Leaf(_) => format!("binary {name};"),
         FileType::Struct(fields) => format!("group {name} {{ {} }}", all(fields)),
+        FileType::Variant(_) => format!("group {name} {{ {} }}", all(&*VARIANT_PARTS)),
         FileType::Array(element) => {
             format!("group {name} (LIST) {{ repeated group list {{ {} }} }}", declaration(element))
         }
@@ -100,6 +118,12 @@ pub fn scalar(field: &FileField, value: &Value) -> Scalar {
             let keys = array(&pair[0], keys);
             [&(keys.len() as u64).to_le_bytes()[..], &keys, &array(&pair[1], values)].concat()
         }
+        FileType::Variant(_) => match &items[..] {
+            [Value::Leaf(Scalar::Bytes(value)), Value::Leaf(Scalar::Bytes(metadata))] => {
+                [&(value.len() as u32).to_le_bytes()[..], value, metadata].concat()
+            }
+            _ => unreachable!("a variant has two binaries"),
+        },
         FileType::Leaf(_) => unreachable!("a leaf has no items"),
     })
 }
@@ -142,6 +166,7 @@ fn parts(field: &FileField) -> &[FileField] {
     match &field.file_type {
         FileType::Leaf(_) => &[],
         FileType::Struct(fields) => fields,
+        FileType::Variant(_) => &*VARIANT_PARTS,
         FileType::Array(element) => std::slice::from_ref(element),
         FileType::Map(pair) => &**pair,
     }
@@ -162,7 +187,8 @@ fn shred(field: &FileField, value: Option<&Value>, levels: [i16; 3], mut leaves:
     }
     for (at, part) in parts(field).iter().enumerate() {
         let own = leaves.split_off_mut(..count_leaves(part)).unwrap();
-        if items.is_empty() || matches!(field.file_type, FileType::Struct(_)) {
+        if items.is_empty() || matches!(field.file_type, FileType::Struct(_) | FileType::Variant(_))
+        {
             shred(part, items.get(at), [repetition, definition, depth], own);
             continue;
         }

@@ -1,7 +1,7 @@
-//! Using the order of a nested-loop join's values, in place of all pairs.
+//! Using the order of a join's values, in place of all pairs that have equal keys.
 
 use ferro_column::Batch;
-use ferro_compute::{Inequality, Matches, bands};
+use ferro_compute::{Inequality, JoinTable, Matches, Pairs, Stretch, bands};
 use ferro_device::Stream;
 use ferro_plan::DataType;
 
@@ -10,8 +10,8 @@ use crate::error::{Error, Result};
 use crate::expression::Site;
 use crate::plan::{self, Side};
 
-/// With fewer rows on either side, all pairs cost less than the sort.
-const LEAST_ROWS: usize = 32;
+/// With fewer pairs for each row of the two sides, testing them all costs less than the sort.
+const LEAST_PAIRS: usize = 16;
 
 pub struct Band {
     left: Site,
@@ -32,24 +32,24 @@ impl Band {
         Ok(Self { left, right, left_is_lower: plan.left_is_lower, is_strict: plan.is_strict })
     }
 
-    /// Gives `None` if all pairs are to be tested. They are if a value fails, which only some pairs
-    /// would reach.
-    pub fn find(
+    /// Leaves the matches as they are if a value fails, which only some pairs would reach.
+    pub fn narrow(
         &self,
         stream: &Stream,
-        side: Side,
-        probe: &Batch,
-        build: &Batch,
-    ) -> Result<Option<Matches>> {
-        if probe.rows().min(build.rows()) < LEAST_ROWS {
-            return Ok(None);
+        (side, probe): (Side, &Batch),
+        (table, build): (&JoinTable, &Batch),
+        matches: Matches,
+    ) -> Result<Matches> {
+        let pairs = Pairs::find(stream, table, &matches, Stretch::all(false, false))?.total();
+        if pairs <= LEAST_PAIRS * (probe.rows() + build.rows()) {
+            return Ok(matches);
         }
         let [probe_site, build_site] =
             if side == Side::Left { [&self.left, &self.right] } else { [&self.right, &self.left] };
         let values =
             || Ok((probe_site.evaluate(stream, probe)?, build_site.evaluate(stream, build)?));
         let (probe, build) = match values() {
-            Err(Error::Row { .. }) => return Ok(None),
+            Err(Error::Row { .. }) => return Ok(matches),
             values => values?,
         };
         let inequality = |at: usize| Inequality {
@@ -59,6 +59,6 @@ impl Band {
             is_strict: self.is_strict[at],
         };
         let second = (self.is_strict.len() > 1).then(|| inequality(1));
-        Ok(Some(bands(stream, &inequality(0), second.as_ref())?))
+        Ok(bands(stream, table, matches, &inequality(0), second.as_ref())?)
     }
 }

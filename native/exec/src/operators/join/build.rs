@@ -41,8 +41,11 @@ impl Loaded {
         rows: &Batch,
         keys: &Batch,
     ) -> Result<Matches> {
-        let band = spec.band.as_ref().map(|band| band.find(stream, side, rows, &self.rows));
-        band.transpose()?.flatten().map_or_else(|| Ok(self.table.probe(stream, keys)?), Ok)
+        let matches = self.table.probe(stream, keys)?;
+        match &spec.band {
+            Some(band) => band.narrow(stream, (side, rows), (&self.table, &self.rows), matches),
+            None => Ok(matches),
+        }
     }
 }
 

@@ -76,7 +76,7 @@ impl FirstMatch {
         let (site, layout) = lenient.as_ref().unwrap_or(strict);
         let matches = loaded.partners(stream, &self.spec, Side::Left, rows, keys)?;
         // The first partner in a band nearly always matches.
-        let mut ranks = 0..if self.spec.band.is_some() { 1 } else { FIRST_RANKS };
+        let mut ranks = 0..if matches.are_bands() { 1 } else { FIRST_RANKS };
         loop {
             let stretch = Stretch { ranks: ranks.clone(), unless: Some(verdicts), ..self.all() };
             let (pairs, mut done) = (Pairs::find(stream, &loaded.table, &matches, stretch)?, 0);

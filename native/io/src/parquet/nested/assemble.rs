@@ -12,6 +12,7 @@ use ferro_plan::{DataType, Scalar};
 use super::entries::{self, Leaves, ROWS};
 use super::group::GroupRef;
 use super::tree::{Nested, Tree};
+use super::variant;
 use crate::parquet::kernels::{Assembly, Fault, MeasureAssembly, Scope, WriteAssembly};
 use crate::parquet::status::Checked;
 
@@ -58,6 +59,12 @@ impl Assembler<'_> {
                 Ok(Column::repeat(stream, *data_type, &Scalar::Null, count)?)
             }
             Tree::Nested(nested) => self.nest(nested, scope, count),
+            Tree::Computed { stored, steps } => {
+                let stored = self.build(stored, scope, count)?;
+                // A value that could not be assembled must not be read.
+                self.from.status.check(stream)?.map_err(|(_, fault)| Stop::Fault(fault))?;
+                variant::compute(stream, stored, steps)?.map_err(Stop::Fault)
+            }
             Tree::Leaf { chunk, .. } => {
                 let starts = self.agreed_starts(*chunk, scope, count)?;
                 let values = self.leaves[chunk].values.as_ref().expect("a leaf's values are read");

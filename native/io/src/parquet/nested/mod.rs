@@ -8,6 +8,7 @@ mod assemble;
 mod entries;
 mod group;
 mod tree;
+mod variant;
 
 pub use assemble::read;
 pub use group::GroupRef;

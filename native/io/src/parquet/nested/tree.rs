@@ -1,6 +1,6 @@
 //! Where in a file the parts of a nested column are, by Spark's rules.
 
-use ferro_plan::{DataType, FileField, FileType, ParquetScan};
+use ferro_plan::{DataType, Expr, FileField, FileType, ParquetScan};
 
 use crate::parquet::binding::Binding;
 use crate::parquet::conversion::Rebase;
@@ -18,6 +18,11 @@ pub enum Tree {
         data_type: DataType,
     },
     Nested(Nested),
+    /// What some expressions, each of the one before, make of the file's values.
+    Computed {
+        stored: Box<Tree>,
+        steps: Vec<Expr>,
+    },
 }
 
 pub struct Nested {
@@ -38,6 +43,7 @@ impl Tree {
             Self::Missing(_) => None,
             Self::Leaf { chunk, .. } => Some(*chunk),
             Self::Nested(nested) => Some(nested.witness),
+            Self::Computed { stored, .. } => stored.witness(),
         }
     }
 
@@ -46,6 +52,7 @@ impl Tree {
         match self {
             Self::Missing(_) => Vec::new(),
             Self::Leaf { chunk, data_type } => vec![(*chunk, Some(*data_type))],
+            Self::Computed { stored, .. } => stored.chunks(),
             Self::Nested(Nested { parts, witness, .. }) => {
                 let within: Vec<_> = parts.iter().flat_map(Self::chunks).collect();
                 if within.is_empty() { vec![(*witness, None)] } else { within }
@@ -64,24 +71,22 @@ pub struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     /// For a column, or a field of a struct.
-    pub fn field(&mut self, node: &Node, wanted: &FileType) -> Readable<Tree> {
+    pub fn field(&mut self, node: &'a Node, wanted: &FileType) -> Readable<Tree> {
         if node.repetition == Repetition::Repeated {
             return unsupported(format!("its field `{}` repeats outside a list", node.name));
         }
         self.value(node, wanted)
     }
 
-    fn value(&mut self, node: &Node, wanted: &FileType) -> Readable<Tree> {
+    fn value(&mut self, node: &'a Node, wanted: &FileType) -> Readable<Tree> {
         let mismatch = || unsupported(format!("its field `{}` has another structure", node.name));
         let repeated = match self.schema.children(node)[..] {
             [only] if only.repetition == Repetition::Repeated => Some(only),
             _ => None,
         };
         let (container, parts, inner) = match (wanted, node.leaf, node.annotation, repeated) {
-            (&FileType::Leaf(data_type), Some(leaf), ..) => {
-                let binding = Binding::new(self.scan, self.schema, leaf, data_type, self.rebase)?;
-                return Ok(Tree::Leaf { chunk: self.add(binding)?, data_type });
-            }
+            (&FileType::Leaf(data_type), Some(leaf), ..) => return self.leaf(leaf, data_type),
+            (FileType::Variant(variant), None, ..) => return self.variant(node, variant),
             (FileType::Struct(fields), None, Annotation::None, _) => {
                 let wanted = fields.iter().map(|field| (&*field.name, field.id));
                 let found = self.schema.find_all(node, wanted, self.scan.case_sensitive)?;
@@ -105,6 +110,22 @@ impl<'a> Binder<'a> {
             }
             _ => return mismatch(),
         };
+        self.nest(node, container, parts, inner)
+    }
+
+    pub(super) fn leaf(&mut self, leaf: usize, data_type: DataType) -> Readable<Tree> {
+        let binding = Binding::new(self.scan, self.schema, leaf, data_type, self.rebase)?;
+        Ok(Tree::Leaf { chunk: self.add(binding)?, data_type })
+    }
+
+    /// `inner` is what repeats, in a list or a map.
+    pub(super) fn nest(
+        &mut self,
+        node: &Node,
+        container: Container,
+        parts: Vec<Tree>,
+        inner: Option<&Node>,
+    ) -> Readable<Tree> {
         let witness = match parts.iter().find_map(Tree::witness) {
             Some(witness) => witness,
             None => self.any_leaf(node)?,
@@ -118,7 +139,7 @@ impl<'a> Binder<'a> {
         Ok(Tree::Nested(Nested { container, parts, witness, definition, inner }))
     }
 
-    fn member(&mut self, found: Option<&Node>, field: &FileField) -> Readable<Tree> {
+    fn member(&mut self, found: Option<&'a Node>, field: &FileField) -> Readable<Tree> {
         match found {
             Some(node) => self.field(node, &field.file_type),
             None => Ok(Tree::Missing(field.file_type.data_type())),
@@ -126,7 +147,7 @@ impl<'a> Binder<'a> {
     }
 
     /// A list's element is the one field of its repeated group or, in older files, what repeats.
-    fn element(&self, list: &Node, repeated: &'a Node) -> Readable<&'a Node> {
+    pub(super) fn element(&self, list: &Node, repeated: &'a Node) -> Readable<&'a Node> {
         let has_old_name = ["array", &format!("{}_tuple", list.name)].contains(&&*repeated.name);
         let is_plain = repeated.annotation == Annotation::None;
         match self.schema.children(repeated)[..] {

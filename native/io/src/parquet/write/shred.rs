@@ -82,8 +82,17 @@ impl Shredder<'_> {
             FileType::Leaf(_) => self.leaves.push(entries),
             FileType::Struct(fields) => {
                 for (position, field) in fields.iter().enumerate() {
-                    let child = self.field(&entries, fields, position)?;
+                    let child = self.field(&entries, Descent::Field, fields, position)?;
                     self.visit(child, &field.file_type)?;
+                }
+            }
+            FileType::Variant(_) => {
+                let file_type = FileType::Leaf(DataType::Binary);
+                let part = FileField { name: String::new(), id: None, nullable: false, file_type };
+                let parts = [part.clone(), part];
+                for position in 0..parts.len() {
+                    let child = self.field(&entries, Descent::VariantField, &parts, position)?;
+                    self.leaves.push(child);
                 }
             }
             FileType::Array(element) => {
@@ -100,11 +109,17 @@ impl Shredder<'_> {
         Ok(())
     }
 
-    fn field(&self, parent: &Entries, fields: &[FileField], position: usize) -> Result<Entries> {
+    fn field(
+        &self,
+        parent: &Entries,
+        descent: Descent,
+        fields: &[FileField],
+        position: usize,
+    ) -> Result<Entries> {
         let (child, args) = self.child(parent, &fields[position], parent.values.rows())?;
         let (field, fields) = (position as i32, fields.len() as i32);
-        // SAFETY: the parent's values are structs of these fields, and the child has as many entries.
-        unsafe { self.stream.launch(DescendArgs { field, fields, ..args })? };
+        // SAFETY: the parent's values have these fields, and the child has as many entries.
+        unsafe { self.stream.launch(DescendArgs { descent, field, fields, ..args })? };
         Ok(child)
     }
 

@@ -4,9 +4,9 @@ import org.apache.spark.sql.catalyst.expressions.{Cast, Expression, Literal}
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.types.{DoubleType, FloatType, StringType}
+import org.apache.spark.sql.types.{DoubleType, FloatType, StringType, StructType}
 
-import io.ferro.wire.{Types, Unsupported}
+import io.ferro.wire.{Message, Types, Unsupported}
 
 /** Where versions of Spark answer differently. Each version's folder has its `Dialect`. */
 abstract class SparkDialect {
@@ -18,6 +18,9 @@ abstract class SparkDialect {
   protected def refusal: PartialFunction[TreeNode[_], String]
 
   private[expr] def castVariant(e: Cast): Node = throw Unsupported("this Spark has no variants")
+
+  /** An `Expr` of the variant in column 0, for a struct whose fields name paths within it. */
+  def variantParts(parts: StructType): Message = throw Unsupported("this Spark has no variants")
 
   /** For a cast, without ANSI, of a timestamp to an integer that is too narrow. */
   private[expr] def secondsOverflow: OnError

@@ -7,7 +7,7 @@ import io.ferro.lower.{Fusion, Table}
 import io.ferro.wire.{Message, Types, Unsupported}
 import io.ferro.wire.Message.{fromBoolean, struct}
 
-/** Finds the inequalities by which a join without keys can skip most pairs. */
+/** Finds the inequalities by which a join can skip most pairs. */
 private object Bands extends PredicateHelper {
 
   private final case class Inequality(

@@ -10,7 +10,7 @@ object CoreOperators {
   val all: Seq[Operator[_ <: SparkPlan]] = Seq(
     Ranges.all,
     Projections.all,
-    Seq(Generate),
+    Seq(Sample, Generate),
     Joins.all,
     Aggregates.all,
     Windows.all,

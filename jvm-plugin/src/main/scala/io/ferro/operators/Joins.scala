@@ -57,8 +57,7 @@ private object Joins {
       // Ferro would have Spark evaluate the condition on pairs that Spark never reaches.
       val stopsAtFirstMatch = LeftExistence.unapply(node.joinType).isDefined
       // A band changes the order of a row's pairs.
-      val mayHaveBand =
-        node.leftKeys.isEmpty && !fusion.isTrial && Observed.of(node) == Observed.Not
+      val mayHaveBand = !fusion.isTrial && Observed.of(node) == Observed.Not
       val join = record(
         "join",
         "left" -> left.operator,

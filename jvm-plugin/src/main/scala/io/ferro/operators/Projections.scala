@@ -1,16 +1,15 @@
 package io.ferro.operators
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SampleExec, SparkPlan}
+import org.apache.spark.sql.execution.{ExpandExec, FilterExec, ProjectExec, SparkPlan}
 import org.apache.spark.sql.execution.ferro.shim.Shim
 
 import io.ferro.expr.{CommonSubexpressions, Failures}
 import io.ferro.lower.{Fusion, LazyColumns, Operator, Postponed, Table}
-import io.ferro.wire.Unsupported
 
 /** Operators that look at one row at a time. */
 private object Projections {
-  def all: Seq[Operator[_ <: SparkPlan]] = Seq(Project, Filter, Sample, Expand)
+  def all: Seq[Operator[_ <: SparkPlan]] = Seq(Project, Filter, Expand)
 
   /** Whether a row that one of the filter's deterministic conjuncts drops may have drawn a value first. */
   def drawsFirst(node: FilterExec): Boolean = !node.condition.deterministic && {
@@ -105,25 +104,6 @@ private object Projections {
         if (mayBeNull) Coalesce(Seq(step, Literal.FalseLiteral)) else step
       }
       buildBalancedPredicate(stoppingAtNull :+ steps.last, And)
-    }
-  }
-
-  private object Sample
-      extends Operator[SampleExec]("Without replacement. It picks Spark's rows for a seed.") {
-    override def height(node: SampleExec): Int = 4
-
-    override def lower(node: SampleExec, fusion: Fusion): Table =
-      lowerPostponing(node, fusion).finish(node.output)
-
-    override def lowerPostponing(node: SampleExec, fusion: Fusion): Postponed = {
-      if (node.withReplacement) throw Unsupported("a sample with replacement is not supported")
-      fusion.lazyInput(node, node.child).map { input =>
-        val drawn = input.draw(Seq(Alias(Rand(Shim.seed(node)), "rand")()), None)
-        val x = drawn.columns.last
-        drawn.filter(And(
-          GreaterThanOrEqual(x, Literal(node.lowerBound)),
-          LessThan(x, Literal(node.upperBound))))
-      }
     }
   }
 

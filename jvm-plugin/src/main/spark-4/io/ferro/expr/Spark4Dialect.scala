@@ -3,9 +3,9 @@ package io.ferro.expr
 import org.apache.spark.sql.catalyst.expressions.Cast
 import org.apache.spark.sql.catalyst.trees.TreeNode
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.{FixedLength, MaxLength, NoConstraint, StringType}
+import org.apache.spark.sql.types.{FixedLength, MaxLength, NoConstraint, StringType, StructType}
 
-import io.ferro.wire.Unsupported
+import io.ferro.wire.{Message, Unsupported}
 
 abstract class Spark4Dialect extends SparkDialect {
   override private[expr] def families: Seq[Family] = Spark4Functions.families
@@ -13,6 +13,8 @@ abstract class Spark4Dialect extends SparkDialect {
   override protected def refusal: PartialFunction[TreeNode[_], String] = PartialFunction.empty
 
   override private[expr] def castVariant(e: Cast): Node = Variants.cast(e)
+
+  override def variantParts(parts: StructType): Message = Variants.parts(parts).message
 
   override private[expr] def secondsOverflow: OnError = OnError.Null
 

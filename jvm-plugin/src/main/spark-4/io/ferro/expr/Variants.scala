@@ -4,6 +4,7 @@ import scala.util.Try
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.variant._
+import org.apache.spark.sql.execution.datasources.VariantMetadata
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -61,6 +62,20 @@ private object Variants extends TextFamily("JSON") {
 
   def cast(e: Cast): Node = let(e.child) { whole =>
     new Casting(e.evalMode != EvalMode.TRY, e.timeZoneId).cast(new Part(whole, int(0)), e.dataType)
+  }
+
+  def parts(struct: StructType): Node = {
+    val whole = BoundReference(0, VariantType, nullable = true)
+    val fields = struct.map { field =>
+      val wanted = VariantMetadata.fromMetadata(field.metadata)
+      val (path, failsOnError, zone) = (wanted.path, wanted.failOnError, wanted.timeZoneId)
+      if (wanted != VariantMetadata(path, failsOnError, zone))
+        throw Unsupported("the scan is to put off the errors of a variant's casts")
+      if (path == "$" && field.dataType == VariantType) whole
+      else VariantGet(whole, Literal(path), field.dataType, failsOnError, Some(zone))
+    }
+    val all = CreateStruct(fields)
+    Translator.translate(If(IsNull(whole), Literal(null, all.dataType), all))
   }
 
   /** A value within a variant. If `place` is null, there is none. */

@@ -44,7 +44,7 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
     val options = new ParquetOptions(scan.relation.options, scan.conf)
     val rebaseModes = Seq(options.datetimeRebaseModeInRead, options.int96RebaseModeInRead)
     val nullStructs = Try(scan.conf.getConfString(NullStructs)).toOption
-    ParquetScans.message(schema, byId, fill)(
+    ParquetScans.message(schema, new FileTypes(byId, ParquetVariants.fileTypes(scan.conf)), fill)(
       "case_sensitive" -> scan.conf.caseSensitiveAnalysis,
       "requires_ids" -> (byId && !scan.conf.ignoreMissingParquetFieldId),
       "corrected_calendar" -> rebaseModes.forall(_.toString == "CORRECTED"),
@@ -88,14 +88,7 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
       ReaderKeys.find(hadoop.get(_).isDefined).map(key => s"$key is set")
     else if (conf.isParquetINT96TimestampConversion && types.contains(TimestampType))
       Some("it converts INT96 timestamps between time zones")
-    else if (types.exists(isVariantStruct)) Some("it reads parts of a variant")
     else Option.when(types.contains(NullType))("it reads a column of type void")
-  }
-
-  /** Spark asks its reader for paths within a variant as if they were the fields of a struct. */
-  private def isVariantStruct(dataType: DataType) = dataType match {
-    case StructType(fields) => fields.exists(_.metadata.contains("__VARIANT_METADATA_KEY"))
-    case _ => false
   }
 }
 
@@ -104,18 +97,18 @@ object ParquetScans {
   /** A `ScanFormat`. `settings` are the other fields of `ParquetScan` in `native/plan/src/scan.rs`. */
   def message(
       schema: StructType,
-      byId: Boolean,
+      types: FileTypes,
       fill: StructField => Message)(settings: (String, Message)*): Message = {
     val columns = schema.map { field =>
       struct(
         "name" -> field.name,
-        "id" -> (if (byId) FileTypes.idOf(field) else None).map(fromInt),
+        "id" -> types.idOf(field).map(fromInt),
         "data_type" -> Types.translate(field.dataType),
         "fill" -> fill(field))
     }
     val nested = schema.map(_.dataType).zipWithIndex.collect {
       case (dataType, at) if Types.isNested(dataType) =>
-        struct("column" -> at, "file_type" -> FileTypes.translate(dataType, byId))
+        struct("column" -> at, "file_type" -> types.translate(dataType))
     }
     record(
       "parquet",

@@ -21,7 +21,7 @@ import io.ferro.files.Library.call
 import io.ferro.files.parquet.ParquetScans
 import io.ferro.lower.{Fusion, Table}
 import io.ferro.runtime.Capacity
-import io.ferro.wire.{Message, Types, Unsupported}
+import io.ferro.wire.{FileTypes, Message, Types, Unsupported}
 import io.ferro.wire.Message.variant
 
 /** One scan. Iceberg has chosen the files, and Spark still applies all filters on their rows. */
@@ -49,7 +49,10 @@ private final class IcebergTable(node: BatchScanExec) {
     } ++
       isDeleted.map(_ => numbered(StructField(Deleted, ByteType), MetadataColumns.IS_DELETED))
 
-    val format = ParquetScans.message(StructType(schema), byId = true, fill)(
+    val format = ParquetScans.message(
+      StructType(schema),
+      new FileTypes(withIds = true, PartialFunction.empty),
+      fill)(
       "case_sensitive" -> true,
       "requires_ids" -> true,
       "corrected_calendar" -> true,

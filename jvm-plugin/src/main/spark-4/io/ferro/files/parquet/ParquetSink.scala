@@ -14,6 +14,9 @@ import io.ferro.wire.{Message, Types, Unsupported}
 import io.ferro.wire.Message.variant
 
 private object ParquetSink extends FileSink {
+  private val ShreddingKeys =
+    Seq("writeShredding", "forceShredding", "inferShredding", "shredding")
+      .map("spark.sql.variant." + _)
 
   /** Subclasses of the format do not count: they belong to other plugins, and may do anything. */
   override def claims(format: FileFormat): Boolean = format.getClass == classOf[ParquetFileFormat]
@@ -33,6 +36,10 @@ private object ParquetSink extends FileSink {
     refuseLegacy(
       TimestampType,
       if (isInt96) SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE.key else datetimeMode)
+    val asksForShredding = conf.getConf(SQLConf.VARIANT_WRITE_SHREDDING_ENABLED) &&
+      conf.getAllConfs.keys.exists(key => ShreddingKeys.exists(key.startsWith))
+    if (asksForShredding && columns.exists(column => Types.hasVariant(column.dataType)))
+      throw Unsupported("a setting asks for variants to be shredded")
     variant("parquet", ParquetWriteOptions.format(options, conf, hadoop))
   }
 

@@ -67,7 +67,8 @@ final case class GpuWriteFiles(
     val hadoop = session.sessionState.newHadoopConfWithOptions(options)
     val rows = input.project(sink.encoded(data, options, conf) ++ keys)
     val columns =
-      rows.columns.dropRight(keys.length).map(c => FileTypes.field(c.name, c.dataType, c.nullable))
+      rows.columns.dropRight(keys.length).map(c =>
+        FileTypes.ForWriting.field(c.name, c.dataType, c.nullable))
     rows
       .followedBy(
         "write",
