@@ -47,7 +47,7 @@ def main() -> None:
         print(f"Ferro runs on: {session.device(spark)}. The third run of each, Spark's first:")
         for name, sql in QUERIES.items():
             cells = []
-            for engine in (outcome.SPARK, outcome.STRICT):
+            for engine in (outcome.SPARK, {**outcome.STRICT, "spark.ferro.fileCache": "false"}):
                 for _ in range(3):
                     store.gets, started = [], time.perf_counter()
                     result = outcome.run(spark, sql, engine)

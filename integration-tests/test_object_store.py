@@ -15,6 +15,8 @@ pytestmark = pytest.mark.skipif(
     reason="`make test-integration` needs micromamba for the server",
 )
 
+UNCACHED = {**outcome.STRICT, "spark.ferro.fileCache": "false"}
+
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
@@ -66,7 +68,7 @@ def scan(served):
 def test_a_projection_asks_no_more_than_sparks(scan, columns):
     sql = f"SELECT sum(hash({', '.join(columns)})) FROM wide"
     expected, theirs = scan("wide", sql, outcome.SPARK)
-    got, ours = scan("wide", sql, outcome.STRICT)
+    got, ours = scan("wide", sql, UNCACHED)
     assert_same(expected, got)
     assert len(ours) <= len(theirs)
     assert sum(ours) <= 1.2 * sum(theirs)
@@ -76,7 +78,7 @@ def test_a_projection_asks_no_more_than_sparks(scan, columns):
 def test_a_limit_reads_one_row_group(scan, table):
     sql = f"SELECT * FROM {table} LIMIT 5"
     _, theirs = scan(table, sql, outcome.SPARK)
-    got, ours = scan(table, sql, outcome.STRICT)
+    got, ours = scan(table, sql, UNCACHED)
     assert len(got.rows) == 5
     assert len(ours) <= 2 <= len(theirs)
 
@@ -85,7 +87,7 @@ def test_more_requests_wait_at_once_than_there_are_cores(scan, store):
     sql = "SELECT sum(c3) FROM small"
     expected, _ = scan("small", sql, outcome.SPARK)
     store.latency, store.most_waiting = 0.2, 0
-    assert_same(expected, scan("small", sql, outcome.STRICT)[0])
+    assert_same(expected, scan("small", sql, UNCACHED)[0])
     assert store.most_waiting >= 8
 
 
@@ -93,9 +95,18 @@ def test_more_requests_wait_at_once_than_there_are_cores(scan, store):
 def test_hadoop_retries_what_fails(scan, store, fault):
     sql = f"SELECT sum(hash({', '.join(COLUMNS[::2])})) FROM wide"
     expected, _ = scan("wide", sql, outcome.SPARK)
-    got, _ = scan("wide", sql, outcome.STRICT, faults=[fault, "", ""] * 4)
+    got, _ = scan("wide", sql, UNCACHED, faults=[fault, "", ""] * 4)
     assert_same(expected, got)
     assert not store.faults
+
+
+def test_a_second_query_fetches_a_byte_of_each_split(scan):
+    sql = "SELECT sum(hash(*)) FROM small"
+    expected, _ = scan("small", sql, outcome.SPARK)
+    scan("small", sql, outcome.STRICT)
+    got, gets = scan("small", sql, outcome.STRICT)
+    assert_same(expected, got)
+    assert set(gets) == {1} and len(gets) == 24
 
 
 def test_a_rewritten_object_is_read_anew(scan, store):

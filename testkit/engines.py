@@ -32,6 +32,7 @@ def ferro_settings(args: argparse.Namespace, own: session.Settings, strict: bool
         **spark_settings(args, own),
         **session.plugin(args.jar.resolve()),
         "spark.ferro.strict": str(strict).lower(),
+        "spark.ferro.fileCache": "false",  # no query may profit from the one before
         **dict(map(session.parse_setting, args.ferro_conf)),
     }
 

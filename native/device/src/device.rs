@@ -9,7 +9,7 @@ use crate::driver::{Driver, Gpu, Memory};
 use crate::error::Result;
 use crate::faults::{Faults, Injector};
 use crate::memory::{Admission, Allocator, Holders, PinnedBuffer, Pool};
-use crate::spill::{Disk, SpillStore};
+use crate::spill::{Cache, Cached, Disk, SpillStore};
 
 const MIB: usize = 1 << 20;
 const GIB: usize = 1 << 30;
@@ -63,6 +63,7 @@ pub struct Device {
     pub(crate) flags: Arc<Pool>,
     pub(crate) admission: Admission,
     pub(crate) spill: SpillStore,
+    pub(crate) cache: Cache,
     pub(crate) holders: Holders,
     pub(crate) faults: Injector,
 }
@@ -112,6 +113,7 @@ impl Device {
             flags: Arc::new(pool(Memory::Pinned, GIB, FLAGS_STEP)),
             driver,
             admission: Admission::default(),
+            cache: Cache::default(),
             holders: Holders::default(),
             faults: Injector::new(options.faults.clone()),
         }))
@@ -138,6 +140,11 @@ impl Device {
     /// Gives `None` if the pinned pool is full. A task asks its stream, which waits.
     pub fn try_pinned(&self, len: usize) -> Result<Option<PinnedBuffer>> {
         PinnedBuffer::new(&self.pinned, len)
+    }
+
+    /// What `Stream::cache` was given, if it is still there.
+    pub fn cached(&self, key: &str, query: Option<u64>) -> Option<Arc<Cached>> {
+        self.cache.get(key, query)
     }
 
     pub fn is_gpu(&self) -> bool {
@@ -183,7 +190,7 @@ impl Device {
 
     pub fn usage(&self) -> Usage {
         Usage {
-            device_used: self.allocator.used(),
+            device_used: self.allocator.used().saturating_sub(self.cache.bytes()),
             device_limit: self.allocator.limit(),
             reserved: self.admission.reserved(),
             host_used: self.pinned.used(),
@@ -200,7 +207,7 @@ impl fmt::Display for Device {
     }
 }
 
-/// Bytes in use, and their limits.
+/// Bytes in use, and their limits. What the cache holds counts as free.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Usage {
     pub device_used: usize,

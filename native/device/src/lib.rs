@@ -27,5 +27,6 @@ pub use error::{Error, Result};
 pub use faults::Faults;
 pub use ipc::{Exported, Imported};
 pub use memory::PinnedBuffer;
+pub use spill::Cached;
 pub use spillable::Spillable;
 pub use stream::{Buffer, Counters, Reservation, Stream};

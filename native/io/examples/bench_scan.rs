@@ -10,7 +10,7 @@ use std::{env, process, thread};
 
 use ferro_device::{Device, testing};
 use ferro_io::{AllRows, Scanned, Tuning};
-use ferro_plan::{DataType, Field, FileScan, FileSplit, ParquetScan, ScanFormat};
+use ferro_plan::{Caching, DataType, Field, FileScan, FileSplit, ParquetScan, ScanFormat};
 use parquet::basic::{ConvertedType, Type};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::schema::types::ColumnDescriptor;
@@ -182,6 +182,7 @@ fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<FileScan> {
         split_streams: true,
         nanos_as_long: true,
         checks_pages: false,
+        caching: Caching::Never,
         structs_outlive_fields: true,
         filters: Vec::new(),
     });

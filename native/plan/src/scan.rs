@@ -60,6 +60,17 @@ pub struct ParquetScan {
     pub structs_outlive_fields: bool,
     /// All hold for every row that the query wants, so row groups that fail one may be skipped.
     pub filters: Vec<Predicate>,
+    pub caching: Caching,
+}
+
+/// Which scans may use what this one fetches, if its file has an identity.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Caching {
+    Never,
+    /// Later queries have higher numbers.
+    WithinQuery(u64),
+    Always,
 }
 
 #[derive(Clone, Debug, Deserialize)]

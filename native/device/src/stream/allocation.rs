@@ -84,8 +84,11 @@ impl Stream {
         }
     }
 
-    /// Spills about `bytes` of the data that is not in use, and says whether there was any.
+    /// Drops or else spills about `bytes` of the data that is not in use, and says whether there was any.
     fn make_room(&self, bytes: usize) -> Result<bool> {
+        if self.device().cache.evict(bytes) {
+            return Ok(true);
+        }
         let room = self.device().spill.make_room(self.queue(), bytes)?;
         self.0.lane.count(|counters| {
             counters.copied += room.copied;

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod buffer;
+mod caching;
 mod handle;
 mod lane;
 mod steps;

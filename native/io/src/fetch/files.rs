@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::{io, mem};
 
 use ferro_device::{Cancellation, Device};
@@ -12,6 +12,7 @@ use super::bytes::{Bytes, RemoteFiles};
 use super::local::LocalFile;
 use super::requests;
 use super::staged::Staged;
+use crate::refusal::Readable;
 use crate::threads::{FETCHERS, Pending};
 
 #[derive(Clone)]
@@ -25,6 +26,7 @@ pub struct OpenFile {
     pub path: String,
     bytes: Box<dyn Bytes>,
     is_remote: bool,
+    is_readable: AtomicBool,
     files: Files,
 }
 
@@ -43,7 +45,8 @@ impl Files {
             Some(remote) => remote.open(path)?,
             None => Box::new(LocalFile::open(Path::new(path))?),
         };
-        Ok(OpenFile { path: path.into(), bytes, is_remote: remote.is_some(), files: self.clone() })
+        let (is_remote, is_readable) = (remote.is_some(), AtomicBool::new(remote.is_none()));
+        Ok(OpenFile { path: path.into(), bytes, is_remote, is_readable, files: self.clone() })
     }
 
     pub fn bytes_read(&self) -> u64 {
@@ -98,6 +101,23 @@ impl OpenFile {
         fetches
     }
 
+    /// Gives what a cache has of a range, if this reader could have read that itself. A store may tell a
+    /// file's status to one who cannot.
+    pub fn vouch_for<T: Send + 'static>(
+        self: &Arc<Self>,
+        range: Range<u64>,
+        kept: T,
+    ) -> Pending<Readable<T>> {
+        self.files.bytes_read.fetch_add(range.end - range.start, Relaxed);
+        let file = Arc::clone(self);
+        Pending::deferred(move || {
+            if !file.is_readable.load(Relaxed) {
+                file.read_exact_at(&mut [0], range.start)?;
+            }
+            Ok(kept)
+        })
+    }
+
     /// Gets a range now.
     pub fn read(&self, range: Range<u64>) -> io::Result<Staged> {
         Ok(self.read_together(&[range])?.remove(0))
@@ -118,7 +138,7 @@ impl OpenFile {
 
     fn request(&self, parts: &mut [(u64, &mut [u8])]) -> io::Result<()> {
         self.files.bytes_read.fetch_add(parts.iter().map(|(_, to)| to.len() as u64).sum(), Relaxed);
-        self.bytes.read(parts)
+        self.bytes.read(parts).inspect(|()| self.is_readable.store(true, Relaxed))
     }
 }
 

@@ -35,7 +35,7 @@ pub struct HostChunk {
 
 pub struct Chunk {
     pub bytes: Buffer,
-    pub contents: Contents,
+    pub contents: Arc<Contents>,
 }
 
 pub struct Contents {
@@ -144,7 +144,7 @@ impl HostChunk {
             part.upload(stream, range, &to)?;
             at += to.len();
         }
-        Ok(Chunk { bytes, contents: self.contents })
+        Ok(Chunk { bytes, contents: Arc::new(self.contents) })
     }
 }
 

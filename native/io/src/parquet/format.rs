@@ -6,6 +6,7 @@ use ferro_plan::{FileSplit, Fill, ParquetScan};
 
 use super::binding::Binding;
 use super::chunk::{HostChunk, max_group_bytes};
+use super::chunk_cache::{Key, ReadyChunk};
 use super::conversion::Rebase;
 use super::element::Repetition;
 use super::fill::MarkedRows;
@@ -44,7 +45,7 @@ pub struct SplitPlan {
 
 impl FileFormat for Parquet {
     type Plan = SplitPlan;
-    type Part = HostChunk;
+    type Part = ReadyChunk;
 
     fn plan(&self, file: &OpenFile, split: &FileSplit) -> Readable<(SplitPlan, Vec<Unit>)> {
         let footer = footer_of(file)?;
@@ -92,12 +93,32 @@ impl FileFormat for Parquet {
         unit: usize,
         part: usize,
         bytes: Staged,
-    ) -> Readable<HostChunk> {
+    ) -> Readable<ReadyChunk> {
         let binding = plan.bindings[part].expect("only a bound column has a range");
         let (group, leaves) =
             (&plan.footer.row_groups[plan.groups[unit]], &plan.footer.schema.leaves);
         let leaf = &leaves[binding.leaf];
-        HostChunk::new(file.device(), &self.scan, self.tuning, group, leaf, binding, bytes)
+        let chunk =
+            HostChunk::new(file.device(), &self.scan, self.tuning, group, leaf, binding, bytes)?;
+        Ok(ReadyChunk::Read(chunk, self.key(file, plan, unit, part)))
+    }
+
+    fn recall(
+        &self,
+        file: &OpenFile,
+        plan: &SplitPlan,
+        unit: usize,
+        part: usize,
+    ) -> Option<ReadyChunk> {
+        self.key(file, plan, unit, part)?.find(file)
+    }
+}
+
+impl Parquet {
+    fn key(&self, file: &OpenFile, plan: &SplitPlan, unit: usize, part: usize) -> Option<Key> {
+        let binding = plan.bindings[part]?;
+        let chunk = &plan.footer.row_groups[plan.groups[unit]].chunks[binding.leaf];
+        Key::new(&self.scan, file, chunk.start..chunk.start + chunk.stored_bytes as u64, binding)
     }
 }
 

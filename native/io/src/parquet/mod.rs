@@ -7,6 +7,7 @@
 
 mod binding;
 mod chunk;
+mod chunk_cache;
 mod conversion;
 mod decoder;
 mod element;

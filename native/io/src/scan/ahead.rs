@@ -192,7 +192,12 @@ impl<F: FileFormat> ReadAhead<F> {
 
     fn begin_unit(&mut self) -> Option<Reading<F>> {
         let (split, Opened { file, plan, units }) = self.current.as_mut()?;
-        let (unit, Unit { resume, size, ranges }) = units.next()?;
+        let (unit, Unit { resume, size, mut ranges }) = units.next()?;
+        let recall = |(part, range): (usize, &mut Option<Range<u64>>)| {
+            let (kept, range) = (self.format.recall(file, plan, unit, part)?, range.take()?);
+            Some(file.vouch_for(range, kept))
+        };
+        let recalled: Vec<_> = ranges.iter_mut().enumerate().map(recall).collect();
         let is_by_part = size.stored > file.device().staging_bytes() / 2;
         let prepare = |part: usize| {
             let (format, plan, file) =
@@ -208,10 +213,11 @@ impl<F: FileFormat> ReadAhead<F> {
             let killed = self.splits.stream.cancellation().cloned();
             Some(WORKERS.spawn(move || prepare(fetch.wait(killed.as_ref()))))
         };
-        let parts = match is_by_part {
+        let fetched: Vec<_> = match is_by_part {
             true => ranges.iter().enumerate().map(later).collect(),
             false => file.fetch(&ranges).into_iter().enumerate().map(now).collect(),
         };
+        let parts = recalled.into_iter().zip(fetched).map(|(kept, new)| kept.or(new)).collect();
         let position = Position { split: *split, resume };
         Some(Reading { position, number: unit, size, plan: Arc::clone(plan), parts, is_by_part })
     }

@@ -26,6 +26,17 @@ pub trait FileFormat: Send + Sync + 'static {
         part: usize,
         bytes: Staged,
     ) -> Readable<Self::Part>;
+
+    /// The same part, if an earlier scan has left it on the device. This is called on the task's thread.
+    fn recall(
+        &self,
+        _: &OpenFile,
+        _: &Self::Plan,
+        _unit: usize,
+        _part: usize,
+    ) -> Option<Self::Part> {
+        None
+    }
 }
 
 /// Rows that are read as a whole, such as a row group. Spark can take over at the start of any.

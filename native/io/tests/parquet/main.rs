@@ -1,6 +1,7 @@
 //! The Parquet scan, on files that the `parquet` crate writes, and the writer, on pages that it reads.
 
 mod batching;
+mod caching;
 mod damage;
 mod encoding;
 mod files;

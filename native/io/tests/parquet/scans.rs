@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ferro_device::{Device, Options, Stream, testing};
 use ferro_io::{AllRows, FileReader, RowFilter, Scanned, Tuning};
-use ferro_plan::{DataType, Field, FileScan, FileSplit, ParquetScan, Scalar, ScanFormat};
+use ferro_plan::{Caching, DataType, Field, FileScan, FileSplit, ParquetScan, Scalar, ScanFormat};
 
 use crate::files::TestColumn;
 
@@ -65,6 +65,7 @@ pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
         split_streams: true,
         nanos_as_long: true,
         checks_pages: false,
+        caching: Caching::Never,
         structs_outlive_fields: true,
         filters: Vec::new(),
     }

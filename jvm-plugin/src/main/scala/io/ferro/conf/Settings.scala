@@ -52,6 +52,11 @@ object Settings {
       "pay for its transfers."
   )(Some(_).filter(Set("auto", "expression", "operator")))
 
+  val FileCache: Setting[Boolean] = flag(
+    "fileCache",
+    true,
+    "Whether Parquet data that a query has read stays in idle device memory for later ones.")
+
   val Device: Setting[String] = choice("device", "auto", "cuda", "host")(
     "`auto` takes the GPU, or else the host with one warning. `cuda` fails without a GPU. " +
       "`host` runs the same kernels on the CPU.")
@@ -87,7 +92,7 @@ object Settings {
   })
 
   val all: Seq[Setting[_]] =
-    Seq(Enabled, Strict, Fallback, DryRun) ++
+    Seq(Enabled, Strict, Fallback, FileCache, DryRun) ++
       Seq(Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle, PythonWorkers)
 
   private def flag(name: String, default: Boolean, meaning: String, perQuery: Boolean = true) =

@@ -1,5 +1,7 @@
 package io.ferro.lower
 
+import scala.collection.concurrent.TrieMap
+
 import org.apache.spark.SparkException
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
@@ -85,13 +87,16 @@ final class GpuOperator(val original: SparkPlan, by: Operator[_ <: SparkPlan]) e
 
   override def nodeName: String = "Gpu" + original.nodeName
 
-  override def simpleString(maxFields: Int): String =
-    withSparkParts("Gpu" + original.simpleString(maxFields))
+  // AQE describes the whole plan again whenever a stage begins.
+  @transient private lazy val lines = TrieMap.empty[Int, String]
+  @transient private lazy val details =
+    original.verboseStringWithOperatorId().stripLeading.dropWhile(_ != '\n')
 
-  override def verboseStringWithOperatorId(): String = {
-    val details = original.verboseStringWithOperatorId().stripLeading.dropWhile(_ != '\n')
+  override def simpleString(maxFields: Int): String =
+    withSparkParts(lines.getOrElseUpdate(maxFields, "Gpu" + original.simpleString(maxFields)))
+
+  override def verboseStringWithOperatorId(): String =
     withSparkPartLines(s"\n$formattedNodeName$details")
-  }
 
   override protected def jsonFields: List[JField] = Nil
 

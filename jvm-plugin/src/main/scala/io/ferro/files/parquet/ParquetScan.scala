@@ -2,14 +2,16 @@ package io.ferro.files.parquet
 
 import scala.util.Try
 
+import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
-import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
+import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution, SparkPlan}
 import org.apache.spark.sql.execution.datasources.parquet._
 import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
+import io.ferro.conf.Settings
 import io.ferro.files.{FileScan, FileSourceTable, HadoopSettings, TableSource}
 import io.ferro.lower.{Fusion, Operator}
 import io.ferro.modules.FerroModule
@@ -112,8 +114,15 @@ object ParquetScans {
     }
     record(
       "parquet",
-      Seq[(String, Message)]("columns" -> columns, "nested" -> nested) ++ settings: _*)
+      Seq[(String, Message)]("columns" -> columns, "nested" -> nested, "caching" -> caching) ++ settings: _*)
   }
+
+  /** Even without the cache, the scans of one query share what they read. */
+  private def caching: Message =
+    if (Settings.FileCache(SQLConf.get)) "always"
+    else SparkSession.getActiveSession
+      .flatMap(it => Option(it.sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)))
+      .fold[Message]("never")(id => variant("within_query", id.toLong))
 }
 
 private object ParquetScan extends ParquetScans(

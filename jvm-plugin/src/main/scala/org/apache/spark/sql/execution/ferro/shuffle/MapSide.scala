@@ -4,7 +4,7 @@ import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.expressions.{Shuffle => _, _}
 import org.apache.spark.sql.catalyst.plans.physical._
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{ExpandExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleExchangeLike}
 import org.apache.spark.sql.execution.ferro.shim.Checksums
@@ -49,7 +49,7 @@ private[ferro] object MapSide {
     new MapSide(rows, 1, Nil, "hash", inOrder)
 
   def of(exchange: ShuffleExchangeLike, fusion: Fusion): MapSide = {
-    if (Checksums.areOn(exchange.conf)) fusion.sumUpInputOf(partialAggregate(exchange))
+    if (Checksums.areOn(exchange.conf)) fusion.sumUpInputOf(partialAggregate(exchange).map(orItsExpand))
     exchange.outputPartitioning match {
       case SinglePartition | RoundRobinPartitioning(1) =>
         val isSorted = exchange.child.outputPartitioning.isInstanceOf[RangePartitioning]
@@ -81,6 +81,12 @@ private[ferro] object MapSide {
   private def partialAggregate(exchange: ShuffleExchangeLike) = Some(exchange.child).collect {
     case gpu: GpuOperator
         if isPartial(gpu.original) && exchange.shuffleOrigin == ENSURE_REQUIREMENTS => gpu
+  }
+
+  /** A rollup's copies of each row say no more than the row does. */
+  private def orItsExpand(aggregate: GpuOperator) = aggregate.children.head match {
+    case gpu: GpuOperator if gpu.original.isInstanceOf[ExpandExec] && gpu.original.expressions.forall(e => e.isInstanceOf[Attribute] || e.isInstanceOf[Literal]) => gpu
+    case _ => aggregate
   }
 
   private def isPartial(node: SparkPlan) = node match {
