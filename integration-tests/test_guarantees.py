@@ -188,9 +188,9 @@ def test_an_exchange_reports_sparks_size_for_strings_that_share_their_text(check
     assert in_ferro == on_spark > 1_000_000
 
 
-@pytest.mark.parametrize(("kind", "planned"), [("orc", "true"), ("csv", "false")])
+@pytest.mark.parametrize(("kind", "planned"), [("text", "true"), ("csv", "false")])
 def test_strict_mode_reports_a_write_that_spark_does(check, tmp_path, kind, planned):
-    sql = f"INSERT OVERWRITE DIRECTORY '{tmp_path}' USING {kind} SELECT id FROM range(3)"
+    sql = f"INSERT OVERWRITE DIRECTORY '{tmp_path}' USING {kind} SELECT string(id) FROM range(3)"
     options = {"spark.sql.optimizer.plannedWrite.enabled": planned}
     assert outcome.run(check.spark, sql, {**options, **outcome.STRICT}).is_refusal
     with session.configured(check.spark, outcome.STRICT):

@@ -23,13 +23,12 @@ def assert_feeds_ferro(check, view, settings, in_columns):
 @pytest.mark.parametrize(
     ("source", "settings", "in_columns"),
     [
-        ("orc", {}, True),
         ("orc", V2, True),
         ("json", V2, False),
         ("parquet", V2, True),
         ("parquet", {**V2, **OFF_HEAP}, True),
     ],
-    ids=["orc", "orc_v2", "json_v2", "parquet_v2", "parquet_v2_off_heap"],
+    ids=["orc_v2", "json_v2", "parquet_v2", "parquet_v2_off_heap"],
 )
 def test_files(check, tmp_path, source, settings, in_columns):
     rows = check.spark.sql(ROWS)

@@ -130,23 +130,23 @@ def record(random):
     return "{" + ", ".join(members) + "}" if random.random() < 0.95 else None
 
 
-SHREDDINGS = ["", "n string, d decimal(20, 1), o struct<x: int, y: array<tinyint>>, l array<int>"]
+# Spark chooses a file's columns by so many rows.
+SAMPLED_ROWS = 4096
+MISFITS = ['{"n": "x", "d": 1e0, "o": 3, "l": [1, {"x": "y"}]}', "[1]", "null", '{"o": {"y": {}}}']
 
 
-@pytest.fixture(params=SHREDDINGS, ids=["inferred", "mismatched"])
-def shredded(check, request, tmp_path):
-    random = Random(2)
-    table = pa.table({"id": range(600), "j": [record(random) for _ in range(600)]})
+@pytest.fixture(scope="module")
+def shredded(check, tmp_path_factory):
+    random, tmp_path = Random(2), tmp_path_factory.mktemp("shredded")
+    texts = [record(random) for _ in range(SAMPLED_ROWS)] + MISFITS
+    table = pa.table({"id": range(len(texts)), "j": texts})
     pq.write_table(table, tmp_path / "texts")
     times = "'a', date_add(DATE'2020-01-01', int(id)), 'b', float(id / 8), 'c', unhex(id)"
     times += ", 't', timestamp_micros(id), 'u', timestamp_ntz'2021-03-14 02:30'"
     columns = ["id", "parse_json(j) AS v", f"to_variant_object(named_struct({times})) AS t"]
     columns += ["named_struct('v', parse_json(string(id))) AS s"]
-    force = {"spark.sql.variant.forceShreddingSchemaForTest": request.param}
-    force["spark.sql.variant.inferShreddingSchema"] = str(not request.param)
-    with session.configured(check.spark, force):
-        frame = check.spark.read.parquet(str(tmp_path / "texts")).repartition(2)
-        frame.selectExpr(*columns).write.parquet(str(tmp_path / "out"))
+    frame = check.spark.read.parquet(str(tmp_path / "texts")).coalesce(1)
+    frame.selectExpr(*columns).write.parquet(str(tmp_path / "out"))
     assert "typed_value" in str(pq.read_schema(next((tmp_path / "out").glob("*.parquet"))))
     return f"parquet.`{tmp_path / 'out'}`"
 
@@ -160,11 +160,12 @@ def test_shredded_variants_are_put_together_as_in_spark(check, shredded):
 
 @with_colons
 def test_paths_that_are_pushed_into_a_scan(check, shredded):
-    paths = "v:n::long, v:d::decimal(20, 3), v:d::string, v:d::double, v:s::string, v:f::float"
-    paths += ", v:b::int, v:o::string, v:o.y::array<int>, v:l[1].w::string, v:rare7[1].deep::string"
-    paths += ", try_variant_get(v, '$.s', 'int'), t:a::timestamp, t:b::double, t:c::binary"
-    paths += ", t:t::long, t:u::date, s.v::int, v:o::struct<x: int, q: int>, to_json(v:l)"
-    check.in_ferro(f"SELECT id, {paths} FROM {shredded}")
+    wanted = {"n": ["long"], "d": ["decimal(20, 3)", "string", "double"], "s": ["string", "int"]}
+    wanted |= {"f": ["float"], "b": ["int"], "o": ["string", "struct<x: int, q: int>"]}
+    wanted |= {"o.y": ["array<int>"], "l[1].w": ["string"], "rare7[1].deep": ["string"]}
+    paths = [f"try_variant_get(v, '$.{at}', '{to}')" for at in wanted for to in wanted[at]]
+    paths += ["t:a::timestamp", "t:b::double", "t:c::binary", "t:t::long", "t:u::date", "s.v::int"]
+    check.in_ferro(f"SELECT id, to_json(v:l), {', '.join(paths)} FROM {shredded}")
     check.in_ferro(f"SELECT count(v) FROM {shredded}")
     failing = f"SELECT v:o::int FROM {shredded}"
     got, expected = (outcome.run(check.spark, failing, it) for it in (outcome.FERRO, outcome.SPARK))

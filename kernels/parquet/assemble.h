@@ -1,4 +1,4 @@
-// Putting nested values together from the leaves of a file, one level of their type at a time. A
+// Finding the nested values among the leaves of a file, one level of their type at a time. A
 // leaf has an *entry*, with two levels, for each value, null and empty array. Levels are not
 // trusted.
 #pragma once
@@ -42,43 +42,3 @@ struct MarkElements {
   int32_t* status;
 };
 FERRO_LAUNCHER(mark_elements, MarkElements);
-
-enum class Container : uint8_t {
-  Struct,
-  Array,
-  Map,
-};
-
-// `count` structs, arrays or maps, as one of the leaves within them shows them.
-struct Assembly {
-  Container container;
-  // The fields, with a row for each struct; or the elements; or the keys and the values.
-  TableView parts;
-  // Those below `definition` mean null.
-  const uint8_t* definitions;
-  uint8_t definition;
-  // The rising entries at which the values begin, or null for 0, 1, 2...
-  const int32_t* starts;
-  int64_t count;
-  // Likewise for the rows of `parts`, unless they are fields.
-  const int32_t* element_starts;
-  int64_t element_count;
-};
-
-// Writes each value's size, and then a 0.
-struct MeasureAssembly {
-  Assembly assembly;
-  int64_t* sizes;
-  int32_t group;
-  int32_t* status;
-};
-FERRO_LAUNCHER(measure_assembly, MeasureAssembly);
-
-struct WriteAssembly {
-  Assembly assembly;
-  // The prefix sums of the sizes.
-  const int64_t* offsets;
-  uint8_t* heap;
-  ColumnOut out;
-};
-FERRO_LAUNCHER(write_assembly, WriteAssembly);

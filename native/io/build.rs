@@ -1,4 +1,3 @@
 fn main() {
-    ferro_build::kernels("csv");
-    ferro_build::kernels("parquet");
+    ["assembly", "csv", "orc", "parquet"].into_iter().for_each(ferro_build::kernels);
 }

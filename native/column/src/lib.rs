@@ -29,5 +29,5 @@ pub use parcel::Parcel;
 pub use scan::{prefix_sum, scratch};
 pub use slice::Slice;
 pub use stored::Stored;
-pub use strings::copy_strings;
+pub use strings::{Contiguous, copy_strings, view_strings};
 pub use transfer::Block;

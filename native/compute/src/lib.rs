@@ -17,6 +17,7 @@ mod kernels {
 
 pub use accumulators::Reduction;
 pub use aggregate::{Accumulator, Aggregation};
+pub use group::Groups;
 pub use items::Items;
 pub use join::{
     Inequality, JoinTable, Marks, Matches, Pairs, StoredJoinTable, Stretch, Verdicts, bands, negate,

@@ -24,6 +24,10 @@ impl Context {
         ferro_plan::decode(&self.host.parameters(slot)?).map_err(Error::Request)
     }
 
+    pub fn time_zone(&self) -> Result<ferro_plan::JvmZone> {
+        ferro_plan::decode(&self.host.time_zone()?).map_err(Error::Request)
+    }
+
     /// How many rows of these types make a batch.
     pub fn batch_rows(&self, types: &[DataType]) -> usize {
         Batch::ideal_rows(self.stream.device(), types)

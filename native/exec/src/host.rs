@@ -19,6 +19,9 @@ pub trait Host {
     /// The message with the part of the plan that differs from task to task.
     fn parameters(&self, slot: u32) -> Result<Vec<u8>>;
 
+    /// A `JvmZone` message.
+    fn time_zone(&self) -> Result<Vec<u8>>;
+
     /// Hands the slot a part of the file that is being written.
     fn send(&self, slot: u32, part: &[u8]) -> Result<()>;
 

@@ -8,6 +8,7 @@ use ferro_plan::{FileField, FileScan, FileSplit, ScanFormat, SinkFormat};
 use crate::csv;
 use crate::fetch::RemoteFiles;
 use crate::lines::{LineDecoder, LineEncoder, Lines, WholeLines};
+use crate::orc::{OrcDecoder, OrcEncoder};
 use crate::parquet::{ParquetDecoder, ParquetEncoder, Tuning};
 use crate::scan::{FileReader, Splits};
 use crate::sink::FileEncoder;
@@ -33,6 +34,7 @@ pub fn tuned_reader(
     let splits = Splits::new(stream, splits, &scan.partition_types, remote)?;
     Ok(match &scan.format {
         ScanFormat::Parquet(plan) => FileReader::new(splits, ParquetDecoder::new(plan, tuning)?),
+        ScanFormat::Orc(plan) => FileReader::new(splits, OrcDecoder::new(stream, plan)),
         ScanFormat::Csv(plan) => FileReader::new(splits, csv::decoder(stream, plan)?),
         &ScanFormat::Lines(line_end) => FileReader::new(
             splits,
@@ -44,6 +46,7 @@ pub fn tuned_reader(
 pub fn encoder(format: SinkFormat, columns: Vec<FileField>) -> Box<dyn FileEncoder> {
     match format {
         SinkFormat::Parquet(format) => Box::new(ParquetEncoder { format, columns }),
+        SinkFormat::Orc(format) => Box::new(OrcEncoder { format, columns }),
         SinkFormat::Lines => Box::new(LineEncoder),
     }
 }

@@ -4,11 +4,14 @@
 //! reader [`threads`], and has that format's decoder make batches on the device. Likewise one
 //! [`sink`] writes every format. A format is a folder, and a line in [`formats`].
 
+mod assembly;
+mod calendar;
 mod codec;
 mod csv;
 mod fetch;
 mod formats;
 mod lines;
+mod orc;
 mod parquet;
 mod refusal;
 mod scan;

@@ -109,6 +109,13 @@ impl Host for JavaHost {
         })
     }
 
+    fn time_zone(&self) -> Result<Vec<u8>> {
+        self.call(|env| {
+            let message = env.call_method(&self.object, "timeZone", "()[B", &[])?.l()?;
+            env.convert_byte_array(JByteArray::from(message))
+        })
+    }
+
     fn send(&self, slot: u32, part: &[u8]) -> Result<()> {
         self.call(|env| {
             let part = env.byte_array_from_slice(part)?;

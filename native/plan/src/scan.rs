@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{CsvScan, DataType, FileType, LineEnding, Scalar};
+use crate::{CsvScan, DataType, FileType, LineEnding, OrcScan, Scalar};
 
 /// Gives the format's columns, then one for each of `partition_types`. The slot's parameters are the
 /// task's list of [`FileSplit`]s.
@@ -21,6 +21,7 @@ pub struct FileScan {
 #[serde(rename_all = "snake_case")]
 pub enum ScanFormat {
     Parquet(ParquetScan),
+    Orc(OrcScan),
     Csv(Box<CsvScan>),
     /// One binary column, with the lines that Hadoop gives a split. Empty ones may be left out.
     Lines(LineEnding),
@@ -30,6 +31,9 @@ impl FileScan {
     pub fn types(&self) -> Vec<DataType> {
         let stored: Vec<_> = match &self.format {
             ScanFormat::Parquet(scan) => scan.columns.iter().map(|it| it.data_type).collect(),
+            ScanFormat::Orc(scan) => {
+                scan.columns.iter().map(|it| it.file_type.data_type()).collect()
+            }
             ScanFormat::Csv(scan) => scan.columns.iter().map(|it| it.data_type).collect(),
             ScanFormat::Lines(_) => vec![DataType::Binary],
         };

@@ -4,11 +4,15 @@ use std::num::NonZero;
 
 use serde::Deserialize;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+use crate::OrcFormat;
+
+#[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SinkFormat {
     /// With the parts that `native/io/src/parquet/write/parts.rs` describes.
     Parquet(ParquetFormat),
+    /// With the parts that `native/io/src/orc/write/mod.rs` describes.
+    Orc(OrcFormat),
     /// The one column has each row's line, with its end. A part is a count of rows in 8 bytes, and
     /// their lines.
     Lines,
@@ -34,6 +38,7 @@ pub enum Compression {
     Uncompressed,
     Snappy,
     Gzip,
+    Deflate,
     Lz4Raw,
     /// With its level.
     Zstd(i32),

@@ -10,7 +10,7 @@ use ferro_column::Batch;
 use ferro_compute::run_starts;
 use ferro_device::Stream;
 use ferro_io::{EncodedGroup, FileEncoder};
-use ferro_plan::{DataType, Scalar};
+use ferro_plan::{DataType, Scalar, SinkFormat};
 
 use crate::context::Context;
 use crate::contract::{Demand, Operator, Source};
@@ -24,7 +24,10 @@ pub fn open(
     plan: FileWrite,
     child: impl Fn(Box<plan::Operator>) -> Result<Source>,
 ) -> Result<Source> {
-    let FileWrite { input, slot, columns, file_rows, format } = plan;
+    let FileWrite { input, slot, columns, file_rows, mut format } = plan;
+    if let SinkFormat::Orc(orc) = &mut format {
+        orc.zone = context.time_zone()?;
+    }
     let input = child(input)?;
     let key_types = input.types()[columns.len()..].to_vec();
     let files = Files {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ferro_column::Batch;
 use ferro_io::{FileReader, OddRecords, RowFilter, Scanned};
-use ferro_plan::FileScan;
+use ferro_plan::{FileScan, ScanFormat};
 
 use super::sieve::Sieve;
 use crate::context::Context;
@@ -88,6 +88,9 @@ impl Scan {
         let (reader, counted) = match &mut self.reader {
             Some(reader) => reader,
             unopened => {
+                if let ScanFormat::Orc(orc) = &mut self.plan.format {
+                    orc.zone = context.time_zone()?;
+                }
                 let splits = context.parameters(self.plan.slot)?;
                 let remote = context.host.remote_files(self.plan.slot)?;
                 unopened.insert((ferro_io::reader(&context.stream, &self.plan, splits, remote)?, 0))

@@ -88,6 +88,10 @@ impl Host for Slots {
         Ok(message)
     }
 
+    fn time_zone(&self) -> Result<Vec<u8>> {
+        unreachable!("these tests have no ORC files")
+    }
+
     fn send(&self, _: u32, _: &[u8]) -> Result<()> {
         unreachable!("these tests write no files")
     }

@@ -7,11 +7,9 @@ use super::element::{Annotation, Physical};
 use super::footer::Footer;
 use super::kernels::{Conversion, Source};
 use super::schema::Leaf;
+use crate::calendar::{FIRST_UNREBASED_DAY, FIRST_UNREBASED_MICROS};
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
-/// From 1582-10-15 on, rebasing leaves a date alone, and from 1900-01-01 on a timestamp.
-const FIRST_UNREBASED_DAY: i64 = -141_427;
-const FIRST_UNREBASED_MICROS: i64 = -2_208_988_800_000_000;
 
 /// Whether a file's early values may be in the hybrid Julian calendar.
 #[derive(Clone, Copy)]

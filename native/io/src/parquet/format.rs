@@ -13,11 +13,11 @@ use super::fill::MarkedRows;
 use super::footer::{Footer, RowGroup};
 use super::footer_cache::footer_of;
 use super::nested::{Binder, Tree};
-use super::statistics::{Summary, may_hold};
+use super::statistics;
 use super::tuning::Tuning;
 use crate::fetch::{OpenFile, Staged};
 use crate::refusal::{Readable, damaged_unless, unsupported};
-use crate::scan::{FileFormat, Size, Unit};
+use crate::scan::{FileFormat, Size, Summary, Unit, may_hold};
 
 /// What an entry of a nested leaf takes, besides twice its value: once decoded and once assembled.
 const NESTED_ENTRY_BYTES: usize = 16;
@@ -131,7 +131,7 @@ impl SplitPlan {
     fn may_match(&self, scan: &ParquetScan, group: &RowGroup) -> bool {
         let footer = &self.footer;
         let summary = |column: usize| match &self.bindings[column] {
-            Some(Binding { leaf, conversion }) => Summary::new(
+            Some(Binding { leaf, conversion }) => statistics::summary(
                 &group.chunks[*leaf].statistics,
                 group.rows,
                 &footer.schema.leaves[*leaf],

@@ -9,9 +9,11 @@ mod format;
 mod reader;
 mod row_filter;
 mod splits;
+mod statistics;
 
 pub use ahead::{Position, ReadAhead, Reading};
 pub use format::{FileFormat, Size, Unit};
 pub use reader::{Decoder, FileReader, OddRecords, Scanned, text_bytes};
 pub use row_filter::{AllRows, RowFilter};
 pub use splits::Splits;
+pub use statistics::{Bound, Summary, may_hold};

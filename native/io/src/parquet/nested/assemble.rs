@@ -1,19 +1,18 @@
 //! From the entries of leaves to nested values.
 
 use std::collections::HashMap;
-use std::ptr::null;
-
 use std::ops::Range;
 
-use ferro_column::{Batch, Column, Indices, prefix_sum};
+use ferro_column::{Batch, Column, Indices};
 use ferro_device::{Error, Result};
-use ferro_plan::{DataType, Scalar};
+use ferro_plan::Scalar;
 
 use super::entries::{self, Leaves, ROWS};
 use super::group::GroupRef;
 use super::tree::{Nested, Tree};
 use super::variant;
-use crate::parquet::kernels::{Assembly, Fault, MeasureAssembly, Scope, WriteAssembly};
+use crate::assembly::Assembly;
+use crate::parquet::kernels::{Fault, Scope};
 use crate::parquet::status::Checked;
 
 /// Some rows of a nested column, counted from the start of the row group. Waits.
@@ -85,33 +84,17 @@ impl Assembler<'_> {
         let parts = nested.parts.iter().map(|part| self.build(part, inner, rows));
         let parts = Batch::new(rows, parts.collect::<Result<_, _>>()?);
 
-        let GroupRef { stream, status, group, .. } = self.from;
-        let (parts, offsets) = (parts.table(stream)?, stream.alloc::<i64>(count + 1)?);
         let assembly = Assembly {
             container: nested.container,
-            parts: parts.view(),
-            definitions: self.leaves[&nested.witness].definitions.ptr(),
-            definition: nested.definition,
-            starts: starts.as_ref().map_or(null(), Indices::ptr),
-            count: count as i64,
-            element_starts: elements.as_ref().map_or(null(), Indices::ptr),
-            element_count: elements.as_ref().map_or(0, Indices::len) as i64,
+            count,
+            parts,
+            definitions: Some((&self.leaves[&nested.witness].definitions, nested.definition)),
+            starts: starts.as_ref(),
+            element_starts: elements.as_ref(),
         };
-        let (sizes, group, status) = (offsets.ptr_mut(), group as i32, status.ptr());
         // SAFETY: whatever the levels were, the witness has `count` starts among its entries, and
         // the parts have a row for each struct or each element.
-        unsafe { stream.launch(MeasureAssembly { assembly, sizes, group, status })? };
-        prefix_sum(stream, &offsets)?;
-        let bytes = stream.read::<i64>(&offsets, count)? as usize;
-        if bytes > stream.device().step_bytes() {
-            return Err(Stop::Fault(Fault::TooLarge));
-        }
-        let heap = stream.alloc::<u8>(bytes)?;
-        let column = Column::alloc(stream, DataType::Binary, count, true)?.with_heaps([&heap]);
-        let (offsets, heap, out) = (offsets.ptr(), heap.ptr_mut(), column.out());
-        // SAFETY: likewise, and each value has as much room as was just measured.
-        unsafe { stream.launch(WriteAssembly { assembly, offsets, heap, out })? };
-        Ok(column)
+        unsafe { assembly.build(self.from.stream)? }.ok_or(Stop::Fault(Fault::TooLarge))
     }
 
     /// All the leaves within a scope must give it the same number of elements.

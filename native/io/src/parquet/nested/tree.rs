@@ -2,10 +2,11 @@
 
 use ferro_plan::{DataType, Expr, FileField, FileType, ParquetScan};
 
+use crate::assembly::Container;
 use crate::parquet::binding::Binding;
 use crate::parquet::conversion::Rebase;
 use crate::parquet::element::{Annotation, Repetition};
-use crate::parquet::kernels::{Container, Conversion, Scope};
+use crate::parquet::kernels::{Conversion, Scope};
 use crate::parquet::schema::{Node, Schema};
 use crate::refusal::{Readable, unsupported};
 

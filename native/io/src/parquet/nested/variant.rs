@@ -7,8 +7,9 @@ use ferro_expr::Evaluator;
 use ferro_plan::{DataType, Expr, OnError, Op, Primitive, Scalar, VariantFile};
 
 use super::tree::{Binder, Tree};
+use crate::assembly::Container;
 use crate::parquet::element::{Annotation, Physical, Repetition};
-use crate::parquet::kernels::{Container, Fault};
+use crate::parquet::kernels::Fault;
 use crate::parquet::schema::{Leaf, Node};
 use crate::refusal::{Readable, unsupported};
 

@@ -3,7 +3,7 @@
 //! A part starts with a [`Head`] of little-endian `i32`s. A data page goes on with its least and its
 //! greatest value, and any page ends with its compressed body.
 
-use std::io::{self, Write};
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use ferro_device::PinnedBuffer;
 use ferro_plan::Compression;
 
 use super::pages::{Encoded, EncodedChunk};
+use crate::codec;
 use crate::sink::EncodedGroup;
 use crate::threads::{Pending, WORKERS};
 
@@ -76,7 +77,8 @@ fn chunk_parts(codec: Compression, bytes: &Arc<PinnedBuffer>, chunk: &EncodedChu
         let bytes = Arc::clone(bytes);
         WORKERS.spawn(move || {
             let mut part = head.encode(body.len(), bounds.map(|bound| &bytes[bound]));
-            append_compressed(codec, &bytes[body], &mut part).map(|()| part)
+            part.extend(codec::compress(codec, &bytes[body])?);
+            Ok(part)
         })
     };
     let entries = chunk.pages.iter().map(|page| page.entries).sum();
@@ -91,19 +93,4 @@ fn chunk_parts(codec: Compression, bytes: &Arc<PinnedBuffer>, chunk: &EncodedChu
     }));
     parts.push(Head::of(Kind::EndChunk).alone());
     parts
-}
-
-fn append_compressed(codec: Compression, body: &[u8], part: &mut Vec<u8>) -> io::Result<()> {
-    match codec {
-        Compression::Uncompressed => part.extend_from_slice(body),
-        Compression::Snappy => part.extend(snap::raw::Encoder::new().compress_vec(body)?),
-        Compression::Lz4Raw => part.extend(lz4_flex::block::compress(body)),
-        Compression::Zstd(level) => part.extend(zstd::bulk::compress(body, level)?),
-        Compression::Gzip => {
-            let mut encoder = flate2::write::GzEncoder::new(part, flate2::Compression::default());
-            encoder.write_all(body)?;
-            encoder.finish()?;
-        }
-    }
-    Ok(())
 }

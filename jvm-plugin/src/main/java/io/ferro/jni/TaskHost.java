@@ -22,6 +22,9 @@ public interface TaskHost {
   /** The part of the plan that differs from task to task, as the slot's operator describes it. */
   byte[] parameters(int slot);
 
+  /** This JVM's default time zone, as a {@code JvmZone} message. */
+  byte[] timeZone();
+
   /** Takes a part of the file that is being written. */
   void receive(int slot, byte[] part);
 

@@ -16,6 +16,8 @@ import io.ferro.wire.Unsupported
 
 /** Where Spark computes with plain `int`s, dates wrap around even under ANSI. */
 object Dates extends Family("Dates") {
+  rule[InHybridCalendar]()(e => InHybridCalendar.translate(e.child))
+
   rule[Year]("year")(part("year"))
   rule[Quarter]("quarter")(part("quarter"))
   rule[Month]("month")(part("month"))

@@ -7,6 +7,7 @@ import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.ferro.jni.{Native, RemoteFiles, TaskHost}
+import io.ferro.wire.JvmZone
 
 /**
  * An encoded `Plan` and what its numbers stand for.
@@ -67,6 +68,8 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
   override def nextAhead(slot: Int): AnyRef = feed(slot).nextAhead()
 
   override def parameters(slot: Int): Array[Byte] = feed(slot).parameters
+
+  override def timeZone(): Array[Byte] = JvmZone.message.encode
 
   override def receive(slot: Int, part: Array[Byte]): Unit = feed(slot).receive(part)
 

@@ -12,7 +12,7 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
 import io.ferro.conf.Settings
-import io.ferro.files.{FileScan, FileSourceTable, HadoopSettings, TableSource}
+import io.ferro.files.{FileScan, FileSourceTable, HadoopSettings, ScanPredicates, TableSource}
 import io.ferro.lower.{Fusion, Operator}
 import io.ferro.modules.FerroModule
 import io.ferro.wire.{FileTypes, Message, Types, Unsupported}
@@ -55,8 +55,20 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
       "nanos_as_long" -> scan.conf.legacyParquetNanosAsLong,
       "checks_pages" -> hadoop.flag("parquet.page.verify-checksum.enabled", default = false),
       "structs_outlive_fields" -> nullStructs.contains("false"),
-      "filters" -> (if (fusion.isTrial) Seq.empty[Message] else ScanPredicates.of(scan, hadoop))
+      "filters" -> (if (fusion.isTrial) Seq.empty[Message] else predicates(scan, hadoop))
     )
+  }
+
+  private def predicates(scan: FileSourceScanExec, hadoop: HadoopSettings): Seq[Message] = {
+    val conf = scan.conf
+    val pushes: DataType => Boolean = {
+      case DateType => conf.parquetFilterPushDownDate
+      case TimestampType | TimestampNTZType => conf.parquetFilterPushDownTimestamp
+      case _: DecimalType => conf.parquetFilterPushDownDecimal
+      case _ => true
+    }
+    val isOn = conf.parquetFilterPushDown && hadoop.flag("parquet.filter.stats.enabled", default = true)
+    if (isOn) new ScanPredicates(scan, pushes, conf.parquetFilterPushDownInFilterThreshold != 0).all else Nil
   }
 
   /** What a column holds where a file lacks it. */

@@ -1,23 +1,27 @@
-package io.ferro.files.parquet
+package io.ferro.files
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.util.TypeUtils
 import org.apache.spark.sql.execution.FileSourceScanExec
-import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
-import io.ferro.files.HadoopSettings
 import io.ferro.lower.Subqueries
 import io.ferro.wire.{Message, Types}
 import io.ferro.wire.Message.{record, variant}
 
 /**
- * Turns a scan's filters into tests on row group statistics. The filter above still sees every row,
+ * Turns a scan's filters into tests on the statistics of row groups or stripes. The filter above still sees every row,
  * so a test may be looser than its filter, or be left out.
  */
-private final class ScanPredicates(columns: Seq[Attribute], conf: SQLConf) {
+final class ScanPredicates(scan: FileSourceScanExec, pushes: DataType => Boolean, pushesLists: Boolean) {
+  private val columns = scan.output.take(scan.requiredSchema.length)
 
-  def translate(filter: Expression): Option[Message] = filter match {
+  def all: Seq[Message] = scan.dataFilters
+    .filter(ScanPredicates.height(_) <= ScanPredicates.MaxHeight)
+    .map(Subqueries.withResults)
+    .flatMap(translate)
+
+  private def translate(filter: Expression): Option[Message] = filter match {
     case And(left, right) =>
       Some(Seq(left, right).flatMap(translate)).filter(_.nonEmpty).map(variant("and", _))
     case Or(left, right) =>
@@ -28,7 +32,7 @@ private final class ScanPredicates(columns: Seq[Attribute], conf: SQLConf) {
     case Equality(Value(value), Column(column)) => oneOf(column, Seq(value))
     case AtMost(Column(column), Value(value)) => between(column, None, Some(value))
     case AtMost(Value(value), Column(column)) => between(column, Some(value), None)
-    case _: In | _: InSet if conf.parquetFilterPushDownInFilterThreshold == 0 => None
+    case _: In | _: InSet if !pushesLists => None
     case In(Column(column), list) if list.forall(_.isInstanceOf[Literal]) =>
       oneOf(column, list.map(_.eval()).filter(_ != null))
     case InSet(Column(column), set) => oneOf(column, set.toSeq.filter(_ != null))
@@ -56,14 +60,7 @@ private final class ScanPredicates(columns: Seq[Attribute], conf: SQLConf) {
 
   private object Column {
     def unapply(attribute: Attribute): Option[Int] =
-      Some(columns.indexWhere(_.exprId == attribute.exprId)).filter(_ >= 0).filter { _ =>
-        attribute.dataType match {
-          case DateType => conf.parquetFilterPushDownDate
-          case TimestampType | TimestampNTZType => conf.parquetFilterPushDownTimestamp
-          case _: DecimalType => conf.parquetFilterPushDownDecimal
-          case _ => true
-        }
-      }
+      Some(columns.indexWhere(_.exprId == attribute.exprId)).filter(_ >= 0).filter(_ => pushes(attribute.dataType))
   }
 
   private object Value {
@@ -87,16 +84,6 @@ private object ScanPredicates {
 
   /** A deeper filter is not pushed, which keeps the plan within the native limit on nesting. */
   private val MaxHeight = 64
-
-  def of(scan: FileSourceScanExec, hadoop: HadoopSettings): Seq[Message] =
-    if (!scan.conf.parquetFilterPushDown || !hadoop.flag(
-        "parquet.filter.stats.enabled",
-        default = true)) Nil
-    else {
-      val predicates = new ScanPredicates(scan.output.take(scan.requiredSchema.length), scan.conf)
-      val filters = scan.dataFilters.filter(height(_) <= MaxHeight)
-      filters.map(Subqueries.withResults).flatMap(predicates.translate)
-    }
 
   private def height(e: Expression): Int = 1 + e.children.map(height).maxOption.getOrElse(0)
 }
