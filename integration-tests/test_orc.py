@@ -13,6 +13,7 @@ from testkit import outcome, session
 from testkit.plan import total
 
 ROUNDS = int(os.environ.get("FERRO_FUZZ_ROUNDS", "1"))
+writes = pytest.mark.skipif(session.SPARK == "3.5", reason="Spark 3.5 does its own writes")
 
 # Their numbers make each kind of run: short repeats, direct ones, patched ones and deltas.
 LEAVES = {
@@ -33,7 +34,7 @@ LEAVES = {
     "text": "repeat(string(id), int(id % 4))",
     "bytes": "unhex(hex(id))",
     "day": "date_add(DATE'1960-01-01', int(id))",
-    "instant": "timestamp_micros(xxhash64(id) % 2000000000000000 DIV 1000 * IF(id % 2 = 0, 1, 1000))",
+    "instant": "timestamp_micros(xxhash64(id) % 2000000000000000 DIV 1000 * IF(id%2 = 0, 1, 1000))",
     "around_1970": "timestamp_micros((id - 50) * 100001)",
     "wall": "CAST(timestamp_seconds(id) AS TIMESTAMP_NTZ)",
     "months": "make_ym_interval(0, int(id))",
@@ -41,7 +42,7 @@ LEAVES = {
 NESTED = {
     "list": "transform(sequence(0, int(id % 4)), i -> nullif(concat('x', i * id), 'x2'))",
     "empty": "filter(array(id), i -> i % 9 = 0)",
-    "pair": "named_struct('a', nullif(id % 5, 0), 'b', named_struct('c', array(id / 3D), 'd', 1.5))",
+    "pair": "named_struct('a', nullif(id % 5, 0), 'b', named_struct('c', array(id/3D), 'd', 1.5))",
     "lookup": "map(string(id), array(named_struct('d', date_add(DATE'2000-01-01', int(id)))))",
 }
 
@@ -67,6 +68,7 @@ def digest(table):
     return f"SELECT count(*), {', '.join(sums)} FROM {table}"
 
 
+@writes
 @pytest.mark.parametrize(
     "codec", [pytest.param("zstd", marks=pytest.mark.smoke), "none", "snappy", "zlib", "lz4"]
 )
@@ -85,6 +87,7 @@ def test_each_reads_what_the_other_wrote(check, tmp_path, codec):
     assert by_pyarrow("ferro").equals(by_pyarrow("spark"))
 
 
+@writes
 def test_ferros_statistics_are_sparks(check, tmp_path):
     jvm, conf = session.jvm(check.spark), check.spark._jsc.hadoopConfiguration()
 
@@ -93,9 +96,11 @@ def test_ferros_statistics_are_sparks(check, tmp_path):
         path = jvm.org.apache.hadoop.fs.Path(str(next((tmp_path / name).glob("*.orc"))))
         orc = jvm.org.apache.orc.OrcFile
         found = orc.createReader(path, orc.readerOptions(conf)).getStatistics()
-        # Java counts a list's batches for its elements, and takes a second off some times before 1970.
+        # Java counts a list's batches for its elements, and takes a second off some early times.
         texts = [it.toString() for it in found]
-        return [without_size_and_sum(it) for it in texts if not re.search(r"Children|min: 19\S+ \d", it)]
+        return [
+            without_size_and_sum(it) for it in texts if not re.search(r"Children|min: 19\S+ \d", it)
+        ]
 
     def without_size_and_sum(text):
         words = text.split(" ")
@@ -143,7 +148,9 @@ def test_pyarrows_files_and_columns_without_names(check, tmp_path):
     random = Random(0)
     numbers = [random.choice([1, 2, 3, 2**50, None]) for _ in range(5000)]
     table = pa.table({"_col0": numbers, "_col1": [[str(it)] for it in numbers]})
-    pa.orc.write_table(table, tmp_path / "a.orc", compression="zlib", dictionary_key_size_threshold=1)
+    pa.orc.write_table(
+        table, tmp_path / "a.orc", compression="zlib", dictionary_key_size_threshold=1
+    )
     frame = check.spark.read.schema("n long, s array<string>, later int").orc(str(tmp_path))
     frame.createOrReplaceTempView("hive")
     check.in_ferro("SELECT later, s, n FROM hive WHERE n > 1")
@@ -162,7 +169,10 @@ def test_early_times_are_rebased_as_in_spark(check, tmp_path):
 
 def test_the_jvms_time_zone_counts_as_in_spark(check, tmp_path):
     zones = session.jvm(check.spark).java.util.TimeZone
-    sql, original = "SELECT timestamp_seconds(1.6e9 + id * 9999) t FROM range(999)", zones.getDefault()
+    sql, original = (
+        "SELECT timestamp_seconds(1.6e9 + id * 9999) t FROM range(999)",
+        zones.getDefault(),
+    )
     try:
         zones.setDefault(zones.getTimeZone("America/New_York"))
         table = write(check, sql, tmp_path / "t", outcome.STRICT)
@@ -174,6 +184,7 @@ def test_the_jvms_time_zone_counts_as_in_spark(check, tmp_path):
     assert check.mixed(f"SELECT * FROM {table}").find("GpuScan")
 
 
+@writes
 def test_partitions_buckets_and_an_empty_result(check, tmp_path):
     with session.configured(check.spark, outcome.STRICT):
         frame = check.spark.sql("SELECT id, id % 3 AS p FROM range(100)")

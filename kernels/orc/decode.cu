@@ -82,7 +82,9 @@ class RunReader {
     for (int start = 0; start < count; start += kWarpWidth) {
       const int i = start + lane();
       const uint64_t size = i < 2 || i >= count ? 0 : unpack(at_, width, i - 2);
-      const uint64_t value = last + warp_inclusive_sum<uint64_t>(i == 1 ? step : step < 0 ? -size : size);
+      const uint64_t value = last + warp_inclusive_sum<uint64_t>(i == 1     ? step
+                                                                 : step < 0 ? -size
+                                                                            : size);
       if (i < count) put(i, value);
       last = warp_shuffle(value, kWarpWidth - 1);
     }
@@ -144,9 +146,11 @@ FERRO_LAUNCHER(decode_decimals, DecodeDecimalsArgs) {
     constexpr int kMostBytes = 19;  // of which the last has room for two bits
     const int64_t start = i == 0 ? 0 : args.ends[i - 1] + 1, size = args.ends[i] + 1 - start;
     const int up = args.scale - args.scales[i];
-    bool fits = up >= 0 && (size < kMostBytes || (size == kMostBytes && args.data[args.ends[i]] < 4));
+    bool fits =
+        up >= 0 && (size < kMostBytes || (size == kMostBytes && args.data[args.ends[i]] < 4));
     uint128_t stored = 0;
-    for (int at = fits ? size - 1 : -1; at >= 0; --at) stored = stored << 7 | (args.data[start + at] & 0x7f);
+    for (int at = fits ? size - 1 : -1; at >= 0; --at)
+      stored = stored << 7 | (args.data[start + at] & 0x7f);
     const int128_t value = stored >> 1 ^ -(stored & 1), limit = power_of_ten(args.precision - up);
     fits = fits && -limit < value && value < limit;
     if (!fits) *args.is_odd = 1;
@@ -159,7 +163,8 @@ FERRO_LAUNCHER(decode_decimals, DecodeDecimalsArgs) {
 FERRO_LAUNCHER(decode_timestamps, DecodeTimestampsArgs) {
   return for_each(stream, args.count, [=] FERRO_DEVICE(int64_t i) {
     const int zeros = args.nanos[i] & 7;
-    const int64_t nanos = (args.nanos[i] >> 3) * static_cast<int64_t>(power_of_ten(zeros + (zeros > 0)));
+    const int64_t nanos =
+        (args.nanos[i] >> 3) * static_cast<int64_t>(power_of_ten(zeros + (zeros > 0)));
     const int64_t seconds = args.seconds[i] + args.epoch;
     if (nanos >= 1'000'000'000) *args.is_odd = 1;
     args.seconds[i] = (seconds - (seconds < 0 && nanos >= 1'000'000)) * 1'000'000 + nanos / 1000;

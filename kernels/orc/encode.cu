@@ -47,7 +47,8 @@ class RunWriter {
   FERRO_INLINE int write(uint8_t* to) const {
     uint8_t* const head = lane() == 0 ? to : nullptr;
     if (head != nullptr) {
-      head[0] = (is_delta_ ? kDelta : kDirect) << 6 | code_of_width(width_) << 1 | (count_ - 1) >> 8;
+      head[0] =
+          (is_delta_ ? kDelta : kDirect) << 6 | code_of_width(width_) << 1 | (count_ - 1) >> 8;
       head[1] = count_ - 1;
     }
     int size = 2;
@@ -63,7 +64,9 @@ class RunWriter {
  private:
   FERRO_INLINE int64_t value(int i) const { return integer_at(args_.values, first_ + i); }
   FERRO_INLINE uint64_t delta(int i) const { return uint64_t(value(i)) - value(i - 1); }
-  FERRO_INLINE uint64_t as_stored(int i) const { return args_.is_signed ? to_zigzag(value(i)) : value(i); }
+  FERRO_INLINE uint64_t as_stored(int i) const {
+    return args_.is_signed ? to_zigzag(value(i)) : value(i);
+  }
   FERRO_INLINE int packed_count() const { return count_ - 2 * is_delta_; }
 
   FERRO_INLINE uint64_t packed(int i) const {
@@ -71,7 +74,8 @@ class RunWriter {
   }
 
   FERRO_INLINE uint8_t byte(int at) const {
-    if (const int each = width_ / 8; each > 0) return packed(at / each) >> 8 * (each - 1 - at % each);
+    if (const int each = width_ / 8; each > 0)
+      return packed(at / each) >> 8 * (each - 1 - at % each);
     uint32_t bits = 0;
     for (int i = 0; i < 8 / width_; ++i) bits = bits << width_ | packed(at * 8 / width_ + i);
     return bits;

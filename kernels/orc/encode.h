@@ -1,6 +1,6 @@
 // Encoding the streams of ORC columns. Values have no nulls. A kernel with `offsets` runs twice:
-// without `out` it writes there each piece's size and then a 0, and with `out` it reads their prefix
-// sums.
+// without `out` it writes there each piece's size and then a 0, and with `out` it reads their
+// prefix sums.
 #pragma once
 
 #include "common/types.h"
@@ -28,7 +28,8 @@ FERRO_LAUNCHER(encode_varints, EncodeVarintsArgs);
 
 constexpr int64_t kLiteralBytes = 128;
 
-// `count` bytes, or booleans as bits, in runs of literals. Each run starts with a byte for its length.
+// `count` bytes, or booleans as bits, in runs of literals. Each run starts with a byte for its
+// length.
 struct EncodeBytesArgs {
   const uint8_t* values;
   int64_t count;

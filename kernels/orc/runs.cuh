@@ -15,7 +15,9 @@ FERRO_INLINE int width_of_code(int code) {
 
 // That of the least width which has so many bits.
 FERRO_INLINE int code_of_width(int bits) {
-  return bits <= 24 ? greater(bits, 1) - 1 : bits <= 32 ? 24 + (bits - 25) / 2 : 28 + (bits - 33) / 8;
+  return bits <= 24   ? greater(bits, 1) - 1
+         : bits <= 32 ? 24 + (bits - 25) / 2
+                      : 28 + (bits - 33) / 8;
 }
 
 FERRO_INLINE int64_t from_zigzag(uint64_t value) { return value >> 1 ^ -(value & 1); }

@@ -22,7 +22,8 @@ final case class InHybridCalendar(child: Expression) extends UnaryExpression wit
       case (days: Int, DateType) => RebaseDateTime.rebaseGregorianToJulianDays(days)
       case (micros: Long, TimestampType) => RebaseDateTime.rebaseGregorianToJulianMicros(micros)
       case (row: InternalRow, struct: StructType) =>
-        InternalRow.fromSeq(row.toSeq(struct).lazyZip(struct).map((it, f) => rebased(it, f.dataType)))
+        InternalRow.fromSeq(row.toSeq(struct).lazyZip(struct).map((it, f) =>
+          rebased(it, f.dataType)))
       case (items: ArrayData, ArrayType(element, _)) => each(items, element)
       case (map: MapData, MapType(key, item, _)) =>
         new ArrayBasedMapData(each(map.keyArray(), key), each(map.valueArray(), item))
@@ -43,7 +44,8 @@ object InHybridCalendar {
 
   private def isEarly(value: Node): Node = value.dataType match {
     case other if !hasTimes(other) => boolean(false)
-    case DateType => compare("less", value, literal(RebaseDateTime.lastSwitchGregorianDay, DateType))
+    case DateType =>
+      compare("less", value, literal(RebaseDateTime.lastSwitchGregorianDay, DateType))
     case TimestampType =>
       compare("less", value, literal(RebaseDateTime.lastSwitchGregorianTs, TimestampType))
     case _: StructType => let(value)(it => or(Nested.fields(it).map(isEarly): _*))

@@ -13,7 +13,10 @@ import io.ferro.wire.Message.{record, variant}
  * Turns a scan's filters into tests on the statistics of row groups or stripes. The filter above still sees every row,
  * so a test may be looser than its filter, or be left out.
  */
-final class ScanPredicates(scan: FileSourceScanExec, pushes: DataType => Boolean, pushesLists: Boolean) {
+final class ScanPredicates(
+    scan: FileSourceScanExec,
+    pushes: DataType => Boolean,
+    pushesLists: Boolean) {
   private val columns = scan.output.take(scan.requiredSchema.length)
 
   def all: Seq[Message] = scan.dataFilters
@@ -60,7 +63,8 @@ final class ScanPredicates(scan: FileSourceScanExec, pushes: DataType => Boolean
 
   private object Column {
     def unapply(attribute: Attribute): Option[Int] =
-      Some(columns.indexWhere(_.exprId == attribute.exprId)).filter(_ >= 0).filter(_ => pushes(attribute.dataType))
+      Some(columns.indexWhere(_.exprId == attribute.exprId)).filter(_ >= 0).filter(_ =>
+        pushes(attribute.dataType))
   }
 
   private object Value {

@@ -7,11 +7,11 @@ import io.ferro.modules.Modules
 
 /** Whether Ferro has an operator of a log. A log holds only its text, so types and options are not seen. */
 private object Verdict {
-  private val Formats = Set("parquet", "csv", "json")
+  private val Formats = Set("parquet", "orc", "csv", "json")
   private val Plumbing =
     "(Gpu)?(ColumnarToRow|RowToColumnar)|InputAdapter|AQEShuffleRead|Reused.*|.*QueryStage"
   private val Call = """(?:partial_|merge_|finalmerge_)?(\w+)\(""".r
-  private val Written = """(?i), (parquet|csv|json), """.r
+  private val Written = """(?i), (parquet|orc|csv|json), """.r
 
   private lazy val operators =
     Modules.operators.map(_.name).toSet ++ Set("Exchange", "BroadcastExchange", "WriteFiles")

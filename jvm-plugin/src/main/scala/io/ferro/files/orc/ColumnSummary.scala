@@ -24,7 +24,8 @@ private object ColumnSummary {
 
   /** As `orc/write/summary.rs` encodes it. */
   def read(in: ByteBuffer, of: TypeDescription): ColumnSummary = {
-    val encoding = ColumnEncoding.newBuilder.setKind(ColumnEncoding.Kind.forNumber(in.getLong.toInt))
+    val encoding =
+      ColumnEncoding.newBuilder.setKind(ColumnEncoding.Kind.forNumber(in.getLong.toInt))
     Some(in.getLong.toInt).filter(_ > 0).foreach(encoding.setDictionarySize)
     val gathered = ColumnStatisticsImpl.create(of)
     gathered.increment(in.getLong.toInt)
@@ -57,7 +58,10 @@ private object ColumnSummary {
     }
 
   /** One that overflows is left out. */
-  private def setSum(all: ColumnStatistics.Builder, of: TypeDescription, sum: Option[Array[Byte]]): Unit =
+  private def setSum(
+      all: ColumnStatistics.Builder,
+      of: TypeDescription,
+      sum: Option[Array[Byte]]): Unit =
     (of.getCategory, sum) match {
       case (BYTE | SHORT | INT | LONG, None) => all.getIntStatisticsBuilder.clearSum()
       case (BYTE | SHORT | INT | LONG, Some(it)) => all.getIntStatisticsBuilder.setSum(long(it))

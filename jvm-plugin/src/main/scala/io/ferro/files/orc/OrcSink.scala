@@ -49,8 +49,10 @@ private object OrcSink extends FileSink {
       options: Map[String, String],
       conf: SQLConf,
       hadoop: Configuration): Message = {
-    for (prefix <- Seq("orc.", "hive.exec.orc."); key <- hadoop.getPropsWithPrefix(prefix).keySet.asScala)
-      if (!Known.contains(prefix + key)) throw Unsupported(s"the option $prefix$key is not supported")
+    for (prefix <- Seq("orc.", "hive.exec.orc.");
+      key <- hadoop.getPropsWithPrefix(prefix).keySet.asScala)
+      if (!Known.contains(prefix + key))
+        throw Unsupported(s"the option $prefix$key is not supported")
     def valid[T](value: => T)(holds: T => Boolean) =
       Try(value).filter(holds).getOrElse(throw Unsupported("an option of ORC is out of range"))
     val compression: Message = new OrcOptions(options, conf).compressionCodec match {
@@ -67,7 +69,8 @@ private object OrcSink extends FileSink {
       "block_bytes" -> valid(BUFFER_SIZE.getLong(hadoop))(it => 0 < it && it <= MostBlockBytes),
       "stripe_bytes" -> valid(STRIPE_SIZE.getLong(hadoop))(_ > 0),
       "stripe_rows" -> valid(STRIPE_ROW_COUNT.getLong(hadoop))(_ > 0),
-      "dictionary_share" -> Message.Real(valid(DICTIONARY_KEY_SIZE_THRESHOLD.getDouble(hadoop))(_ >= 0))
+      "dictionary_share" -> Message.Real(
+        valid(DICTIONARY_KEY_SIZE_THRESHOLD.getDouble(hadoop))(_ >= 0))
     )
   }
 

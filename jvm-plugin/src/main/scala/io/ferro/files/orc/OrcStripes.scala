@@ -19,7 +19,10 @@ import org.apache.spark.sql.execution.ferro.files.SinkFile
  * A file whose streams come from native code, in the parts that `orc/write/mod.rs` describes. This adds each
  * stripe's index and footer, and the library that Spark writes with adds the file's.
  */
-private final class OrcStripes(override val path: String, schema: TypeDescription, conf: Configuration)
+private final class OrcStripes(
+    override val path: String,
+    schema: TypeDescription,
+    conf: Configuration)
     extends SinkFile {
   import OrcStripes._
 
@@ -42,7 +45,8 @@ private final class OrcStripes(override val path: String, schema: TypeDescriptio
         val stream = (part.getLong.toInt, Kind.forNumber(part.getLong.toInt))
         sizes(stream) = sizes.getOrElse(stream, 0L) + part.remaining
         pieces += part
-      case Part.Column => columns += ColumnSummary.read(part, schema.findSubtype(columns.length + 1))
+      case Part.Column =>
+        columns += ColumnSummary.read(part, schema.findSubtype(columns.length + 1))
       case _ =>
         append(part.getLong)
         Seq(sizes, pieces, columns).foreach(_.clear())
@@ -59,7 +63,9 @@ private final class OrcStripes(override val path: String, schema: TypeDescriptio
       inBlocks(OrcProto.RowIndex.newBuilder.addEntry(entry).build.toByteArray)
     }
     val footer = OrcProto.StripeFooter.newBuilder.setWriterTimezone(TimeZone.getDefault.getID)
-    val indexSizes = indexes.zipWithIndex.map { case (it, id) => (id, Kind.ROW_INDEX) -> it.remaining.toLong }
+    val indexSizes = indexes.zipWithIndex.map { case (it, id) =>
+      (id, Kind.ROW_INDEX) -> it.remaining.toLong
+    }
     for (((id, kind), size) <- indexSizes ++ sizes)
       footer.addStreams(OrcProto.Stream.newBuilder.setColumn(id).setKind(kind).setLength(size))
     all.foreach(column => footer.addColumns(column.encoding))

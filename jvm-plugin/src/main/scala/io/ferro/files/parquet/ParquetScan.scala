@@ -67,8 +67,10 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
       case _: DecimalType => conf.parquetFilterPushDownDecimal
       case _ => true
     }
-    val isOn = conf.parquetFilterPushDown && hadoop.flag("parquet.filter.stats.enabled", default = true)
-    if (isOn) new ScanPredicates(scan, pushes, conf.parquetFilterPushDownInFilterThreshold != 0).all else Nil
+    val isOn =
+      conf.parquetFilterPushDown && hadoop.flag("parquet.filter.stats.enabled", default = true)
+    if (isOn) new ScanPredicates(scan, pushes, conf.parquetFilterPushDownInFilterThreshold != 0).all
+    else Nil
   }
 
   /** What a column holds where a file lacks it. */
@@ -126,7 +128,10 @@ object ParquetScans {
     }
     record(
       "parquet",
-      Seq[(String, Message)]("columns" -> columns, "nested" -> nested, "caching" -> caching) ++ settings: _*)
+      Seq[(String, Message)](
+        "columns" -> columns,
+        "nested" -> nested,
+        "caching" -> caching) ++ settings: _*)
   }
 
   /** Even without the cache, the scans of one query share what they read. */

@@ -49,7 +49,8 @@ private[ferro] object MapSide {
     new MapSide(rows, 1, Nil, "hash", inOrder)
 
   def of(exchange: ShuffleExchangeLike, fusion: Fusion): MapSide = {
-    if (Checksums.areOn(exchange.conf)) fusion.sumUpInputOf(partialAggregate(exchange).map(orItsExpand))
+    if (Checksums.areOn(exchange.conf))
+      fusion.sumUpInputOf(partialAggregate(exchange).map(orItsExpand))
     exchange.outputPartitioning match {
       case SinglePartition | RoundRobinPartitioning(1) =>
         val isSorted = exchange.child.outputPartitioning.isInstanceOf[RangePartitioning]
@@ -85,7 +86,9 @@ private[ferro] object MapSide {
 
   /** A rollup's copies of each row say no more than the row does. */
   private def orItsExpand(aggregate: GpuOperator) = aggregate.children.head match {
-    case gpu: GpuOperator if gpu.original.isInstanceOf[ExpandExec] && gpu.original.expressions.forall(e => e.isInstanceOf[Attribute] || e.isInstanceOf[Literal]) => gpu
+    case gpu: GpuOperator
+        if gpu.original.isInstanceOf[ExpandExec] && gpu.original.expressions.forall(e =>
+          e.isInstanceOf[Attribute] || e.isInstanceOf[Literal]) => gpu
     case _ => aggregate
   }
 
