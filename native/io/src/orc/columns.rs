@@ -312,7 +312,7 @@ impl Stripe<'_> {
             .filter(|it| it.integers >= out.rows())
             .ok_or(CUT_SHORT)?;
         // SAFETY: a reader thread saw that the segments' runs lie within the bytes, and have so many values.
-        Ok(unsafe {
+        unsafe {
             self.stream.launch(DecodeRunsArgs {
                 data: runs.bytes.ptr(),
                 segments: runs.segments.ptr(),
@@ -323,7 +323,8 @@ impl Stripe<'_> {
                 max: bounds.max,
                 out: out.out(),
                 is_odd: self.is_odd.ptr_mut(),
-            })?
-        })
+            })?;
+        }
+        Ok(())
     }
 }

@@ -10,6 +10,7 @@ use super::binding::Binding;
 use super::chunk::{Chunk, HostChunk};
 use crate::fetch::OpenFile;
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each column of a step")]
 pub enum ReadyChunk {
     Read(HostChunk, Option<Key>),
     Cached(Arc<Cached>),

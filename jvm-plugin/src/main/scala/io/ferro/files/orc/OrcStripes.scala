@@ -49,7 +49,9 @@ private final class OrcStripes(
         columns += ColumnSummary.read(part, schema.findSubtype(columns.length + 1))
       case _ =>
         append(part.getLong)
-        Seq(sizes, pieces, columns).foreach(_.clear())
+        sizes.clear()
+        pieces.clear()
+        columns.clear()
     }
   }
 
