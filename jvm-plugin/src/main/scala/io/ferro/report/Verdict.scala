@@ -11,7 +11,7 @@ private object Verdict {
   private val Plumbing =
     "(Gpu)?(ColumnarToRow|RowToColumnar)|InputAdapter|AQEShuffleRead|Reused.*|.*QueryStage"
   private val Call = """(?:partial_|merge_|finalmerge_)?(\w+)\(""".r
-  private val Written = """(?i), (parquet|orc|csv|json), """.r
+  private val Written = Formats.mkString("(?i), (", "|", "), ").r
 
   private lazy val operators =
     Modules.operators.map(_.name).toSet ++ Set("Exchange", "BroadcastExchange", "WriteFiles")
