@@ -85,9 +85,8 @@ final class GpuOperator(val original: SparkPlan, by: Operator[_ <: SparkPlan]) e
   override protected def doExecute(): RDD[InternalRow] =
     throw SparkException.internalError(s"$nodeName gives batches, not rows.")
 
-  override def nodeName: String = "Gpu" + original.nodeName
-
   // AQE describes the whole plan again whenever a stage begins.
+  @transient override lazy val nodeName: String = "Gpu" + original.nodeName
   @transient private lazy val lines = TrieMap.empty[Int, String]
   @transient private lazy val details =
     original.verboseStringWithOperatorId().stripLeading.dropWhile(_ != '\n')

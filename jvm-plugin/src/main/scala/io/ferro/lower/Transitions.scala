@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, Partitioning}
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.ferro.shim.CollectRows
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -32,7 +33,7 @@ final case class GpuColumnarToRow(child: SparkPlan)
   override def executeCollect(): Array[InternalRow] = Some(child)
     .collect { case gpu: GpuOperator => gpu.operator.collect(gpu.original) }
     .flatten
-    .getOrElse(super.executeCollect())
+    .getOrElse(CollectRows(execute(), output.length))
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
 }
