@@ -63,36 +63,42 @@ FERRO_LAUNCHER(round_robin, RoundRobinArgs) {
   });
 }
 
-// A thread sums so many neighbouring rows before it adds to a shared total.
-constexpr int32_t kRunRows = 32;
+// Runs `body(row)` on all the lanes of each warp that has rows. The last may have lanes past the
+// end.
+template <class Body>
+int for_whole_warps(void* stream, int64_t rows, Body body) {
+  return for_each(stream, (rows + kWarpWidth - 1) / kWarpWidth * kWarpWidth, body);
+}
+
+// One atomic for the values of all lanes.
+template <class T>
+FERRO_INLINE void add_for_warp(T* total, T value) {
+  const T sum = warp_inclusive_sum(value);
+  if (lane() == kWarpWidth - 1) atomic_add(total, sum);
+}
 
 FERRO_LAUNCHER(measure_text, MeasureTextArgs) {
-  return for_each(stream, (args.rows + kRunRows - 1) / kRunRows, [=] FERRO_DEVICE(int64_t run) {
-    const size_t end = lesser<int64_t>((run + 1) * kRunRows, args.rows);
-    for (size_t row = run * kRunRows; row < end;) {
-      const int32_t partition = partition_point(
-          0, args.partitions, [&](int32_t at) { return args.offsets[at + 1] <= row; });
-      int64_t bytes = 0;
-      for (const size_t stop = lesser(end, args.offsets[partition + 1]); row < stop; ++row) {
-        for (int32_t c = 0; c < args.strings.count; ++c) {
-          const ColumnView column = args.strings.columns[c];
-          if (is_valid(column, row)) bytes += (value_at<Bytes>(column, row).size + 7) & ~int64_t{7};
-        }
-      }
+  return for_whole_warps(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
+    int64_t bytes = 0;
+    for (int32_t c = 0; row < args.rows && c < args.strings.count; ++c) {
+      const ColumnView column = args.strings.columns[c];
+      if (is_valid(column, row)) bytes += (value_at<Bytes>(column, row).size + 7) & ~int64_t{7};
+    }
+    const int32_t partition = partition_point(
+        0, args.partitions - 1, [&](int32_t at) { return args.offsets[at + 1] <= size_t(row); });
+    if (warp_shuffle(partition, 0) == warp_shuffle(partition, kWarpWidth - 1)) {
+      add_for_warp(args.bytes + partition, bytes);
+    } else {
       atomic_add(args.bytes + partition, bytes);
     }
   });
 }
 
 FERRO_LAUNCHER(checksum, ChecksumArgs) {
-  const int64_t threads = (args.rows + kRunRows - 1) / kRunRows;
-  return for_each(stream, threads, [=] FERRO_DEVICE(int64_t thread) {
-    uint64_t sum = 0;
-    for (int64_t row = thread; row < args.rows; row += threads) {
-      // The constant keeps a row of zeros from counting for nothing.
-      sum += stir(hash_row(args.table, row), 0x2545f4914f6cdd1d);
-    }
-    atomic_add(args.sum, sum);
+  return for_whole_warps(stream, args.rows, [=] FERRO_DEVICE(int64_t row) {
+    // The constant keeps a row of zeros from counting for nothing.
+    const uint64_t hash = row < args.rows ? stir(hash_row(args.table, row), 0x2545f4914f6cdd1d) : 0;
+    add_for_warp(args.sum, hash);
   });
 }
 

@@ -149,6 +149,11 @@ fn a_map_outputs_checksum_and_size_depend_on_its_rows_and_not_on_their_order() {
     let input = rows(&mut Rng::with_seed(10), &TYPES, 5000, 500);
     let reversed = Vec::from_iter(input.iter().rev().cloned());
     assert_eq!(summed(&input, Scheme::Hash), summed(&reversed, Scheme::Hash));
+    let words = |value: &Scalar| match value {
+        Scalar::Bytes(text) => text.len().next_multiple_of(8),
+        _ => 0,
+    };
+    assert_eq!(summed(&input, Scheme::Hash).1, input.iter().flatten().map(words).sum());
     assert_ne!(summed(&input, Scheme::Hash).0, summed(&input[1..], Scheme::Hash).0);
     // The same rows in other partitions are another output.
     let dealt = |input| summed(input, Scheme::RoundRobin { slot: 0 }).0;
