@@ -12,6 +12,18 @@ pub enum Refusal {
     Unsupported(String),
 }
 
+/// Why decoding ends early: the file's fault, or the device's.
+pub enum Stop<Fault> {
+    Refused(Fault),
+    Device(ferro_device::Error),
+}
+
+impl<Fault> From<ferro_device::Error> for Stop<Fault> {
+    fn from(error: ferro_device::Error) -> Self {
+        Self::Device(error)
+    }
+}
+
 pub fn damaged_unless(sound: bool, damage: &'static str) -> Readable<()> {
     if sound { Ok(()) } else { Err(Refusal::Damaged(damage)) }
 }

@@ -26,6 +26,12 @@ pub trait FileEncoder {
     ) -> Result<Vec<EncodedGroup>>;
 }
 
+/// How many of a batch's first rows fit in a group of `group_bytes`, and in one copy to the host.
+pub(crate) fn rows_of_a_group(stream: &Stream, rows: &Batch, group_bytes: usize) -> Result<usize> {
+    let device = stream.device();
+    rows.rows_within(stream, group_bytes.min(device.batch_bytes()).min(device.staging_bytes() / 2))
+}
+
 /// The parts in which a group goes to the JVM's side of its format. Reader threads are finishing them.
 pub struct EncodedGroup(pub(crate) Vec<Pending<std::io::Result<Vec<u8>>>>);
 

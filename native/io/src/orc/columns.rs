@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use ferro_column::{Batch, Column, Indices, MAX_ROWS, prefix_sum, view_strings};
 use ferro_compute::Repeats;
-use ferro_device::{Buffer, Error, Stream};
+use ferro_device::{Buffer, Stream};
 use ferro_plan::{DataType, Scalar};
 
 use super::kernels::{
@@ -24,16 +24,7 @@ const MICROS_PER_SECOND: i64 = 1_000_000;
 const SIZES: Bounds = Bounds { is_signed: false, min: 0, max: i32::MAX as i64 };
 const CUT_SHORT: Stop = Stop::Refused(Refusal::Damaged("a stream is cut short"));
 
-pub enum Stop {
-    Refused(Refusal),
-    Device(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Device(error)
-    }
-}
+pub type Stop = crate::refusal::Stop<Refusal>;
 
 type Result<T> = std::result::Result<T, Stop>;
 

@@ -50,11 +50,9 @@ impl Tail {
         if wants_statistics && script.writer_version >= FIRST_SOUND_WRITER {
             let stored = fetch(before(place.start, script.metadata_length)?)?;
             statistics = parse::<Metadata>(file, blocks, stored)?.stripes;
-            statistics.truncate(if statistics.len() == footer.stripes.len() {
-                usize::MAX
-            } else {
-                0
-            });
+        }
+        if statistics.len() != footer.stripes.len() {
+            statistics.clear();
         }
         Ok(Self { footer, blocks, statistics })
     }

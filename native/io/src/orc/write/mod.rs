@@ -15,7 +15,7 @@ use ferro_plan::{FileField, OrcFormat};
 
 use self::streams::Encoder;
 use super::blocks;
-use crate::sink::{EncodedGroup, FileEncoder};
+use crate::sink::{EncodedGroup, FileEncoder, rows_of_a_group};
 use crate::threads::{Pending, WORKERS};
 
 /// A reader thread compresses about so much at once.
@@ -51,8 +51,7 @@ impl FileEncoder for OrcEncoder {
     }
 
     fn affordable_rows(&self, stream: &Stream, rows: &Batch) -> Result<usize> {
-        let bytes = stream.device().batch_bytes().min(stream.device().staging_bytes() / 2);
-        rows.rows_within(stream, bytes.min(self.format.stripe_bytes.get()))
+        rows_of_a_group(stream, rows, self.format.stripe_bytes.get())
     }
 
     fn encode(

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use ferro_column::{Batch, Column, Indices};
-use ferro_device::{Error, Result};
+use ferro_device::Result;
 use ferro_plan::Scalar;
 
 use super::entries::{self, Leaves, ROWS};
@@ -26,21 +26,12 @@ pub fn read(from: GroupRef, tree: &Tree, rows: Range<usize>) -> Result<Checked<C
 fn column(from: GroupRef, leaves: Leaves, tree: &Tree, rows: usize) -> Result<Checked<Column>> {
     match (Assembler { from, leaves, starts: HashMap::new() }).build(tree, ROWS, rows) {
         Ok(column) => Ok(from.status.check(from.stream)?.map(|()| column)),
-        Err(Stop::Fault(fault)) => Ok(Err((from.group, fault))),
+        Err(Stop::Refused(fault)) => Ok(Err((from.group, fault))),
         Err(Stop::Device(error)) => Err(error),
     }
 }
 
-enum Stop {
-    Fault(Fault),
-    Device(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Device(error)
-    }
-}
+type Stop = crate::refusal::Stop<Fault>;
 
 struct Assembler<'a> {
     from: GroupRef<'a>,
@@ -61,8 +52,8 @@ impl Assembler<'_> {
             Tree::Computed { stored, steps } => {
                 let stored = self.build(stored, scope, count)?;
                 // A value that could not be assembled must not be read.
-                self.from.status.check(stream)?.map_err(|(_, fault)| Stop::Fault(fault))?;
-                variant::compute(stream, stored, steps)?.map_err(Stop::Fault)
+                self.from.status.check(stream)?.map_err(|(_, fault)| Stop::Refused(fault))?;
+                variant::compute(stream, stored, steps)?.map_err(Stop::Refused)
             }
             Tree::Leaf { chunk, .. } => {
                 let starts = self.agreed_starts(*chunk, scope, count)?;
@@ -94,7 +85,7 @@ impl Assembler<'_> {
         };
         // SAFETY: whatever the levels were, the witness has `count` starts among its entries, and
         // the parts have a row for each struct or each element.
-        unsafe { assembly.build(self.from.stream)? }.ok_or(Stop::Fault(Fault::TooLarge))
+        unsafe { assembly.build(self.from.stream)? }.ok_or(Stop::Refused(Fault::TooLarge))
     }
 
     /// All the leaves within a scope must give it the same number of elements.
@@ -106,7 +97,7 @@ impl Assembler<'_> {
     ) -> Result<Option<Indices>, Stop> {
         let starts = self.starts(chunk, scope)?;
         let found = starts.as_ref().map_or(self.leaves[&chunk].definitions.len(), Indices::len);
-        if found == count { Ok(starts) } else { Err(Stop::Fault(Fault::BadLevels)) }
+        if found == count { Ok(starts) } else { Err(Stop::Refused(Fault::BadLevels)) }
     }
 
     fn starts(&mut self, chunk: usize, scope: Scope) -> Result<Option<Indices>> {

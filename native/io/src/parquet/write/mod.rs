@@ -14,7 +14,7 @@ use ferro_column::Batch;
 use ferro_device::{Result, Stream};
 use ferro_plan::{FileField, ParquetFormat};
 
-use crate::sink::{EncodedGroup, FileEncoder};
+use crate::sink::{EncodedGroup, FileEncoder, rows_of_a_group};
 
 /// The most column chunks that are encoded together, however small they are.
 const MAX_CHUNKS: usize = 16 << 10;
@@ -36,10 +36,9 @@ impl FileEncoder for ParquetEncoder {
     }
 
     fn affordable_rows(&self, stream: &Stream, rows: &Batch) -> Result<usize> {
-        let device = stream.device();
-        let bytes = device.batch_bytes().min(device.staging_bytes() / 2);
-        let most = rows.rows_within(stream, bytes.min(self.format.group_bytes.get()))?;
-        Ok(most.min(1 + 2 * device.batch_bytes() / (WORKING_BYTES * self.columns.len())))
+        let most = rows_of_a_group(stream, rows, self.format.group_bytes.get())?;
+        let working_bytes = 2 * stream.device().batch_bytes();
+        Ok(most.min(1 + working_bytes / (WORKING_BYTES * self.columns.len())))
     }
 
     fn encode(
