@@ -64,10 +64,13 @@ case $command in
     # Each buffer gets an allocation of its own, so that the sanitizer knows its bounds.
     export FERRO_TEST_ALLOCATOR=async
     for tool in memcheck racecheck; do
+      # Racecheck looks only at shared memory, of which these kernels have none.
+      filter=()
+      [ $tool = memcheck ] || filter=(--kernel-name-exclude kns=for_each_kernel --kernel-name-exclude kns=for_each_job_kernel)
       for binary in tests/*; do
         # Some binaries never call CUDA, which the sanitizer would count as an error.
         start "$tool-${binary##*/}" compute-sanitizer --tool $tool --error-exitcode 1 \
-          --require-cuda-init no "$binary" "$@"
+          --require-cuda-init no "${filter[@]}" "$binary" "$@"
         # One at a time: processes take turns on a GPU, and each of the tests' many waits loses one.
         tail --pid=$! -f /dev/null
       done
