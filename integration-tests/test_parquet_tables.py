@@ -126,3 +126,22 @@ def test_default_values(check):
     own = Checker(spark)
     for sql in ("* FROM grown", "s FROM grown", "id FROM grown WHERE s = 'é' AND d IS NOT NULL"):
         own.in_ferro(f"SELECT {sql}", session.ONE_SCAN_TASK)
+
+
+@pytest.mark.parametrize(
+    ("condition", "skips"),
+    [
+        ("word LIKE '%d%' AND id >= 0", False),
+        ("id % 1000 = 7", False),
+        ("id > 25000", True),  # row groups by their statistics, and pages by their index
+        ("word = 'word 1x'", True),  # by dictionaries
+        ("id < 20 OR word LIKE '%ord 29%'", True),
+    ],
+)
+def test_rows_that_sparks_reader_skips_draw_no_value(check, tmp_path, condition, skips):
+    rows = "SELECT id, concat('word ', id DIV 1000) AS word FROM range(0, 40000, 1, 2)"
+    small = {"parquet.block.size": "60000", "parquet.page.row.count.limit": "1000"}
+    with session.configured(check.spark, small):
+        session.create_table(check.spark, "drawn", rows, tmp_path)
+    sql = f"SELECT id, rand(1) FROM drawn WHERE rand(7) < 0.25 AND ({condition})"
+    assert (check.mixed if skips else check.in_ferro)(sql).find("GpuScan")

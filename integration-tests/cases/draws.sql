@@ -20,5 +20,4 @@ SELECT id, input_file_name() FROM items WHERE k > 1;
 -- query
 SELECT * FROM items WHERE input_file_name() LIKE '%part-00001%';
 -- query
--- fallback: skips
-SELECT id FROM items WHERE rand(7) < 0.25 AND id > 2500;
+SELECT id FROM items WHERE rand(7) < 0.25 AND k > 2;

@@ -83,7 +83,7 @@ fn run(arguments: &Arguments) -> Outcome<()> {
 fn read_split(device: &Arc<Device>, scan: &CsvScan, split: &FileSplit) -> Outcome<usize> {
     let (stream, mut rows) = (device.stream()?, 0);
     let format = ScanFormat::Csv(Box::new(scan.clone()));
-    let scan = FileScan { slot: 0, partition_types: Vec::new(), format };
+    let scan = FileScan { slot: 0, declined: None, partition_types: Vec::new(), format };
     let mut reader = ferro_io::reader(&stream, &scan, vec![split.clone()], None)?;
     while let Some(scanned) = reader.next(&mut AllRows)? {
         match scanned {

@@ -186,7 +186,7 @@ fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<FileScan> {
         structs_outlive_fields: true,
         filters: Vec::new(),
     });
-    Ok(FileScan { slot: 0, partition_types: Vec::new(), format })
+    Ok(FileScan { slot: 0, declined: None, partition_types: Vec::new(), format })
 }
 
 /// A type that is stored as the one that Spark infers.

@@ -61,7 +61,7 @@ fn read(stream: &Stream, format: CsvFormat, splits: Vec<FileSplit>) -> Vec<Vec<S
     let column = |(data_type, field)| CsvColumn { data_type, content: CsvContent::Plain(field) };
     let columns = TYPES.into_iter().zip(0..).map(column).collect();
     let format = ScanFormat::Csv(Box::new(CsvScan { columns, format }));
-    let scan = FileScan { slot: 0, partition_types: vec![DataType::Int32], format };
+    let scan = FileScan { slot: 0, declined: None, partition_types: vec![DataType::Int32], format };
     let (mut reader, mut all) =
         (ferro_io::reader(stream, &scan, splits, None).unwrap(), Vec::new());
     while let Some(scanned) = reader.next(&mut AllRows).unwrap() {

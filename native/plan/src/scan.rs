@@ -15,6 +15,8 @@ pub struct FileScan {
     pub slot: u32,
     pub partition_types: Vec<DataType>,
     pub format: ScanFormat,
+    /// A slot whose parameters are the positions of the splits that only Spark's reader may read.
+    pub declined: Option<u32>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -129,6 +131,9 @@ pub struct FileSplit {
     pub is_compressed: bool,
     #[serde(default)]
     pub marks: Option<Marks>,
+    /// As [`FileScan::declined`] says.
+    #[serde(skip)]
+    pub is_declined: bool,
 }
 
 /// Some rows of a file, such as those that a table format has deleted.

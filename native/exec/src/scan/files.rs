@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ferro_column::Batch;
 use ferro_io::{FileReader, OddRecords, RowFilter, Scanned};
-use ferro_plan::{FileScan, ScanFormat};
+use ferro_plan::{FileScan, FileSplit, ScanFormat};
 
 use super::sieve::Sieve;
 use crate::context::Context;
@@ -91,7 +91,12 @@ impl Scan {
                 if let ScanFormat::Orc(orc) = &mut self.plan.format {
                     orc.zone = context.time_zone()?;
                 }
-                let splits = context.parameters(self.plan.slot)?;
+                let mut splits: Vec<FileSplit> = context.parameters(self.plan.slot)?;
+                if let Some(slot) = self.plan.declined {
+                    for at in context.parameters::<Vec<usize>>(slot)? {
+                        splits[at].is_declined = true;
+                    }
+                }
                 let remote = context.host.remote_files(self.plan.slot)?;
                 unopened.insert((ferro_io::reader(&context.stream, &self.plan, splits, remote)?, 0))
             }

@@ -156,6 +156,9 @@ impl<F: FileFormat> ReadAhead<F> {
                 if list[split].is_compressed {
                     return unsupported("it is compressed");
                 }
+                if list[split].is_declined {
+                    return unsupported("the rows that Spark's reader skips in it draw no value");
+                }
                 let file = files.open(&list[split].path)?;
                 let (plan, units) = format.plan(&file, &list[split])?;
                 let units = units.into_iter().enumerate();

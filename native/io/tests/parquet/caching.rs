@@ -66,7 +66,7 @@ impl Store {
     /// Gives the bytes that were asked for, or `None` if the file was left to Spark.
     fn scan(&self, stream: &Stream, caching: Caching) -> Option<usize> {
         let format = ScanFormat::Parquet(ParquetScan { caching, ..scan_of(&self.0.columns) });
-        let scan = FileScan { slot: 0, partition_types: Vec::new(), format };
+        let scan = FileScan { slot: 0, declined: None, partition_types: Vec::new(), format };
         let (splits, remote) = (vec![whole("store://object")], Arc::new(self.clone()));
         let mut reader = ferro_io::reader(stream, &scan, splits, Some(remote)).unwrap();
         let mut values: Vec<Scalar> = Vec::new();

@@ -24,15 +24,16 @@ abstract class FileScan[P <: SparkPlan: ClassTag](notes: String) extends Operato
   /** For a format whose columns are expressions of what it decodes. */
   protected def parse(node: P, decoded: Table): Table = decoded
 
+  /** A slot whose parameters say which of a task's splits only Spark's reader may read. */
+  protected def declined(node: P, tasks: Vector[Vector[PartitionedFile]]): Option[Slot] = None
+
   final override def lower(node: P, fusion: Fusion): Table = {
     val (table, decoding) = (source(node), format(node, fusion))
-    val number = fusion.slot {
-      val tasks = table.tasks(fusion.largeTasks)
-      slot(node, ScanSlot(table, tasks), tasks)
-    }
-    parse(
-      node,
-      FileScan.table(fusion, number, decoding, table.stored, table.constants.map(_.column)))
+    val tasks = if (fusion.isTrial) Vector.empty else table.tasks(fusion.largeTasks)
+    val number = fusion.slot(slot(node, ScanSlot(table, tasks), tasks))
+    val forSpark = declined(node, tasks).map(fusion.slot(_))
+    val constants = table.constants.map(_.column)
+    parse(node, FileScan.table(fusion, number, decoding, table.stored, constants, forSpark))
   }
 }
 
@@ -44,10 +45,11 @@ object FileScan {
       slot: Int,
       format: Message,
       stored: Seq[Attribute],
-      constants: Seq[Attribute]): Table = {
+      constants: Seq[Attribute],
+      declined: Option[Int] = None): Table = {
     val types = constants.map(column => Types.translate(column.dataType))
     fusion.table(
-      record("scan", "slot" -> slot, "partition_types" -> types, "format" -> format),
+      record("scan", "slot" -> slot, "partition_types" -> types, "format" -> format, "declined" -> declined.map(Message.fromInt)),
       stored ++ constants)
   }
 }

@@ -40,6 +40,9 @@ abstract class Operator[P <: SparkPlan: ClassTag](val notes: String = "") extend
   /** An operator that is slower for all rows, but gives the first few sooner and in Spark's order. */
   def forFirstRows(node: P): Operator[P] = this
 
+  /** For a scan, one that leaves out just the rows that Spark's reader skips. */
+  def skippingAsSpark: Option[Operator[P]] = None
+
   def inputOrder(node: P): InputOrder = InputOrder.PassedOn
 
   /** Whether the sort that Spark put on this child is of no use to Ferro. */

@@ -129,11 +129,12 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
   /** Throws `Unsupported` if there is none, or if Spark's operators above could tell the difference. */
   private def operatorFor(node: SparkPlan, above: Above): Operator[SparkPlan] = {
     if (above.asksForFile) throw Unsupported("an operator above it asks for the input file")
-    val found = Modules.operatorFor(node).getOrElse(throw Unsupported(whyMissing(node)))
+    val usual = Modules.operatorFor(node).getOrElse(throw Unsupported(whyMissing(node)))
     Dialect.checkOperator(node)
-    if (node.getTagValue(SkipsBeforeDraw).isDefined)
-      throw Unsupported(
-        "the rows that Spark's reader skips decide what a seeded function above it gives")
+    val found = node.getTagValue(SkipsBeforeDraw).fold(usual) { _ =>
+      usual.skippingAsSpark.getOrElse(throw Unsupported(
+        "the rows that Spark's reader skips decide what a seeded function above it gives"))
+    }
     if (above.dropsRowsFirst && LazyColumns.mayFail(node))
       throw Unsupported(
         "a column may fail in a row that Spark's operator above it would drop first")

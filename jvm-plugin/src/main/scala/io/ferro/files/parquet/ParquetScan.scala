@@ -5,6 +5,7 @@ import scala.util.Try
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
 import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution, SparkPlan}
+import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.parquet._
 import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.metric.SQLMetric
@@ -15,6 +16,7 @@ import io.ferro.conf.Settings
 import io.ferro.files.{FileScan, FileSourceTable, HadoopSettings, ScanPredicates, TableSource}
 import io.ferro.lower.{Fusion, Operator}
 import io.ferro.modules.FerroModule
+import io.ferro.runtime.Slot
 import io.ferro.wire.{FileTypes, Message, Types, Unsupported}
 import io.ferro.wire.Message.{fromInt, record, struct, variant}
 
@@ -59,7 +61,7 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
     )
   }
 
-  private def predicates(scan: FileSourceScanExec, hadoop: HadoopSettings): Seq[Message] = {
+  protected def predicates(scan: FileSourceScanExec, hadoop: HadoopSettings): Seq[Message] = {
     val conf = scan.conf
     val pushes: DataType => Boolean = {
       case DateType => conf.parquetFilterPushDownDate
@@ -148,6 +150,18 @@ private object ParquetScan extends ParquetScans(
   /** Subclasses of the format do not count: they belong to other plugins, and may do anything. */
   override def claims(scan: FileSourceScanExec): Boolean =
     scan.relation.fileFormat.getClass == classOf[ParquetFileFormat]
+
+  override def skippingAsSpark: Option[Operator[FileSourceScanExec]] = Some(SkippingAsSpark)
+
+  /** It skips nothing, and leaves the splits in which Spark would to Spark. */
+  private object SkippingAsSpark extends ParquetScans(notes = "") {
+    override protected def predicates(scan: FileSourceScanExec, hadoop: HadoopSettings) = Nil
+
+    override protected def declined(
+        scan: FileSourceScanExec,
+        tasks: Vector[Vector[PartitionedFile]]): Option[Slot] =
+      Option.when(tasks.nonEmpty && scan.conf.parquetFilterPushDown)(new SkippedSplits(scan, tasks))
+  }
 }
 
 final class ParquetModule extends FerroModule {
