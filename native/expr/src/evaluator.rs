@@ -183,6 +183,10 @@ impl Evaluator {
     ) -> Result<(Buffer, Evaluated)> {
         let (stream, Code { raises, allocates, leaves, is_slow, .. }) =
             (&self.stream, &*program.code);
+        // Finding the size of the text on a sample spares a large batch its failed attempts.
+        if *allocates && rows > 8 * SAMPLE_ROWS && self.last_text.get().0 < SAMPLE_ROWS {
+            self.run(program, views, SAMPLE_ROWS, budget)?;
+        }
         let mut capacity = if *allocates { self.expected_text(rows) } else { 0 };
         let flags = |needed: bool| needed.then(|| stream.filled::<u8>(rows, 0)).transpose();
         loop {
@@ -223,12 +227,6 @@ impl Evaluator {
             }
             // A row stops at its first refusal, so `used` may still be too little.
             capacity = used.saturating_add(used / 2).max(2 * capacity);
-            // Finding the size on a sample spares a large batch most of its attempts.
-            if rows > 8 * SAMPLE_ROWS && self.last_text.get().0 < SAMPLE_ROWS {
-                drop(text);
-                self.run(program, views, SAMPLE_ROWS, budget)?;
-                capacity = capacity.max(self.expected_text(rows));
-            }
         }
     }
 }
