@@ -127,13 +127,18 @@ def test_a_huge_expression_runs_or_falls_back(check, expression):
     assert check.mixed(f"SELECT {expression} FROM facts WHERE id < 300").find("GpuScan")
 
 
-def test_map_output_that_an_executor_has_dropped_is_computed_again(check):
-    sql = "SELECT name, sum(n) FROM facts JOIN dims USING (k) GROUP BY name"
-    first = outcome.run(check.spark, sql, outcome.STRICT)
-    next_shuffle = check.spark._jsc.sc().newShuffleId()
-    for shuffle in range(max(0, next_shuffle - 3), next_shuffle):
-        session.native(check.spark, "dropShuffle", shuffle)
+def check_dropped_map_output(spark):
+    sql = "SELECT id % 7, sum(id) FROM range(0, 1000, 1, 2) JOIN range(900) USING (id) GROUP BY 1"
+    first = outcome.run(spark, sql, outcome.STRICT)
+    for shuffle in range(spark._jsc.sc().newShuffleId()):
+        session.native(spark, "dropShuffle", shuffle)
     assert sorted(map(list, first.frame.collect())) == sorted(first.rows)
+
+
+def test_map_output_that_an_executor_has_dropped_is_computed_again():
+    """In a JVM of its own: after a fetch failure in local mode, Spark's `unpersist` frees nothing."""
+    with spark_process(settings()) as process:
+        process.call(check_dropped_map_output)
 
 
 def check_finished_shuffles(spark):
