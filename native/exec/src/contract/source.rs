@@ -115,10 +115,16 @@ impl Source {
     fn pass_in_bulk(&mut self) -> Result<Option<Batch>> {
         let (stream, ideal) = (self.context.stream.clone(), self.context.batch_rows(&self.types));
         let (mut slices, mut rows, mut bytes) = (Vec::new(), 0, 0);
-        while rows < ideal.div_ceil(2)
-            && bytes < stream.device().batch_bytes()
-            && let Some(batch) = self.pass(Demand::ALL)?
-        {
+        while rows < ideal.div_ceil(2) && bytes < stream.device().batch_bytes() {
+            let batch = match self.pass(Demand::ALL) {
+                // The rows before one that fails are consumed first, as in Spark.
+                Err(failure @ Error::Row { .. }) if rows > 0 => {
+                    self.end_with(failure);
+                    None
+                }
+                batch => batch?,
+            };
+            let Some(batch) = batch else { break };
             if slices.is_empty() && batch.rows() >= ideal / 4 {
                 return Ok(Some(batch));
             }
