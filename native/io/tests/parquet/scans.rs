@@ -111,7 +111,12 @@ pub fn reader(
     tuning: Tuning,
 ) -> FileReader {
     let partition_types = vec![DataType::String; partition_columns(splits)];
-    let scan = FileScan { slot: 0, declined: None, partition_types, format: ScanFormat::Parquet(scan.clone()) };
+    let scan = FileScan {
+        slot: 0,
+        declined: None,
+        partition_types,
+        format: ScanFormat::Parquet(scan.clone()),
+    };
     ferro_io::tuned_reader(stream, &scan, splits.to_vec(), None, tuning).unwrap()
 }
 

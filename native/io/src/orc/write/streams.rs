@@ -135,7 +135,9 @@ impl<'a> Encoder<'a> {
             }
             _ => self.add_runs(Data, values, true)?,
         }
-        self.summary().totals = totals(stream, values, summed)?;
+        // A file has no bounds of binary values, so their sizes stand in.
+        let bounded = summed.as_ref().filter(|_| data_type == DataType::Binary).unwrap_or(values);
+        self.summary().totals = totals(stream, bounded, summed.clone())?;
         Ok(())
     }
 

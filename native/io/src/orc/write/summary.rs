@@ -10,6 +10,9 @@ use ferro_plan::{DataType, Scalar};
 
 use crate::orc::messages::Encoding;
 
+/// ORC keeps only the first KiB of a bound, so a longer one is cut well after that.
+const BOUND_BYTES: usize = 2048;
+
 pub struct Summary {
     pub encoding: Encoding,
     pub values: usize,
@@ -31,7 +34,7 @@ impl Summary {
                 Scalar::Null => None,
                 Scalar::Int(number) => Some(number.to_be_bytes().to_vec()),
                 Scalar::Float(number) => Some(number.to_be_bytes().to_vec()),
-                Scalar::Bytes(text) => Some(text.clone()),
+                Scalar::Bytes(text) => Some(text[..text.len().min(BOUND_BYTES)].to_vec()),
             };
             all.extend(bytes.as_ref().map_or(-1, |it| it.len() as i64).to_le_bytes());
             all.extend(bytes.unwrap_or_default());
