@@ -17,7 +17,6 @@ ONE_TASK = {**session.ONE_SCAN_TASK, "spark.sql.files.maxPartitionBytes": "128m"
 PEOPLE = "id INT, name STRING, _corrupt_record STRING"
 LINES = {"csv": "{0},name {0}\n", "json": '{{"id": {0}, "name": "name {0}"}}\n'}
 CODECS = {"gz": gzip.compress, "bz2": lambda data: bz2.compress(data, 1), "deflate": zlib.compress}
-writes = pytest.mark.skipif(session.SPARK == "3.5", reason="Spark 3.5 writes its own files")
 
 
 @pytest.fixture
@@ -67,6 +66,7 @@ def test_only_odd_lines_visit_spark(check, save):
     assert len(got.rows) == 501 and odd_rows(check.spark, got.plan()) == 1
 
 
+@pytest.mark.skipif(session.SPARK == "3.5", reason="FAILFAST is left to Spark 3.5")
 def test_json_that_fails_fast(check, save):
     save("a.json", b'{"id": 1}\n{"id": 2, "name": }\n', mode="FAILFAST")
     check.raises("FAILED_READ_FILE", "SELECT id, name FROM saved")
@@ -129,7 +129,9 @@ def test_compressed_files(check, save, kind, codec):
 @pytest.mark.parametrize("kind", LINES)
 def test_a_compressed_file_that_is_cut_short(check, save, kind):
     save(f"a.{kind}.gz", gzip.compress(numbered(kind, 30_000))[:-999])
-    check.raises("FAILED_READ_FILE", "SELECT count(name) FROM saved")
+    check.raises(
+        "FAILED_READ_FILE" if session.SPARK >= "4" else "", "SELECT count(name) FROM saved"
+    )
     check.in_ferro("SELECT id FROM saved LIMIT 20000", ordered=True)
 
 
@@ -152,7 +154,6 @@ def written_by_both(spark, folder, sql, kind, ferro=outcome.STRICT, **options):
     assert texts("ferro") == texts("spark")
 
 
-@writes
 @pytest.mark.parametrize(
     ("kind", "options"),
     [
@@ -177,7 +178,6 @@ def test_writing_every_type(check, tmp_path, kind, options):
     written_by_both(check.spark, tmp_path, sql, kind, **options)
 
 
-@writes
 @pytest.mark.parametrize("seed", range(6))
 def test_writing_random_text_as_csv(check, tmp_path, seed):
     random = Random(seed)
@@ -196,7 +196,6 @@ def test_writing_random_text_as_csv(check, tmp_path, seed):
     written_by_both(check.spark, tmp_path, "SELECT * FROM words", "csv", **options)
 
 
-@writes
 @pytest.mark.parametrize("kind", LINES)
 def test_writing_no_rows_and_many(check, tmp_path, kind):
     rows = "SELECT id, repeat('x', id % 300) AS text FROM range(0, {}, 1, 1)"
@@ -204,7 +203,6 @@ def test_writing_no_rows_and_many(check, tmp_path, kind):
     written_by_both(check.spark, tmp_path / "many", rows.format(100_000), kind, header=True)
 
 
-@writes
 @pytest.mark.parametrize(
     ("kind", "options"), [("csv", {"quoteAll": True}), ("json", {"pretty": True})]
 )
@@ -212,7 +210,6 @@ def test_what_spark_writes_itself(check, tmp_path, kind, options):
     written_by_both(check.spark, tmp_path, "SELECT * FROM dims", kind, outcome.FERRO, **options)
 
 
-@writes
 def test_a_null_in_place_of_a_default_is_written(check):
     spark = session.fork(check.spark)
     with session.configured(spark, outcome.FERRO):

@@ -13,7 +13,6 @@ from testkit import outcome, session
 from testkit.plan import total
 
 ROUNDS = int(os.environ.get("FERRO_FUZZ_ROUNDS", "1"))
-writes = pytest.mark.skipif(session.SPARK == "3.5", reason="Spark 3.5 does its own writes")
 
 # Their numbers make each kind of run: short repeats, direct ones, patched ones and deltas.
 LEAVES = {
@@ -29,9 +28,10 @@ LEAVES = {
     "single": "float(id / 7)",
     "real": "IF(id = 5, double('nan'), hash(id) / 3D)",
     "money": "CAST(hash(id) % 100000 / 100 AS DECIMAL(9, 2))",
-    "wide": "CAST(concat(xxhash64(id) DIV 10, '0123456789.0123456700') AS DECIMAL(38, 10))",
+    "wide": "CAST(xxhash64(id) DIV 10 * 10000000001.01234567 AS DECIMAL(38, 10))",
     "word": "concat('é', id % 17)",
     "text": "repeat(string(id), int(id % 4))",
+    "long": "IF(id % 700 = 1, repeat(concat('€', id), 900), 'a')",
     "bytes": "unhex(hex(id))",
     "day": "date_add(DATE'1960-01-01', int(id))",
     "instant": "timestamp_micros(xxhash64(id) % 2000000000000000 DIV 1000 * IF(id%2 = 0, 1, 1000))",
@@ -68,7 +68,6 @@ def digest(table):
     return f"SELECT count(*), {', '.join(sums)} FROM {table}"
 
 
-@writes
 @pytest.mark.parametrize(
     "codec", [pytest.param("zstd", marks=pytest.mark.smoke), "none", "snappy", "zlib", "lz4"]
 )
@@ -87,7 +86,6 @@ def test_each_reads_what_the_other_wrote(check, tmp_path, codec):
     assert by_pyarrow("ferro").equals(by_pyarrow("spark"))
 
 
-@writes
 def test_ferros_statistics_are_sparks(check, tmp_path):
     jvm, conf = session.jvm(check.spark), check.spark._jsc.hadoopConfiguration()
 
@@ -184,7 +182,6 @@ def test_the_jvms_time_zone_counts_as_in_spark(check, tmp_path):
     assert check.mixed(f"SELECT * FROM {table}").find("GpuScan")
 
 
-@writes
 def test_partitions_buckets_and_an_empty_result(check, tmp_path):
     with session.configured(check.spark, outcome.STRICT):
         frame = check.spark.sql("SELECT id, id % 3 AS p FROM range(100)")

@@ -44,7 +44,6 @@ def test_buckets_are_pruned(check, buckets, aqe):
     check.in_ferro(f"{pruning} GROUP BY 1", aqe)
 
 
-@pytest.mark.skipif(session.SPARK == "3.5", reason="Spark 3.5 writes its own files")
 @pytest.mark.parametrize("partitions", [[], ["half"]])
 def test_writing_buckets(check, tmp_path, partitions):
     for name, engine in (("spark", outcome.SPARK), ("ferro", outcome.STRICT)):

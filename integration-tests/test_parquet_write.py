@@ -149,10 +149,18 @@ def test_a_failing_task_leaves_nothing(writes, overwrite):
     arguments = {"mode": "overwrite", "partitionOverwriteMode": overwrite}
     partition_by = "part" if overwrite == "dynamic" else None
     expected, got = writes.run(rows.format(599999), partitionBy=partition_by, **arguments)
-    assert expected.condition == "DIVIDE_BY_ZERO"
-    assert got == expected
+    assert expected.condition == ("DIVIDE_BY_ZERO" if session.SPARK >= "4" else "TASK_WRITE_FAILED")
+    assert (got.exception, got.condition) == (expected.exception, expected.condition)
+    assert got.message.partition(" to file:")[0] == expected.message.partition(" to file:")[0]
     assert not files(writes.got)
     assert not contents(writes.got)
+
+
+@pytest.mark.smoke
+@pytest.mark.parametrize("row", [50, 70], ids=["first_of_its_task", "later"])
+def test_a_row_that_fails_gives_sparks_error(writes, row):
+    expected, got = writes.run(f"SELECT 1 / (id - {row}) AS v FROM range(0, 100, 1, 2)")
+    assert got.condition == expected.condition
 
 
 @pytest.mark.parametrize(

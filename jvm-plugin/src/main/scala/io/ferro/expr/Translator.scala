@@ -43,6 +43,7 @@ object Translator {
     FormatStrings,
     RegexFunctions,
     JsonFunctions,
+    CsvWriting,
     Urls,
     CodecFunctions
   ) ++ Dialect.families

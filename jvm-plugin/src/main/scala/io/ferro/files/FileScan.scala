@@ -49,7 +49,12 @@ object FileScan {
       declined: Option[Int] = None): Table = {
     val types = constants.map(column => Types.translate(column.dataType))
     fusion.table(
-      record("scan", "slot" -> slot, "partition_types" -> types, "format" -> format, "declined" -> declined.map(Message.fromInt)),
+      record(
+        "scan",
+        "slot" -> slot,
+        "partition_types" -> types,
+        "format" -> format,
+        "declined" -> declined.map(Message.fromInt)),
       stored ++ constants)
   }
 }

@@ -21,6 +21,7 @@ trait Scala213 {
   implicit final class StringParsers(text: String) {
     def toBooleanOption: Option[Boolean] = Try(text.toBoolean).toOption
     def toIntOption: Option[Int] = Try(text.toInt).toOption
+    def toLongOption: Option[Long] = Try(text.toLong).toOption
   }
 
   implicit final class SeqMethods[T](items: Seq[T]) {

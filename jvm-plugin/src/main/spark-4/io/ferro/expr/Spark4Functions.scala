@@ -21,7 +21,7 @@ import io.ferro.wire.Unsupported
 /** The rules for expressions that Spark 3.5 lacks, or has in another form. */
 private object Spark4Functions {
   def families: Seq[Family] =
-    Seq(Planned, Names, LetterCase, Words, Json, Variants, CsvWriting, Encodings, UrlParts)
+    Seq(Planned, Names, LetterCase, Words, Json, Variants, Encodings, UrlParts)
 
   private object Planned extends Family("Columns and constants") {
     rule[KnownNotContainsNull]()(_.child)

@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
-import org.apache.spark.sql.execution.ferro.files.SparkCsv
+import org.apache.spark.sql.execution.ferro.files.{FileSink, SparkCsv}
 import org.apache.spark.sql.execution.ferro.shim.{Shim, SparkInternals}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 
@@ -64,4 +64,5 @@ private object CsvScan
 
 final class CsvModule extends FerroModule {
   override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(CsvScan)
+  override def sinks: Seq[FileSink] = Seq(CsvSink)
 }

@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat
+import org.apache.spark.sql.execution.ferro.files.FileSink
 import org.apache.spark.sql.execution.ferro.shim.SparkJson
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.{BinaryType, IntegerType}
@@ -93,4 +94,5 @@ private object JsonScan
 
 final class JsonModule extends FerroModule {
   override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(JsonScan)
+  override def sinks: Seq[FileSink] = Seq(JsonSink)
 }

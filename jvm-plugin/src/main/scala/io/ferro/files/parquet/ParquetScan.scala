@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns
 import org.apache.spark.sql.execution.{FileSourceScanExec, SQLExecution, SparkPlan}
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.parquet._
+import org.apache.spark.sql.execution.ferro.files.FileSink
 import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
@@ -166,4 +167,5 @@ private object ParquetScan extends ParquetScans(
 
 final class ParquetModule extends FerroModule {
   override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(ParquetScan)
+  override def sinks: Seq[FileSink] = Seq(ParquetSink)
 }

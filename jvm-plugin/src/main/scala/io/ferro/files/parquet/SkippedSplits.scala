@@ -66,7 +66,8 @@ private final class SkippedSplits(
       pushesText,
       longestList,
       isCaseSensitive,
-      DataSourceUtils.datetimeRebaseSpec(about.getKeyValueMetaData.get, rebaseMode))
+      DataSourceUtils.datetimeRebaseSpec(about.getKeyValueMetaData.get, rebaseMode)
+    )
     filters.flatMap(translator.createFilter).reduceOption(FilterApi.and).exists { predicate =>
       val filtering = options.withRecordFilter(FilterCompat.get(predicate)).build()
       val kept = Using.resource(new ParquetFileReader(file, filtering))(_.getFilteredRecordCount)

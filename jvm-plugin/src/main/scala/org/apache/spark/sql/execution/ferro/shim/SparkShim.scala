@@ -66,6 +66,9 @@ trait SparkShim {
   /** In the words of Spark's own scan. */
   def errorInFile(path: String, cause: Throwable): Throwable = cause
 
+  /** In the words of Spark's own writer, where its task does not add them. */
+  def errorInWrite(path: String, cause: Throwable): Throwable = cause
+
   def keyIndices(subquery: SubqueryBroadcastExec): Seq[Int]
 
   def subqueryBroadcast(

@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.csv.CSVOptions
 import org.apache.spark.sql.catalyst.expressions.{BasePredicate, Expression}
 import org.apache.spark.sql.catalyst.expressions.aggregate.Mode
 import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, UnknownPartitioning}
+import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.{ScanFileListing, SparkPlan, SubqueryBroadcastExec}
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
@@ -45,6 +46,9 @@ abstract class Spark4Shim extends SparkShim {
 
   override def errorInFile(path: String, cause: Throwable): Throwable =
     Try(FileDataSourceV2.attachFilePath(path, cause)).toEither.merge
+
+  override def errorInWrite(path: String, cause: Throwable): Throwable =
+    QueryExecutionErrors.taskFailedWhileWritingRowsError(path, cause)
 
   def keyIndices(subquery: SubqueryBroadcastExec): Seq[Int] = subquery.indices
 

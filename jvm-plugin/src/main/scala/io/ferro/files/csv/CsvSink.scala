@@ -6,11 +6,10 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.catalyst.types.DataTypeUtils
 import org.apache.spark.sql.execution.datasources.FileFormat
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat
-import org.apache.spark.sql.execution.ferro.files.{FileSink, LineSink}
+import org.apache.spark.sql.execution.ferro.files.LineSink
 import org.apache.spark.sql.internal.SQLConf
 
 import io.ferro.expr.CsvLine
-import io.ferro.modules.FerroModule
 
 private object CsvSink extends LineSink {
   override def claims(format: FileFormat): Boolean = format.getClass == classOf[CSVFileFormat]
@@ -25,8 +24,4 @@ private object CsvSink extends LineSink {
       columns: Seq[Attribute],
       options: Map[String, String]): Array[Byte] =
     CsvLine(columns, options, "UTC").header(DataTypeUtils.fromAttributes(columns)).getBytes(UTF_8)
-}
-
-final class CsvWriteModule extends FerroModule {
-  override def sinks: Seq[FileSink] = Seq(CsvSink)
 }

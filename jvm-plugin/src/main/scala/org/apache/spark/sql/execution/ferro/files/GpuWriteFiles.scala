@@ -17,13 +17,18 @@ import io.ferro.lower.{Fusion, GpuExec, Table}
 import io.ferro.runtime.{BatchesToRowsRDD, NativeMetrics}
 import io.ferro.wire.{FileTypes, Message, Unsupported}
 
-/** Writes its child's rows as files of the sink's format, which it encodes on the device. */
-final case class GpuWriteFiles(
-    child: SparkPlan,
-    partitionColumns: Seq[Attribute],
-    options: Map[String, String],
-    sink: FileSink)
-    extends WriteFilesExecBase
+/**
+ * Writes its child's rows as files of the sink's format, which it encodes on the device. It extends
+ * the node that it replaces, since Spark 3.5 takes no other class.
+ */
+final class GpuWriteFiles(write: WriteFilesExec, sink: FileSink)
+    extends WriteFilesExec(
+      write.child,
+      write.fileFormat,
+      write.partitionColumns,
+      write.bucketSpec,
+      write.options,
+      write.staticPartitions)
     with GpuExec {
 
   @transient private lazy val nativeMetrics = new NativeMetrics(sparkContext)
@@ -86,7 +91,17 @@ final case class GpuWriteFiles(
   override def verboseStringWithOperatorId(): String =
     s"\n$formattedNodeName\nInput: ${child.output.mkString("[", ", ", "]")}\n"
 
-  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
+  override def canEqual(other: Any): Boolean = other.isInstanceOf[GpuWriteFiles]
+  override def equals(other: Any): Boolean = canEqual(other) && super.equals(other)
+
+  override def makeCopy(arguments: Array[AnyRef]): SparkPlan = {
+    val copy = new GpuWriteFiles(write.makeCopy(arguments).asInstanceOf[WriteFilesExec], sink)
+    copy.copyTagsFrom(this)
+    copy
+  }
+
+  override protected def withNewChildInternal(newChild: SparkPlan): WriteFilesExec =
+    new GpuWriteFiles(write.copy(child = newChild), sink)
 }
 
 object GpuWriteFiles {
@@ -98,7 +113,7 @@ object GpuWriteFiles {
     }
     val (keys, data) = write.child.output.partition(AttributeSet(write.partitionColumns).contains)
     refusal(write, keys, data).foreach(reason => throw Unsupported(reason))
-    val gpu = GpuWriteFiles(write.child, write.partitionColumns, write.options, sink)
+    val gpu = new GpuWriteFiles(write, sink)
     val bucket = V1WritesUtils.getWriterBucketSpec(write.bucketSpec, data, write.options).map(
       _.bucketIdExpression)
     gpu.lower(

@@ -14,6 +14,7 @@ import org.apache.parquet.column.statistics.Statistics
 import org.apache.parquet.hadoop.{ParquetFileWriter, ParquetWriter}
 import org.apache.parquet.hadoop.ParquetOutputFormat._
 import org.apache.parquet.hadoop.util.HadoopOutputFile
+import org.apache.parquet.io.{OutputFile, PositionOutputStream}
 import org.apache.parquet.io.api.Binary
 import org.apache.parquet.schema.{LogicalTypeAnnotation, PrimitiveType}
 import org.apache.parquet.schema.LogicalTypeAnnotation._
@@ -32,7 +33,8 @@ final class ParquetFile(override val path: String, format: ParquetFile.Format)
     extends SinkFile {
   import ParquetFile._
 
-  private val writer = format.create(path)
+  private val output = format.output(path)
+  private val writer = format.writer(output)
   private var column = 0
   private var isInGroup = false
   private var written = 0L
@@ -74,7 +76,7 @@ final class ParquetFile(override val path: String, format: ParquetFile.Format)
   }
 
   /** Only a task that has failed stops within a row group. */
-  override def close(): Unit = if (isInGroup) writer.close() else writer.end(format.metadata)
+  override def close(): Unit = if (isInGroup) output.close() else writer.end(format.metadata)
 }
 
 object ParquetFile {
@@ -97,9 +99,12 @@ object ParquetFile {
     private val checkInt96 =
       DataSourceUtils.createTimestampRebaseFuncInWrite(int96Mode, "Parquet INT96")
 
-    private[ParquetFile] def create(path: String): ParquetFileWriter = {
+    private[ParquetFile] def output(path: String): Output =
+      new Output(HadoopOutputFile.fromPath(new Path(path), conf))
+
+    private[ParquetFile] def writer(output: Output): ParquetFileWriter = {
       val writer = new ParquetFileWriter(
-        HadoopOutputFile.fromPath(new Path(path), conf),
+        output,
         spark.getSchema,
         ParquetFileWriter.Mode.CREATE,
         getLongBlockSize(conf),
@@ -127,6 +132,23 @@ object ParquetFile {
     }
   }
 
+  /** Keeps the stream, which Spark 3.5's library closes only at the end of a whole file. */
+  private final class Output(file: OutputFile) extends OutputFile {
+    private var stream: PositionOutputStream = _
+
+    override def create(blockBytes: Long): PositionOutputStream = {
+      stream = file.create(blockBytes)
+      stream
+    }
+
+    override def createOrOverwrite(blockBytes: Long): PositionOutputStream = create(blockBytes)
+    override def supportsBlockSize: Boolean = file.supportsBlockSize
+    override def defaultBlockSize: Long = file.defaultBlockSize
+    override def getPath: String = file.getPath
+
+    def close(): Unit = stream.close()
+  }
+
   private object Kind extends Enumeration {
     val StartGroup, StartChunk, Dictionary, PlainPage, IndexPage, EndChunk, EndGroup = Value
   }
@@ -138,7 +160,7 @@ object ParquetFile {
     val least, greatest = new Array[Byte](in.getInt)
     in.get(least).get(greatest)
 
-    def body: BytesInput = BytesInput.from(bytes, in.position, in.remaining)
+    def body: BytesInput = BytesInput.from(bytes, in.position(), in.remaining)
   }
 
   private def include(statistics: Statistics[_], leaf: PrimitiveType, plain: Array[Byte]): Unit =

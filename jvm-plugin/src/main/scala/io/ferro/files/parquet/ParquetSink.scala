@@ -9,7 +9,6 @@ import org.apache.spark.sql.execution.ferro.files.{FileSink, SinkFile}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{DataType, DateType, TimestampType}
 
-import io.ferro.modules.FerroModule
 import io.ferro.wire.{Message, Types, Unsupported}
 import io.ferro.wire.Message.variant
 
@@ -36,9 +35,10 @@ private object ParquetSink extends FileSink {
     refuseLegacy(
       TimestampType,
       if (isInt96) SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE.key else datetimeMode)
-    val asksForShredding = conf.getConf(SQLConf.VARIANT_WRITE_SHREDDING_ENABLED) &&
-      conf.getAllConfs.keys.exists(key => ShreddingKeys.exists(key.startsWith))
-    if (asksForShredding && columns.exists(column => Types.hasVariant(column.dataType)))
+    def asksForShredding =
+      conf.getConfString("spark.sql.variant.writeShredding.enabled").trim.toBoolean &&
+        conf.getAllConfs.keys.exists(key => ShreddingKeys.exists(key.startsWith))
+    if (columns.exists(column => Types.hasVariant(column.dataType)) && asksForShredding)
       throw Unsupported("a setting asks for variants to be shredded")
     variant("parquet", ParquetWriteOptions.format(options, conf, hadoop))
   }
@@ -50,8 +50,4 @@ private object ParquetSink extends FileSink {
     val format = new ParquetFile.Format(task.getConfiguration)
     new ParquetFile(_, format)
   }
-}
-
-final class ParquetWriteModule extends FerroModule {
-  override def sinks: Seq[FileSink] = Seq(ParquetSink)
 }

@@ -8,8 +8,8 @@ import org.apache.spark.internal.io.FileCommitProtocol
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.AttributeReference
-import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.datasources._
+import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.types.{IntegerType, StructType}
 
 import io.ferro.runtime.{Feed, Slot}
@@ -37,8 +37,7 @@ private final class WriteTask(
     override def receive(part: Array[Byte]): Unit =
       try file.add(part)
       catch {
-        case NonFatal(cause) =>
-          throw QueryExecutionErrors.taskFailedWhileWritingRowsError(file.path(), cause)
+        case NonFatal(cause) => throw Shim.errorInWrite(file.path(), cause)
       }
   }
 
