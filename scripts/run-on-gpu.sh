@@ -70,8 +70,8 @@ case $command in
       for binary in tests/*; do
         # Some binaries never call CUDA, which the sanitizer would count as an error.
         start "$tool-${binary##*/}" compute-sanitizer --tool $tool --error-exitcode 1 \
-          --require-cuda-init no "${filter[@]}" "$binary" "$@"
-        # One at a time: processes take turns on a GPU, and each of the tests' many waits loses one.
+          --require-cuda-init no "${filter[@]}" "$binary" --test-threads=1 "$@"
+        # One at a time: the sanitizer runs one kernel at once, and processes take turns on a GPU.
         tail --pid=$! -f /dev/null
       done
     done

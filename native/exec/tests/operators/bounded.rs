@@ -13,7 +13,7 @@ use ferro_plan::DataType::{Boolean, Int32};
 use ferro_plan::{Comparison, DataType, Function, Op, Primitive, Scalar};
 
 use crate::expressions::{call, int, ints, list, node, primitive, repeated};
-use crate::harness::{Task, column, columns, engine};
+use crate::harness::{Task, column, columns, engine, is_sanitized, many};
 use crate::values::Row;
 
 fn limited(input: Operator, limit: usize) -> Operator {
@@ -70,8 +70,8 @@ fn a_limit_bounds_the_work_below_it() {
 
 #[test]
 fn a_step_whose_output_outgrows_the_pool_is_halved() {
-    let mut task = Task::new(&engine(32 << 20));
-    let input = task.input(&[Int32], &ints((0..20_000).map(|row| [row / 10])));
+    let (mut task, rows) = (Task::new(&engine(32 << 20)), many(20_000));
+    let input = task.input(&[Int32], &ints((0..rows).map(|row| [row as i32 / 10])));
     let shared = node(Op::Literal(Scalar::Bytes(vec![b'x'; 4000])), DataType::String, []);
     let input = Box::new(Operator::Project { input, columns: list([column(0, Int32), shared]) });
     let element = DataType::String;
@@ -80,19 +80,23 @@ fn a_step_whose_output_outgrows_the_pool_is_halved() {
     let input =
         Box::new(Operator::Aggregate(Aggregate { input, keys, reductions, partial: false }));
     let sizes = list([primitive(Primitive::Size, Int32, [column(1, DataType::Binary)])]);
-    assert_eq!(task.run(Operator::Project { input, columns: sizes }).unwrap(), ints([[10]; 2000]));
+    assert_eq!(
+        task.run(Operator::Project { input, columns: sizes }).unwrap(),
+        ints(vec![[10]; rows / 10])
+    );
 }
 
 /// Heavy rows are evaluated apart, and their results count for the step all the same.
 #[test]
 fn a_step_with_heavy_rows_is_halved_too() {
     let mut task = Task::new(&engine(32 << 20));
-    let input = task.input(&[Int32], &ints([[1_100_000]; 60]));
+    let count = if is_sanitized() { 6 } else { 60 };
+    let input = task.input(&[Int32], &ints(vec![[1_100_000]; count]));
     let columns = list([repeated("a", column(0, Int32)), repeated("b", int(9000))]);
     let mut execution = task.open(Operator::Project { input, columns }, None);
     let batches: Vec<_> = std::iter::from_fn(|| execution.advance(false).unwrap()).collect();
     assert!(
-        batches.iter().sum::<usize>() == 60 && batches.iter().all(|&rows| rows <= 2),
+        batches.iter().sum::<usize>() == count && batches.iter().all(|&rows| rows <= 2),
         "{batches:?}"
     );
 }
@@ -155,8 +159,8 @@ fn until_failure(left: &[[i32; 2]], right: &[[i32; 2]], kind: JoinKind) -> (Vec<
 #[test]
 fn a_join_fails_only_on_a_pair_that_spark_reaches() {
     let (engine, mut rng) = (engine(8 << 20), Rng::with_seed(11));
-    let mut failures = 0;
-    for round in 0..120 {
+    let (mut failures, step) = (0, if is_sanitized() { 7 } else { 1 });
+    for round in (0..120).step_by(step) {
         let kind = [JoinKind::Inner, JoinKind::LeftSemi, JoinKind::LeftAnti, JoinKind::Existence]
             [round % 4];
         let (least, last_first) = (-rng.i32(5..90), rng.bool());
@@ -181,5 +185,5 @@ fn a_join_fails_only_on_a_pair_that_spark_reaches() {
             }
         }
     }
-    assert!((20..100).contains(&failures), "{failures}");
+    assert!((20..100).contains(&(failures * step)), "{failures}");
 }

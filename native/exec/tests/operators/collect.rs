@@ -6,8 +6,8 @@ use ferro_compute::{Bound, Reduction, WindowFunction};
 use ferro_exec::plan::{Aggregate, Operator, Window};
 use ferro_plan::{DataType, Scalar};
 
-use crate::harness::{Task, engine};
-use crate::out_of_core::{both, many, rounds, skew};
+use crate::harness::{Task, engine, many, rounds};
+use crate::out_of_core::{both, skew};
 use crate::values::{Row, TYPES, ascending, compare, compare_by, rows, shown, unordered};
 
 const SKETCH_WORDS: usize = 7;

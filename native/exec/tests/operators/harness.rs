@@ -25,6 +25,20 @@ pub fn engine(device_memory: usize) -> Arc<Engine> {
     Arc::new(Engine::new(Device::open(&options).unwrap()))
 }
 
+/// A sanitizer, which comes with the `async` allocator, takes milliseconds for a launch. So it gets
+/// few rounds and rows, and no failing allocations.
+pub fn is_sanitized() -> bool {
+    testing::options().async_allocator
+}
+
+pub fn rounds(count: usize) -> std::ops::Range<usize> {
+    if is_sanitized() { count - 1..count } else { 0..count }
+}
+
+pub fn many(rows: usize) -> usize {
+    if is_sanitized() { 9000 } else { rows }
+}
+
 impl Task {
     pub fn new(engine: &Arc<Engine>) -> Self {
         Self {

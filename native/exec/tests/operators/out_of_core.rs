@@ -13,7 +13,7 @@ use ferro_exec::plan::{Aggregate, Operator, Side, Window};
 use ferro_plan::{DataType, Scalar};
 
 use crate::aggregate::exact_reductions;
-use crate::harness::{Task, engine};
+use crate::harness::{Task, engine, is_sanitized, many, rounds};
 use crate::join::Case;
 use crate::values::{Row, any_order, any_types, ascending, compare_by, rows, shown, unordered};
 
@@ -39,20 +39,6 @@ pub fn both(round: usize, plan: impl Fn(&mut Task) -> Operator) -> [Vec<Row>; 2]
             rows
         },
     )
-}
-
-/// These tests launch so many kernels that a sanitizer, which comes with the `async` allocator, is
-/// given only the last round, with few rows and no failing allocations.
-fn is_sanitized() -> bool {
-    testing::options().async_allocator
-}
-
-pub fn rounds(count: usize) -> std::ops::Range<usize> {
-    if is_sanitized() { count - 1..count } else { 0..count }
-}
-
-pub fn many(rows: usize) -> usize {
-    if is_sanitized() { 9000 } else { rows }
 }
 
 /// Gives four rows in five the first row's first column.
