@@ -243,6 +243,7 @@ def check_a_strict_application(spark, folder):
     check.in_ferro(
         "SELECT /*+ BROADCAST(dims) */ name, id FROM facts JOIN dims USING (k) ORDER BY id"
     )
+    check.in_ferro("SELECT id FROM facts WHERE rand(7) < 0.25 AND id % 3 = 1")
     check_stage_metrics(spark)
 
     secrets = "SELECT concat('top secret ', id, repeat('x', 40)) AS s FROM range(0, 1500000, 1, 1)"
@@ -263,15 +264,24 @@ def check_a_strict_application(spark, folder):
     assert running.result() and seen and not any(seen)
 
 
+def check_results_within_a_limit(spark):
+    """40 MB of rows, which count for what they are compressed to."""
+    with session.configured(spark, outcome.STRICT):
+        frame = spark.sql("SELECT repeat(string(id % 2), 2000) FROM range(0, 20000, 1, 8)")
+        assert [row[0] for row in frame.collect()] == ["0" * 2000, "1" * 2000] * 10000
+
+
 def test_encryption_and_kryos_registration(tmp_path):
     options = {
         "spark.io.encryption.enabled": "true",
         "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
         "spark.kryo.registrationRequired": "true",
         "spark.local.dir": str(tmp_path / "local"),
+        "spark.driver.maxResultSize": "4m",
         "spark.ferro.shuffle": "files",
         "spark.ferro.memory.device": "32m",
         "spark.ferro.memory.host": "16m",
     }
     with spark_process(settings(**options)) as process:
         process.call(check_a_strict_application, tmp_path)
+        process.call(check_results_within_a_limit)

@@ -8,10 +8,10 @@ import org.apache.parquet.filter2.compat.FilterCompat
 import org.apache.parquet.filter2.predicate.FilterApi
 import org.apache.parquet.hadoop.ParquetFileReader
 import org.apache.parquet.hadoop.util.HadoopInputFile
-import org.apache.spark.{Partition, TaskContext}
+import org.apache.spark.{Partition, SparkContext, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.execution.FileSourceScanExec
-import org.apache.spark.sql.execution.datasources.{DataSourceUtils, PartitionedFile}
+import org.apache.spark.sql.execution.datasources.{DataSourceUtils, FilePartition, PartitionedFile}
 import org.apache.spark.sql.execution.datasources.parquet.{ParquetFilters, ParquetOptions}
 import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.util.SerializableConfiguration
@@ -29,7 +29,7 @@ private final class SkippedSplits(
     @transient private val tasks: Vector[Vector[PartitionedFile]])
     extends Slot {
 
-  private val splits = scan.session.sparkContext.parallelize(tasks, tasks.length)
+  private val splits = new SplitsRDD(scan.session.sparkContext, tasks)
   private val hadoop = scan.session.sparkContext.broadcast(
     new SerializableConfiguration(new HadoopSettings(scan.session, scan.relation.options).whole))
   private val filters = SparkInternals.pushedFilters(scan)
@@ -46,7 +46,7 @@ private final class SkippedSplits(
 
   /** Spark's reader also gets a file that cannot be read, and so gives the error. */
   override def open(partition: Partition, context: TaskContext): Feed = {
-    val files = splits.iterator(partition, context).next()
+    val files = splits.iterator(partition, context).toVector
     val skipped = files.indices.filter(at => Try(skipsRows(files(at))).getOrElse(true))
     new Feed(Iterator.empty, Message.fromSeq(skipped.map(Message.fromInt)).encode)
   }
@@ -74,4 +74,17 @@ private final class SkippedSplits(
       kept < footer.getBlocks.asScala.map(_.getRowCount).sum
     }
   }
+}
+
+/** Not `parallelize`, whose items Kryo may have to know. */
+private final class SplitsRDD(
+    spark: SparkContext,
+    @transient private val tasks: Vector[Vector[PartitionedFile]])
+    extends RDD[PartitionedFile](spark, Nil) {
+
+  override protected def getPartitions: Array[Partition] =
+    Array.tabulate(tasks.length)(at => FilePartition(at, tasks(at).toArray))
+
+  override def compute(partition: Partition, context: TaskContext): Iterator[PartitionedFile] =
+    partition.asInstanceOf[FilePartition].files.iterator
 }
