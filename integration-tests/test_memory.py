@@ -136,7 +136,7 @@ def check_dropped_map_output(spark):
 
 
 def test_map_output_that_an_executor_has_dropped_is_computed_again():
-    """In a JVM of its own: after a fetch failure in local mode, Spark's `unpersist` frees nothing."""
+    """In its own JVM: after a fetch failure in local mode, Spark's `unpersist` frees nothing."""
     with spark_process(settings()) as process:
         process.call(check_dropped_map_output)
 
