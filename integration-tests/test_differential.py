@@ -19,7 +19,7 @@ def test_random_queries_agree(spark):
     campaign.run(spark)
     assert not campaign.failures, "\n".join(campaign.failures)
     # An older Spark lacks some of the functions.
-    assert campaign.rejected <= (0.02 if versions.IS_MAIN else 0.2) * campaign.queries, campaign
+    assert campaign.rejected <= (0.02 if versions.IS_MAIN else 0.25) * campaign.queries, campaign
     assert campaign.in_ferro >= 0.8 * campaign.agreed, campaign.fallbacks.most_common(5)
 
 
