@@ -5,11 +5,11 @@ import java.nio.ByteBuffer
 
 import scala.util.Using
 
-import org.apache.spark.{SparkEnv, TaskContext}
-import org.apache.spark.io.CompressionCodec
+import org.apache.spark.TaskContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals.codec
 import org.apache.spark.util.io.{ChunkedByteBuffer, ChunkedByteBufferOutputStream}
 
 /**
@@ -49,6 +49,4 @@ object CollectRows {
         row
       }.toArray
     }
-
-  private def codec = CompressionCodec.createCodec(SparkEnv.get.conf)
 }

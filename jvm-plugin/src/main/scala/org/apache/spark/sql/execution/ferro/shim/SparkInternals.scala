@@ -4,6 +4,7 @@ import java.util.concurrent.{ExecutorService, TimeUnit}
 
 import org.apache.spark.{SparkConf, SparkContext, SparkEnv, TaskContext}
 import org.apache.spark.internal.config
+import org.apache.spark.io.CompressionCodec
 import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.FetchFailedException
 import org.apache.spark.sql.catalyst.InternalRow
@@ -31,6 +32,9 @@ object SparkInternals {
 
   /** As `spark.io.encryption.enabled` asks. */
   def encryptsDisk: Boolean = SparkEnv.get.conf.get(config.IO_ENCRYPTION_ENABLED)
+
+  /** The one with which Spark compresses a task's result. */
+  def codec: CompressionCodec = CompressionCodec.createCodec(SparkEnv.get.conf)
 
   def inputRDD(scan: FileSourceScanExec): RDD[InternalRow] = scan.session.withActive(scan.inputRDD)
 

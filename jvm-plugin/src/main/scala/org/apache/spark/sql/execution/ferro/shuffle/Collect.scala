@@ -4,10 +4,10 @@ import java.io.{ByteArrayInputStream, ByteArrayOutputStream}
 
 import scala.util.Using
 
-import org.apache.spark.{SparkEnv, TaskContext}
-import org.apache.spark.io.CompressionCodec
+import org.apache.spark.TaskContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals.codec
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -44,6 +44,4 @@ private[ferro] object Collect {
         }
       }.toArray
   }
-
-  private def codec = CompressionCodec.createCodec(SparkEnv.get.conf)
 }
