@@ -10,7 +10,7 @@ from differential.campaign import Campaign, trials
 from differential.queries import Select
 from differential.syntax import text
 from differential.trial import Bench, Trial
-from testkit import cases, outcome
+from testkit import cases, outcome, session
 from testkit.outcome import Failure
 
 
@@ -19,7 +19,8 @@ def test_random_queries_agree(spark):
     campaign.run(spark)
     assert not campaign.failures, "\n".join(campaign.failures)
     # An older Spark lacks some of the functions.
-    assert campaign.rejected <= (0.02 if versions.IS_MAIN else 0.25) * campaign.queries, campaign
+    share = 0.02 if versions.IS_MAIN else 0.25 if session.SPARK == "3.5" else 0.2
+    assert campaign.rejected <= share * campaign.queries, campaign
     assert campaign.in_ferro >= 0.8 * campaign.agreed, campaign.fallbacks.most_common(5)
 
 

@@ -142,6 +142,12 @@ def test_another_schema_than_the_files(check, sample, schema, runs_in_ferro):
     (check.in_ferro if runs_in_ferro else check.mixed)("SELECT * FROM evolved")
 
 
+def test_spark_scans_below_a_seeded_filter_whose_rows_it_may_skip(check, sample):
+    sql = f"SELECT id FROM orc.`{sample}` WHERE rand(7) < 0.25 AND id > 250"
+    assert not check.mixed(sql).find("GpuScan")
+    assert "skips" in outcome.run(check.spark, sql, outcome.STRICT).message
+
+
 def test_pyarrows_files_and_columns_without_names(check, tmp_path):
     random = Random(0)
     numbers = [random.choice([1, 2, 3, 2**50, None]) for _ in range(5000)]
