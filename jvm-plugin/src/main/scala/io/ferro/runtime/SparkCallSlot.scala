@@ -7,6 +7,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.codegen.GenerateUnsafeProjection
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.types.DataType
 
@@ -43,6 +44,7 @@ final class SparkCallSlot(
 
     /** The failure waits, since a limit above may never ask for this row. */
     private def attempt(row: InternalRow): InternalRow = {
+      SparkInternals.throwIfKilled(context)
       metrics.foreach(_.rows += 1)
       try projection(row)
       catch {
