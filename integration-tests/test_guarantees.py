@@ -17,6 +17,7 @@ from testkit.plan import executed_plan, total
 from testkit.process import spark_process
 
 STORE = {"fs.store.impl": "user.StoreFileSystem", "fs.store.impl.disable.cache": "true"}
+TAGS = "concat('<r>', id, repeat('<a/>', 200), '</r>')"
 
 
 def on_both(spark, action):
@@ -80,21 +81,36 @@ def test_a_cancelled_task_leaves_a_stalled_read(check, store, tmp_path):
     wait_until(lambda: stalled("store.stalled") == "0" and not executors()[0].numRunningTasks())
 
 
-def test_a_cancelled_task_leaves_a_long_kernel(check):
+@pytest.mark.parametrize(
+    ("value", "frame"),
+    [
+        ("levenshtein(repeat('ab', 200000 + id), repeat('ba', 200000))", "Native.next"),
+        (f"xpath_int({TAGS}, 'count(//a[count(//a[count(//a) > 0]) > 0])')", "XPath"),
+    ],
+    ids=["kernel", "spark_expression"],
+)
+def test_a_cancelled_task_leaves_long_work(check, value, frame):
     spark = check.spark
-    distance = "levenshtein(repeat('ab', 200000 + id), repeat('ba', 200000))"
-    sql = f"SELECT {distance} FROM range(0, 100, 1, 1)"
+    executors = spark._jsc.sc().statusTracker().getExecutorInfos
 
     def run():
-        spark.sparkContext.setJobGroup("kernel", "")
-        return outcome.run(spark, sql, outcome.STRICT)
+        spark.sparkContext.setJobGroup("long", "")
+        return outcome.run(spark, f"SELECT {value} FROM range(0, 1000, 1, 1)", outcome.FERRO)
+
+    def is_under_way():
+        threads = session.jvm(spark).org.apache.spark.util.Utils.getThreadDump()
+        stacks = (thread.stackTrace().toString() for thread in threads)
+        return any("Native.next" in stack and frame in stack for stack in stacks)
 
     idle = session.memory_in_use(spark)[0]
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(run)
-        wait_until(lambda: session.memory_in_use(spark)[0] > idle + 16_000_000)
-        spark.sparkContext.cancelJobGroup("kernel")
+        try:
+            wait_until(is_under_way)
+        finally:
+            spark.sparkContext.cancelJobGroup("long")
         assert "cancelled" in running.result().message
+    wait_until(lambda: not executors()[0].numRunningTasks())
     wait_until(lambda: session.memory_in_use(spark)[0] <= idle)
 
 
@@ -230,6 +246,13 @@ def test_seeded_operators_pick_sparks_rows(check, rows, aqe):
         got, plan = pick()
     assert got == expected and plan.find("GpuScan")
     assert "REPARTITION" not in rows or plan.find("GpuShuffleExchange")
+
+
+def test_uuids_are_sparks_for_the_seed_that_analysis_gave(check):
+    sql = "SELECT id, uuid(), IF(id % 3 = 0, uuid(), NULL) FROM range(0, 2000, 1, 3)"
+    frame = check.spark.sql(sql)
+    expected, got = on_both(check.spark, lambda: frame.select("*").collect())
+    assert got == expected
 
 
 def check_a_strict_application(spark, folder):

@@ -12,6 +12,8 @@ SELECT id, rand(9) FROM items WHERE k > 1 AND rand(7) < 0.25;
 -- query
 SELECT id FROM items WHERE id < 9 AND rand(1) < 2 OR transform(array(id), x -> k)[0] > 4 AND rand(2) < 0.5;
 -- query
+SELECT id, rand(NULL), rand(-5L), rand(9223372036854775807L), IF(k > 9, rand(1), 2) FROM items;
+-- query
 SELECT count(DISTINCT u), min(length(u)), max(r) < 1 FROM (SELECT uuid() AS u, rand() AS r FROM items);
 -- query
 SELECT id, k FROM (SELECT id, k, 10 / (id - 1) AS q FROM items) TABLESAMPLE (10 PERCENT) REPEATABLE (1) WHERE q <> 0;

@@ -59,9 +59,16 @@ pub enum Operator {
         projections: Vec<Expressions>,
     },
     /// Appends the results of a call that sees each row once and in order, and that cannot fail.
-    Draw {
+    Ask {
         input: Box<Operator>,
         call: SparkCall,
+    },
+    /// Appends the next values of some generators to each row in which the column `guard` is true, and
+    /// nulls to the others. The slot's parameters are a list of [`Generator`].
+    Draw {
+        input: Box<Operator>,
+        guard: Option<usize>,
+        slot: u32,
     },
     /// Each row as many times as its last column says, which may be null. In the output, that
     /// column is an `Int32` that numbers a row's copies from 0.
@@ -100,6 +107,18 @@ pub struct RangeSlice {
     pub first: i64,
     pub step: i64,
     pub rows: u64,
+}
+
+/// Where one task's stream of values starts.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "snake_case")]
+pub enum Generator {
+    /// An `Int64`.
+    Count { first: i64, step: i64 },
+    /// The `Float64` of `rand`.
+    Uniform { state: i64 },
+    /// The two `Int64` halves of `uuid`.
+    Uuid { seed: i64 },
 }
 
 /// Encodes files, which the JVM puts together.

@@ -38,7 +38,11 @@ impl Trip {
     /// later row. Neither the guard nor Spark may fail.
     pub fn append_once(&self, stream: &Stream, input: &Batch) -> Result<Batch> {
         let Prefix { rows, failed } = self.append(stream, input, Self::ask_all)?;
-        if failed { Err(Error::Request("a value could not be drawn".into())) } else { Ok(rows) }
+        if failed {
+            Err(Error::Request("the JVM gave no value for a row".into()))
+        } else {
+            Ok(rows)
+        }
     }
 
     /// Puts Spark's results in the odd rows of `results`, which are those for the first rows of `input`.

@@ -1,25 +1,39 @@
-//! Values that depend on a row's place in its task, such as those of `rand`.
+//! Values that depend on a row's place in its task, such as those of `rand`. Each is one serial stream,
+//! which the task's thread draws.
 
 use std::rc::Rc;
 
-use ferro_column::{Batch, Slice};
-use ferro_plan::SparkCall;
+use ferro_column::{Batch, Column, Indices};
+use ferro_device::{Buffer, Stream};
+use ferro_plan::{DataType, Scalar};
+use rand_mt::Mt;
 
 use crate::context::Context;
 use crate::contract::{Demand, Operator, Source};
-use crate::error::Result;
-use crate::expression::Trip;
+use crate::error::{Error, Result};
+use crate::plan::Generator;
 
-pub fn open(context: &Rc<Context>, input: Source, call: &SparkCall) -> Result<Source> {
-    let (trip, types) =
-        (Trip::new(context, call, input.types())?, [input.types(), &call.types].concat());
-    Ok(Source::new(context, types, Draw { input, trip }))
+pub fn open(
+    context: &Rc<Context>,
+    input: Source,
+    guard: Option<usize>,
+    slot: u32,
+) -> Result<Source> {
+    if guard.is_some_and(|guard| input.types().get(guard) != Some(&DataType::Boolean)) {
+        return Err(Error::Request("a draw's guard is not a boolean column".into()));
+    }
+    let generators: Vec<Generator> = context.parameters(slot)?;
+    let states: Vec<_> = generators.into_iter().map(State::from).collect();
+    let mut types = input.types().to_vec();
+    types.extend(states.iter().flat_map(State::types));
+    Ok(Source::new(context, types, Draw { input, guard, states }))
 }
 
 /// It passes no test on to its input, since each row that is dropped there would move the others.
 struct Draw {
     input: Source,
-    trip: Trip,
+    guard: Option<usize>,
+    states: Vec<State>,
 }
 
 impl Operator for Draw {
@@ -27,11 +41,96 @@ impl Operator for Draw {
         let stream = &context.stream;
         // Not as a step of work, which may be done again with fewer rows.
         let Some(rows) = self.input.pass(demand)? else { return Ok(None) };
-        let drawn = self.trip.append_once(stream, &rows)?;
-        if drawn.rows() < rows.rows() {
-            self.input
-                .put_back(vec![Slice::store(stream, &rows.slice(drawn.rows()..rows.rows()))?]);
+        let reached = self.guard.map(|guard| Indices::select(stream, rows.column(guard)));
+        let (reached, mut columns) = (reached.transpose()?, Vec::new());
+        for state in &mut self.states {
+            columns.extend(state.draw(stream, reached.as_ref().map_or(rows.rows(), Indices::len))?);
         }
-        Ok(Some(drawn))
+        if let Some(reached) = reached {
+            for column in &mut columns {
+                let nulls = Column::repeat(stream, column.data_type(), &Scalar::Null, rows.rows())?;
+                *column = nulls.replace(stream, &reached, column)?;
+            }
+        }
+        Ok(Some(rows.with_columns(columns)))
     }
+}
+
+enum State {
+    Count { next: i64, step: i64 },
+    XorShift(u64),
+    Twister(Box<Mt>),
+}
+
+impl From<Generator> for State {
+    fn from(generator: Generator) -> Self {
+        match generator {
+            Generator::Count { first, step } => Self::Count { next: first, step },
+            Generator::Uniform { state } => Self::XorShift(state as u64),
+            Generator::Uuid { seed } => {
+                Self::Twister(Box::new(Mt::new_with_key([(seed >> 32) as u32, seed as u32])))
+            }
+        }
+    }
+}
+
+impl State {
+    fn types(&self) -> &'static [DataType] {
+        match self {
+            Self::Count { .. } => &[DataType::Int64],
+            Self::XorShift(_) => &[DataType::Float64],
+            Self::Twister(_) => &[DataType::Int64; 2],
+        }
+    }
+
+    fn draw(&mut self, stream: &Stream, rows: usize) -> Result<Vec<Column>> {
+        Ok(match self {
+            Self::Count { next, step } => {
+                let numbers = Column::sequence(stream, DataType::Int64, *next, *step, rows)?;
+                *next = next.wrapping_add(step.wrapping_mul(rows as i64));
+                vec![numbers]
+            }
+            Self::XorShift(state) => {
+                let [values] = uploaded(stream, rows, || [uniform(state).to_bits()])?;
+                vec![Column::new(DataType::Float64, values, None)]
+            }
+            Self::Twister(twister) => uploaded(stream, rows, || uuid(twister))?
+                .map(|halves| Column::new(DataType::Int64, halves, None))
+                .into(),
+        })
+    }
+}
+
+/// A buffer for each of the words that `next` gives for a row.
+fn uploaded<const N: usize>(
+    stream: &Stream,
+    rows: usize,
+    mut next: impl FnMut() -> [u64; N],
+) -> Result<[Buffer; N]> {
+    let (mut staged, bytes) = (stream.pinned(N * rows * 8)?, rows * 8);
+    let words = staged.as_chunks_mut::<8>().0;
+    for row in 0..rows {
+        for (column, word) in next().into_iter().enumerate() {
+            words[column * rows + row] = word.to_le_bytes();
+        }
+    }
+    let all = stream.upload_pinned(staged)?;
+    Ok(std::array::from_fn(|column| all.slice(column * bytes..(column + 1) * bytes)))
+}
+
+/// Java's `nextDouble`, on Spark's `XORShiftRandom`.
+fn uniform(state: &mut u64) -> f64 {
+    let mut low_bits = |count: u32| {
+        *state ^= *state << 21;
+        *state ^= *state >> 35;
+        *state ^= *state << 4;
+        *state % (1 << count)
+    };
+    (low_bits(26) << 27 | low_bits(27)) as f64 / (1_u64 << 53) as f64
+}
+
+/// The halves of a random UUID, with the version and the variant of RFC 9562.
+fn uuid(twister: &mut Mt) -> [u64; 2] {
+    let mut word = || u64::from(twister.next_u32()) << 32 | u64::from(twister.next_u32());
+    [word() & !0xf000 | 0x4000, word() & !(0b11 << 62) | 0b10 << 62]
 }

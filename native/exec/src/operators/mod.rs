@@ -1,6 +1,7 @@
 //! The operators, and which part of a plan opens each.
 
 mod aggregate;
+mod ask;
 mod broadcast;
 mod checksum;
 mod draw;
@@ -37,7 +38,8 @@ pub fn open(context: &Rc<Context>, node: Node) -> Result<Source> {
         Node::Project { input, columns } => row_by_row::project(context, child(input)?, &columns),
         Node::Filter { input, condition } => row_by_row::filter(context, child(input)?, &condition),
         Node::Expand { input, projections } => expand::open(context, child(input)?, &projections),
-        Node::Draw { input, call } => draw::open(context, child(input)?, &call),
+        Node::Ask { input, call } => ask::open(context, child(input)?, &call),
+        Node::Draw { input, guard, slot } => draw::open(context, child(input)?, guard, slot),
         Node::Repeat { input } => repeat::open(context, child(input)?),
         Node::Join(plan) => join::open(context, plan, child),
         Node::Aggregate(plan) => aggregate::open(context, plan, child),

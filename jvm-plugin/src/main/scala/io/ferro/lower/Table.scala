@@ -42,13 +42,22 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
   def filter(condition: Expression): Table =
     followedBy("filter", "condition" -> expressions(Seq(condition)))
 
-  /** Appends the values of generators such as `rand`, which move on only in the rows that pass `guard`. */
-  def draw(generators: Seq[NamedExpression], guard: Option[Expression]): Table = {
+  /** Appends what the `Generator`s of `slot` give in the rows that pass `guard`, and null elsewhere. */
+  def draw(drawn: Seq[Attribute], guard: Option[Expression])(slot: => Slot): Table = {
+    val inputs = new Inputs(this)
+    val mask = guard.map(inputs.positionOf).map(fromInt)
+    val guarded = inputs.table
+    guarded.followedBy("draw", "guard" -> mask, "slot" -> fusion.slot(slot))
+      .named(guarded.columns ++ drawn)
+  }
+
+  /** The same for expressions that Spark evaluates once for each such row, in order. */
+  def ask(generators: Seq[NamedExpression], guard: Option[Expression]): Table = {
     val inputs = new Inputs(this)
     val mask = guard.map(inputs.positionOf).map(BoundReference(_, BooleanType, nullable = true))
     val call = SparkCalls.message(generators, mask, None)(fusion.slot(_))
     val guarded = inputs.table
-    guarded.followedBy("draw", "call" -> call).named(
+    guarded.followedBy("ask", "call" -> call).named(
       guarded.columns ++ generators.map(_.toAttribute))
   }
 
@@ -57,7 +66,7 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
     val reached = BindReferences.bindReference(guard, AttributeSeq(columns))
     val call =
       SparkCalls.trip(fusion.slot(slot), arguments.flatMap(positionOf), Some(reached), Seq(result))
-    followedBy("draw", "call" -> call).named(columns :+ Table.newColumn(result))
+    followedBy("ask", "call" -> call).named(columns :+ Table.newColumn(result))
   }
 
   def sort(order: Seq[SortOrder], limit: Option[Int] = None): Table = {

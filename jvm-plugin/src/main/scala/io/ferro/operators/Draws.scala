@@ -9,13 +9,10 @@ import io.ferro.expr.Reach
 import io.ferro.lower.Postponed
 import io.ferro.wire.Unsupported
 
-/**
- * Makes columns of the functions whose values depend on a row's place in its task. Each is one serial
- * stream of values, so the task's thread runs Spark's own generator, and the rest is left to the kernels.
- */
+/** Makes columns of the functions whose values depend on a row's place in its task. */
 private final class Draws(input: Postponed) {
   private var drawn = input
-  private val unguarded = ArrayBuffer.empty[Alias]
+  private val unguarded = ArrayBuffer.empty[Draw]
 
   /** `e`, reading a new column of `rows` for each such function whose rows are known exactly. */
   def lift(e: Expression): Expression =
@@ -43,17 +40,17 @@ private final class Draws(input: Postponed) {
 
   /** The input, with all that has been drawn. */
   def rows: Postponed = {
-    if (unguarded.nonEmpty) drawn = drawn.map(_.draw(unguarded.toVector, None))
+    if (unguarded.nonEmpty) drawn = drawn.map(Draw.append(_, unguarded.toVector, None))
     unguarded.clear()
     drawn
   }
 
-  /** The column is null in the rows that fail the guard, where nothing reads it. */
-  private def draw(generator: Expression, guard: Option[Expression]): Expression = {
-    val column = Alias(generator, generator.prettyName)()
-    if (guard.isEmpty) unguarded += column
-    else drawn = rows.computeFor(guard.toSeq).map(_.draw(Seq(column), guard))
-    column.toAttribute
+  /** Nothing reads the value in the rows that fail the guard. */
+  private def draw(function: Expression, guard: Option[Expression]): Expression = {
+    val made = Draw.of(function)
+    if (guard.isEmpty) unguarded += made
+    else drawn = rows.computeFor(guard.toSeq).map(Draw.append(_, Seq(made), guard))
+    made.value
   }
 }
 
@@ -62,7 +59,7 @@ private object Draws {
 
   /** The most native operators that a node's draws take: a guard, the draw and a filter for each. */
   def height(node: SparkPlan): Int =
-    3 * conditional(node) + node.expressions.count(!_.deterministic).min(1)
+    3 * conditional(node) + (if (node.expressions.forall(_.deterministic)) 0 else 2)
 
   def check(node: SparkPlan): Unit =
     if (conditional(node) > MostConditional)

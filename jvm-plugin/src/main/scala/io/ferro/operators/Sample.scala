@@ -20,7 +20,7 @@ private object Sample extends Operator[SampleExec]("It picks Spark's rows for a 
 
   override def lowerPostponing(node: SampleExec, fusion: Fusion): Postponed =
     fusion.lazyInput(node, node.child).map { input =>
-      def drawing(generator: Expression) = input.draw(Seq(Alias(generator, "drawn")()), None)
+      def drawing(generator: Expression) = Draw.append(input, Seq(Draw.of(generator)), None)
       if (node.withReplacement)
         drawing(Copies(node.upperBound - node.lowerBound, Shim.seed(node))).followedBy("repeat")
       else {
