@@ -11,6 +11,8 @@ _MAP = "map_filter(map(0, {T}, 1, {T}, 2, {T}), (k, v) -> k <> {small})"
 
 _ARRAYS = [
     *(f"{name}({_ARRAY})" for name in ("array_distinct", "array_compact", "reverse", "array_sort")),
+    f"array_distinct(array_sort({_ARRAY}))",
+    f"sort_array(array_distinct({_ARRAY}), false)",
     *(f"array_{name}({_ARRAY}, {_FEW})" for name in ("union", "intersect", "except")),
     *(f"array_{name}({_FEW}, {{T}})" for name in ("append", "prepend", "remove")),
     f"array_insert({_FEW}, nullif({{small}}, 0), {{T}})",

@@ -6,7 +6,7 @@ import org.apache.spark.sql.types._
 import io.ferro.expr.Nested._
 import io.ferro.expr.NestedOrder.{equalIndices, normalized, sortedIndices}
 import io.ferro.expr.Node._
-import io.ferro.wire.Unsupported
+import io.ferro.wire.{Types, Unsupported}
 
 /** Functions that compare the elements of arrays. None takes more than the time of a sort. */
 object ArraySets extends Family("Arrays: order and sets") {
@@ -29,21 +29,32 @@ object ArraySets extends Family("Arrays: order and sets") {
   rule[ArrayMin]("array_min")(extreme("least"))
   rule[ArrayMax]("array_max")(extreme("greatest"))
 
-  rule[SortArray]("sort_array") { e =>
-    unlessNull(e.base, e.ascendingOrder) { (a, ascending) =>
-      // Generated code has Java sort numbers without nulls upwards, which puts -0.0 first.
-      val byJava = !e.dataType.asInstanceOf[ArrayType].containsNull &&
-        e.ascendingOrder == Literal.TrueLiteral && !Lambdas.isInterpreted
-      take(a, sortedIndices(a, not(ascending), nullsFirst = ascending, signedZeros = byJava))
-    }
+  rule[SortArray]("sort_array") {
+    case SortArray(Distinct(array), ascending @ Literal(true | false, _)) =>
+      sortedSet(array, not(ascending), nullsFirst = ascending)
+    case e => unlessNull(e.base, e.ascendingOrder) { (a, ascending) =>
+        // Generated code has Java sort numbers without nulls upwards, which puts -0.0 first.
+        val byJava = !e.dataType.asInstanceOf[ArrayType].containsNull &&
+          e.ascendingOrder == Literal.TrueLiteral && !Lambdas.isInterpreted
+        take(a, sortedIndices(a, not(ascending), nullsFirst = ascending, signedZeros = byJava))
+      }
   }
 
   rule[ArraySort]("array_sort", "Not with a comparator.") { e =>
     if (!isDefaultComparator(e.function)) throw Unsupported("array_sort has a comparator")
-    let(e.argument)(a => take(a, sortedIndices(a, nullsFirst = boolean(false))))
+    e.argument match {
+      case Distinct(array) => sortedSet(array)
+      case array => let(array)(a => take(a, sortedIndices(a, nullsFirst = boolean(false))))
+    }
   }
 
-  rule[ArrayDistinct]("array_distinct")(e => normalized(distinct(e.child)))
+  rule[ArrayDistinct]("array_distinct") {
+    case Distinct(SortArray(array, ascending @ Literal(true | false, _))) =>
+      sortedSet(array, not(ascending), nullsFirst = ascending)
+    case Distinct(sort: ArraySort) if isDefaultComparator(sort.function) => sortedSet(sort.argument)
+    case e => normalized(distinct(e.child))
+  }
+
   rule[ArrayUnion]("array_union") { e =>
     unlessNull(e.left, e.right)((a, b) => normalized(distinct(concat(a, b))))
   }
@@ -76,6 +87,28 @@ object ArraySets extends Family("Arrays: order and sets") {
     let(array) { a =>
       let(equalIndices(a))(first => filter(a)((_, i) => and(equal(element(first, i), i), keep(i))))
     }
+
+  /** `array_distinct` of flat elements that are the same if they are equal, unlike floats. */
+  private object Distinct {
+    def unapply(e: ArrayDistinct): Option[Expression] = e.dataType match {
+      case ArrayType(FloatType | DoubleType, _) => None
+      case ArrayType(element, _) => Option.when(!Types.isNested(element))(e.child)
+    }
+  }
+
+  /** Sorting and dropping repeats, in either order, with one sort and one copy. */
+  private def sortedSet(
+      array: Node,
+      descending: Node = boolean(false),
+      nullsFirst: Node = boolean(false)): Node = let(array) { a =>
+    let(sortedIndices(a, descending, nullsFirst)) { order =>
+      def at(place: Node) = element(a, element(order, place))
+      def repeats(place: Node) = let(at(place), at(minus(place, int(1)))) { (item, before) =>
+        coalesce(equal(item, before), and(isNull(item), isNull(before), less(int(0), place)))
+      }
+      tabulateIf(size(a))(place => not(repeats(place)))(at)
+    }
+  }
 
   /** `keep` is told whether the right array has the element too. */
   private def distinctWhere(keep: Node => Node)(e: BinaryExpression): Node =
