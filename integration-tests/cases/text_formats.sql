@@ -6,5 +6,7 @@ SELECT format_string('%d|%5d|%-5d|%05d|%01d|100%%', n, n, n, n, n), printf('%s %
 -- query
 SELECT format_string('%f %.0f %.2f %8.3f %08.2f %-8.1f|%.20f', x, x, x, x, x, float(x), x) FROM numbers;
 -- query
+SELECT format_string('%2$s %s %1$05d %s %2$-3s$', n, s), format_string('%2$.1f', s, x, n), printf('%d', n, s) FROM numbers;
+-- query
 -- fallback: format_string
 SELECT format_string('%,d %x', n, n) FROM numbers;

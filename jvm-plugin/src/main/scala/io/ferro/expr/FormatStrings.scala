@@ -1,5 +1,7 @@
 package io.ferro.expr
 
+import scala.util.matching.Regex
+
 import org.apache.spark.sql.catalyst.expressions.FormatString
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
@@ -12,32 +14,43 @@ import io.ferro.wire.Unsupported
 /** The common part of Java's `Formatter`. */
 object FormatStrings extends TextFamily("More strings") {
   private val Limits =
-    "The format is a constant with `%s`, `%d`, `%f` and `%%`, a width below 1,000 after " +
+    "The format is a constant with `%s`, `%d`, `%f` and `%%`, a place such as `2$`, a width below 1,000 after " +
       "`-` or `0`, and up to 20 places for `%f`. The values are strings, booleans, integers or floats."
 
-  private val Piece = raw"(?s)[^%]+|%%|%(?:([-0]?)([1-9]\d{0,2}))?(?:\.(1?\d|20))?([sdf])|%".r
+  private val Piece =
+    raw"(?s)[^%]+|%%|%(?:([1-9]\d?)[$$])?(?:([-0]?)([1-9]\d{0,2}))?(?:\.(1?\d|20))?([sdf])|%".r
+  private val Place = 1
+  private val Flag = 2
+  private val Width = 3
+  private val Digits = 4
+  private val Kind = 5
   private val DefaultPlaces = 6
   private val LargestPlain = 1e15
 
   rule[FormatString]("format_string, printf", Limits) { e =>
-    val pieces = Piece.findAllMatchIn(known[UTF8String](
-      e.children.head,
-      "the format of format_string").toString).toVector
-    if (pieces.exists(_.matched == "%") || pieces.count(
-        _.group(4) != null) != e.children.length - 1) throw refusal
-    val values = e.children.tail.iterator
-    val parts = pieces.map { piece =>
-      if (piece.group(4) == null) string(if (piece.matched == "%%") "%" else piece.matched)
-      else {
-        val (flag, width) =
-          (Option(piece.group(1)).getOrElse(""), Option(piece.group(2)).map(_.toInt))
-        if (flag == "0" && piece.group(4) == "s") throw refusal
-        val text = converted(values.next(), piece.group(4), Option(piece.group(3)).map(_.toInt))
-        width.fold(orNull(text))(justified(text, flag, _))
-      }
-    }
-    concat(parts: _*)
+    val format = known[UTF8String](e.children.head, "the format of format_string").toString
+    val (pieces, values) = (Piece.findAllMatchIn(format).toVector, e.children.tail.map(translated))
+    // A piece that names its value leaves the turn of the others as it is.
+    val turns = Iterator.from(0)
+    val used = pieces.filter(_.group(Kind) != null)
+      .map(piece => number(piece, Place).fold(turns.next())(_ - 1))
+    if (pieces.exists(_.matched == "%") || used.exists(_ >= values.length)) throw refusal
+    if (used == values.indices) filled(pieces, values.iterator)
+    else letAll(values)(variables => filled(pieces, used.iterator.map(variables)))
   }
+
+  private def filled(pieces: Seq[Regex.Match], values: Iterator[Node]) = concat(pieces.map {
+    piece =>
+      val (kind, flag) = (piece.group(Kind), Option(piece.group(Flag)).getOrElse(""))
+      if (kind == null) string(if (piece.matched == "%%") "%" else piece.matched)
+      else if (flag == "0" && kind == "s") throw refusal
+      else {
+        val text = converted(values.next(), kind, number(piece, Digits))
+        number(piece, Width).fold(orNull(text))(justified(text, flag, _))
+      }
+  }: _*)
+
+  private def number(piece: Regex.Match, group: Int) = Option(piece.group(group)).map(_.toInt)
 
   private def refusal =
     Unsupported("format_string is not supported for this format and these values")
