@@ -101,7 +101,12 @@ FERRO_INLINE int compare_floats(double a, double b) {
 FERRO_INLINE int compare_bytes(Bytes a, Bytes b) {
   // Values from one Parquet dictionary entry share their bytes.
   const int64_t common = a.data == b.data ? 0 : lesser(a.size, b.size);
-  for (int64_t i = 0; i < common; ++i) {
+  int64_t i = 0;
+  // A GPU waits as long for one byte as for eight, which tells in long text.
+  for (; common - i > 48; i += 8) {
+    if (load_unaligned<uint64_t>(a.data + i) != load_unaligned<uint64_t>(b.data + i)) break;
+  }
+  for (; i < common; ++i) {
     if (a.data[i] != b.data[i]) return a.data[i] < b.data[i] ? -1 : 1;
   }
   return three_way(a.size, b.size);

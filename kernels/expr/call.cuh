@@ -64,6 +64,12 @@ struct Call {
   FERRO_INLINE bool is_null(int i) const {
     return operands[i] >= 0 && valid[operands[i] * kTileRows] == 0;
   }
+
+  FERRO_INLINE bool has_null() const {
+    bool any = false;
+    for (int i = 0; i < count; ++i) any |= is_null(i);
+    return any;
+  }
 };
 
 }  // namespace FERRO_NAMESPACE

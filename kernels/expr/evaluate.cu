@@ -19,7 +19,7 @@
 namespace FERRO_NAMESPACE {
 
 // What a `Watch` counts for an instruction, besides its text.
-constexpr int64_t kInstructionWork = 64;
+constexpr int64_t kInstructionWork = 4;
 
 // The build makes `primitives.inc` of the table. For each function, it has an
 // `ENTRY(name, a letter for each operand's kind, interpreter, sees nulls, glances)`.
@@ -37,8 +37,7 @@ enum class Primitive {
 
 template <Interpreter kKind>
 FERRO_INLINE Result call_primitive(Primitive name, const Call& call, TextHeap& heap, Watch& watch) {
-  bool has_null = false;
-  for (int i = 0; i < call.count; ++i) has_null |= call.is_null(i);
+  const bool has_null = call.has_null();
   switch (name) {
 #define ENTRY(name, kinds, interpreter, sees_nulls, glances)                       \
   case Primitive::name:                                                            \
@@ -60,10 +59,26 @@ FERRO_INLINE void set_aside(Tile& tile, int row, uint8_t* flags, int64_t& has_an
   tile.abandon(row);
 }
 
+template <class Kernel, bool kSeesNulls = false>
+FERRO_INLINE void run_inline(Tile& tile) {
+  using Caller = primitive::Caller<Kernel>;
+  tile.compute([&](int row) {
+    const Call call = tile.call(row);
+    if (!kSeesNulls && call.has_null()) return Result::null();
+    return Caller::run_inline(typename Caller::Places{}, call);
+  });
+}
+
 template <Interpreter kKind>
 FERRO_INLINE void run_primitive(Tile& tile, const EvaluateArgs& args, RowState* rows,
                                 Watch& watch) {
   const auto name = static_cast<Primitive>(tile.instruction().parameter);
+  // Loops run these for each element, and a call would cost more than they do.
+  if constexpr (kKind == Interpreter::Full) {
+    if (name == Primitive::Element) return run_inline<ElementKernel>(tile);
+    if (name == Primitive::Append) return run_inline<AppendKernel, true>(tile);
+    if (name == Primitive::Size) return run_inline<SizeKernel>(tile);
+  }
   tile.compute([&](int row) {
     int64_t* const text_used = args.report ? &args.report->text_used : nullptr;
     TextHeap heap{args.text, args.text_capacity, text_used, rows + row};

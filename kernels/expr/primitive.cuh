@@ -39,22 +39,29 @@ constexpr bool has_kinds(Result (*)(Parameters...), const char* kinds) {
 }
 
 template <class T>
-FERRO_INLINE T argument(int index, const Call& call, TextHeap& heap, Watch& watch) {
+FERRO_INLINE T operand(int index, const Call& call) {
   if constexpr (std::is_same_v<T, const Call&>) {
     return call;
-  } else if constexpr (std::is_same_v<T, TextHeap&>) {
-    return heap;
-  } else if constexpr (std::is_same_v<T, Watch&>) {
-    return watch;
   } else if constexpr (kKind<T> == 'a') {
     return call[index];
   } else if constexpr (kKind<T> == 'f') {
     return call[index].real;
   } else if constexpr (kKind<T> == 'b') {
-    if (!call.is_null(index)) watch.count(call[index].bytes.size);
     return T(call[index].bytes);
   } else {
     return static_cast<T>(call[index].integer);
+  }
+}
+
+template <class T>
+FERRO_INLINE T argument(int index, const Call& call, TextHeap& heap, Watch& watch) {
+  if constexpr (std::is_same_v<T, TextHeap&>) {
+    return heap;
+  } else if constexpr (std::is_same_v<T, Watch&>) {
+    return watch;
+  } else {
+    if (kKind<T> == 'b' && !call.is_null(index)) watch.count(call[index].bytes.size);
+    return operand<T>(index, call);
   }
 }
 
@@ -77,6 +84,12 @@ struct Caller<Kernel, Result (*)(Parameters...)> {
                                    TextHeap& heap, Watch& watch, bool glances = false) {
     if (!glances && watch.stops((weight<Parameters>(kPlaces, call) + ...))) return Result::null();
     return Kernel::run(argument<Parameters>(kPlaces, call, heap, watch)...);
+  }
+
+  // For a kernel that takes neither the heap nor the watch.
+  template <size_t... kPlaces>
+  static FERRO_INLINE Result run_inline(std::index_sequence<kPlaces...>, const Call& call) {
+    return Kernel::run(operand<Parameters>(kPlaces, call)...);
   }
 };
 

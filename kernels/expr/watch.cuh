@@ -35,7 +35,7 @@ class Watch {
   }
 
  private:
-  static constexpr int64_t kWorkPerLook = 1 << 20;
+  static constexpr int64_t kWorkPerLook = 1 << 17;
 
   static FERRO_NOINLINE bool is_cancelled(const volatile int32_t* flag,
                                           [[maybe_unused]] int64_t* next_look) {

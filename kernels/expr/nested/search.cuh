@@ -64,7 +64,7 @@ class Indices {
 
 // A heapsort, which needs neither recursion nor more memory. Indices break ties.
 FERRO_NOINLINE void sort_indices(const ElementOrder& order, Indices& indices, Watch& watch) {
-  constexpr int64_t kWorkToSink = 256;
+  constexpr int64_t kWorkToSink = 16;
   const auto precedes = [&](int32_t i, int32_t j) {
     const int by_value = compare_elements(order, i, j);
     return by_value != 0 ? by_value < 0 : i < j;

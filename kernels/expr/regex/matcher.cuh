@@ -71,7 +71,7 @@ class Matcher {
 
  private:
   static constexpr int kOwnFrames = 24;
-  static constexpr int64_t kStepWork = 8;
+  static constexpr int64_t kStepWork = 2;
   // How much work makes it worth noting what was tried.
   static constexpr int64_t kFreeWork = 512, kFreeWorkPerByte = 16;
 

@@ -162,10 +162,10 @@ impl Device {
         (self.allocator.capacity() / (16 * self.tasks)).clamp(64 << 10, 512 * MIB)
     }
 
-    /// The work that makes a row *heavy*, or too much for one thread: a MiB of text, or some thousands
-    /// of elements.
+    /// The work that makes a row *heavy*, or too much for one thread: 64 KiB of text, or about a thousand
+    /// elements. Either keeps it for some milliseconds.
     pub fn row_budget(&self) -> i64 {
-        if self.faults.makes_rows_heavy() { 150 } else { MIB as i64 }
+        if self.faults.makes_rows_heavy() { 30 } else { 64 << 10 }
     }
 
     /// The other half of the pool, which is for reservations.

@@ -13,7 +13,7 @@ use ferro_plan::DataType::{Boolean, Int32};
 use ferro_plan::{Comparison, DataType, Function, Op, Primitive, Scalar};
 
 use crate::expressions::{call, int, ints, list, node, primitive, repeated};
-use crate::harness::{Task, column, columns, engine, is_sanitized, many};
+use crate::harness::{Task, column, columns, engine, is_sanitized};
 use crate::values::Row;
 
 fn limited(input: Operator, limit: usize) -> Operator {
@@ -70,7 +70,8 @@ fn a_limit_bounds_the_work_below_it() {
 
 #[test]
 fn a_step_whose_output_outgrows_the_pool_is_halved() {
-    let (mut task, rows) = (Task::new(&engine(32 << 20)), many(20_000));
+    let rows = if is_sanitized() { 2000 } else { 20_000 };
+    let mut task = Task::new(&engine(32 << 20));
     let input = task.input(&[Int32], &ints((0..rows).map(|row| [row as i32 / 10])));
     let shared = node(Op::Literal(Scalar::Bytes(vec![b'x'; 4000])), DataType::String, []);
     let input = Box::new(Operator::Project { input, columns: list([column(0, Int32), shared]) });

@@ -9,7 +9,7 @@ use ferro_plan::DataType::{Binary, Boolean, Float64, Int32, Int64};
 use ferro_plan::{Comparison, DataType, Expr, Fold, Function, OnError, Op, Primitive, Scalar};
 
 use crate::expressions::{call, int, ints, list, node, primitive, repeated};
-use crate::harness::{Task, column, engine};
+use crate::harness::{Task, column, engine, rounds};
 use crate::values::{WIDE, shown};
 
 const TEXT: DataType = DataType::String;
@@ -54,7 +54,7 @@ fn array(of: DataType) -> Expr {
 fn assert_same(expr: Expr, heavy_rows: usize, seed: u64) {
     let (mut task, mut rng) = (Task::new(&engine(256 << 20)), Rng::with_seed(seed));
     let mut input =
-        ints((0..heavy_rows + 20).map(|row| [rng.i32(0..9) + 3000 * i32::from(row < heavy_rows)]));
+        ints((0..heavy_rows + 20).map(|row| [rng.i32(0..9) + 1200 * i32::from(row < heavy_rows)]));
     input.push(vec![Scalar::Null]);
     rng.shuffle(&mut input);
     let stream = task.stream.clone();
@@ -73,7 +73,7 @@ fn assert_same(expr: Expr, heavy_rows: usize, seed: u64) {
 
 #[test]
 fn functions_of_large_arrays_give_the_same_bytes() {
-    for (seed, of) in (0..).zip([Int32, Int64, Float64, WIDE, TEXT]) {
+    for (seed, of) in (0..).zip([Int32, Int64, Float64, WIDE, TEXT]).skip(rounds(4).start) {
         let flags = [seed % 2, seed / 2 % 2, 1].map(|flag| int(flag as i32));
         let sorted =
             typed(Primitive::SortedIndices, of, Binary, [&[array(of)], &flags[..]].concat());
@@ -88,7 +88,7 @@ fn functions_of_large_arrays_give_the_same_bytes() {
 
 #[test]
 fn serial_work_is_the_same_on_the_host_and_in_rounds() {
-    let times = call(Function::Multiply, Int32, [column(0, Int32), int(100)]);
+    let times = call(Function::Multiply, Int32, [column(0, Int32), int(30)]);
     for heavy_rows in [2, 70] {
         assert_same(
             primitive(Primitive::Crc32, Int64, [repeated("ab", times.clone())]),
