@@ -1,7 +1,7 @@
 """Times random queries over large, skewed tables, and prints those that suit Ferro least."""
 
 import argparse
-import itertools
+import math
 import statistics
 import sys
 import tempfile
@@ -9,17 +9,21 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from random import Random
 
 from pyspark.sql import SparkSession
 
-from benchmarks.skewed_tables import skewed_tables
+from benchmarks.skewed_tables import SIZES, skewed_tables
 from differential.queries import Queries, Select
 from testkit import outcome, session
 from testkit.outcome import Answer
 
 WARM_UPS = 3
+# To pick the next size: what any query takes, and how far past the least time to aim.
+FIXED_SECONDS = 0.1
+AIM = 1.1
 
 
 @dataclass(frozen=True)
@@ -36,66 +40,76 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Race:
+class Baseline:
     query: Query
-    spark: float
+    size: int
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class Race:
+    spark: Baseline
     ferro: float
     remark: str
 
     @property
     def speed(self) -> float:
-        return self.spark / self.ferro
+        return self.spark.answer.seconds / self.ferro
 
     def __str__(self) -> str:
-        times = f"Spark {self.spark:.2f} s, Ferro {self.ferro:.2f} s"
-        return (
-            f"-- {self.query.number}, {self.speed:.2f}x: {times}. {self.remark}\n{self.query.sql};"
-        )
+        query, share = self.spark.query, 2 ** (SIZES - 1 - self.spark.size)
+        times = f"Spark {self.spark.answer.seconds:.2f} s, Ferro {self.ferro:.2f} s"
+        head = f"{self.speed:.2f}x: query {query.number} on 1/{share} of the rows, {times}"
+        return f"-- {head}. {self.remark}\n{query.sql};"
 
 
-def draw(spark: SparkSession, seed: int, rows: int, folder: Path) -> Iterator[Query]:
-    """Writes the tables. A seed's queries are the same for any number of rows."""
-    random = Random(seed)
-    tables = skewed_tables(random, rows)
-    for table in tables:
-        session.create_table(spark, table.shape.name, table.sql, folder)
-    queries = Queries(random, [table.shape for table in tables], ansi=False)
-    return (Query.of(number, queries.next()) for number in itertools.count())
+class Hunt:
+    """A seed's tables and queries."""
 
+    def __init__(self, spark: SparkSession, seed: int, rows: int, folder: Path) -> None:
+        random = Random(seed)
+        tables = skewed_tables(random, rows)
+        self._spark = spark
+        self._tables = {table.shape.name: table.write(spark, folder) for table in tables}
+        self._queries = Queries(random, [table.shape for table in tables], ansi=False)
 
-def run(
-    spark: SparkSession, query: Query, engine: session.Settings, patience: float
-) -> outcome.Outcome:
-    alarm = threading.Timer(patience, spark.sparkContext.cancelAllJobs)
-    alarm.start()
-    try:
-        return outcome.run(spark, query.sql, engine)
-    finally:
+    def baselines(self, tries: int, least: float, patience: float) -> Iterator[Baseline]:
+        """Each query at a size at which Spark needs so many seconds, if there is one."""
+        for number in range(tries):
+            query, size = Query.of(number, self._queries.next()), 0
+            while size < SIZES:
+                got = self._run(query, size, outcome.SPARK, patience)
+                if not isinstance(got, Answer):
+                    break
+                if got.seconds >= least:
+                    yield Baseline(query, size, got)
+                    break
+                growth = AIM * least / max(got.seconds - FIXED_SECONDS, 0.01)
+                size += math.ceil(math.log2(growth))
+
+    def race(self, baseline: Baseline, patience: float) -> Race:
+        got = self._run(baseline.query, baseline.size, outcome.DEFAULTS, patience)
+        if not isinstance(got, Answer):
+            return Race(baseline, patience, f"FAILED: {str(got)[:200]}")
+        compared = 2 if baseline.query.is_exact else 1
+        agrees = got.rows[0][:compared] == baseline.answer.rows[0][:compared]
+        return Race(baseline, got.seconds, "" if agrees else "DIFFERS")
+
+    def _run(
+        self, query: Query, size: int, engine: session.Settings, patience: float
+    ) -> outcome.Outcome:
+        for name, sizes in self._tables.items():
+            sizes[size].createOrReplaceTempView(name)
+        alarm = threading.Timer(patience, self._spark.sparkContext.cancelAllJobs)
+        alarm.start()
+        got = outcome.run(self._spark, query.sql, engine)
         alarm.cancel()
-        executors = spark._jsc.sc().statusTracker().getExecutorInfos
+        executors = self._spark._jsc.sc().statusTracker().getExecutorInfos
         while any(executor.numRunningTasks() for executor in executors()):
             time.sleep(0.01)
-
-
-def slow_on_spark(
-    spark: SparkSession, queries: Iterator[Query], least: float, patience: float
-) -> Iterator[tuple[Query, Answer]]:
-    """Those that Spark answers, in at least so many seconds."""
-    for query in queries:
-        got = run(spark, query, outcome.SPARK, patience)
-        what = f"takes {got.seconds:.2f} s" if isinstance(got, Answer) else f"gives {got}"
-        print(f"-- {query.number}: Spark {what.splitlines()[0][:100]}", file=sys.stderr, flush=True)
-        if isinstance(got, Answer) and got.seconds >= least:
-            yield query, got
-
-
-def race(spark: SparkSession, query: Query, expected: Answer, patience: float) -> Race:
-    got = run(spark, query, outcome.DEFAULTS, patience)
-    if not isinstance(got, Answer):
-        return Race(query, expected.seconds, patience, f"FAILED: {str(got)[:200]}")
-    compared = 2 if query.is_exact else 1
-    agrees = got.rows[0][:compared] == expected.rows[0][:compared]
-    return Race(query, expected.seconds, got.seconds, "" if agrees else "DIFFERS")
+        what = f"{got.seconds:.2f} s" if isinstance(got, Answer) else repr(str(got)[:100])
+        print(f"-- Query {query.number}, size {size}: {what}", file=sys.stderr, flush=True)
+        return got
 
 
 def report(races: list[Race]) -> int:
@@ -113,9 +127,8 @@ def main() -> int:
     add("--seed", type=int, default=0)
     add("--rows", type=int, default=20_000_000, help="of the largest table")
     add("--queries", type=int, default=200, help="how many to time on both engines")
-    add("--least", type=float, default=1.0, help="skip a query that takes Spark fewer seconds")
+    add("--least", type=float, default=1.0, help="the seconds that a query must take Spark")
     add("--patience", type=float, default=10.0, help="skip one that takes it more")
-    add("--only", type=int, nargs="+", metavar="NUMBER", help="try no other queries")
     add("--memory", default="32g")
     add("--conf", action="append", default=[], metavar="KEY=VALUE", type=session.parse_setting)
     args = parser.parse_args()
@@ -124,15 +137,10 @@ def main() -> int:
     spark = session.start({**base, **session.plugin(), **dict(args.conf)})
     print(f"Ferro runs on: {session.device(spark)}", flush=True)
     with tempfile.TemporaryDirectory(prefix="ferro-hunter-") as folder:
-        queries = draw(spark, args.seed, args.rows, Path(folder))
-        if args.only:
-            first = itertools.islice(queries, max(args.only) + 1)
-            queries = (query for query in first if query.number in args.only)
-        slow = slow_on_spark(spark, queries, args.least, args.patience)
-        chosen = list(itertools.islice(slow, args.queries))
-        for query, _ in chosen[:WARM_UPS]:
-            run(spark, query, outcome.DEFAULTS, args.patience)
-        races = [race(spark, query, answer, 2 * args.patience) for query, answer in chosen]
+        hunt = Hunt(spark, args.seed, args.rows, Path(folder))
+        count = WARM_UPS + args.queries
+        baselines = list(islice(hunt.baselines(10 * count, args.least, args.patience), count))
+        races = [hunt.race(baseline, 2 * args.patience) for baseline in baselines][WARM_UPS:]
     spark.stop()
     if not races:
         sys.exit("No query took Spark long enough: raise --rows or lower --least.")

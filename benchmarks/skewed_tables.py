@@ -1,10 +1,18 @@
 """Large random tables, whose columns have hot keys, few or many groups, and long strings."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
+
+from pyspark.sql import DataFrame, SparkSession
 
 from differential.tables import Table, random_tables
 from differential.values import SqlType
+from testkit import outcome, session
+
+# A table is written in parts, so that it comes in so many sizes, each twice the one before.
+SIZES = 5
+_FEWEST_ROWS = 3000
 
 # Each gives a number from `h`, which is a hash of the row.
 _SPREADS = [
@@ -24,7 +32,17 @@ _TEXTS = [
 @dataclass(frozen=True)
 class SkewedTable:
     shape: Table  # its name and its columns
-    sql: str
+    columns: list[str]  # of `id`
+    rows: int
+
+    def write(self, spark: SparkSession, folder: Path) -> list[DataFrame]:
+        """The table in each size."""
+        ends = [min(self.rows, max(self.rows >> it, _FEWEST_ROWS)) for it in reversed(range(SIZES))]
+        parts = [str(folder / f"{self.shape.name}-{size}") for size in range(SIZES)]
+        with session.configured(spark, outcome.SPARK):
+            for start, end, part in zip([0, *ends], ends, parts, strict=False):
+                spark.range(start, end).selectExpr(*self.columns).write.parquet(part)
+            return [spark.read.parquet(*parts[: size + 1]) for size in range(SIZES)]
 
 
 def skewed_tables(random: Random, rows: int) -> list[SkewedTable]:
@@ -42,7 +60,7 @@ def _table(random: Random, shape: Table, rows: int) -> SkewedTable:
         spread = random.choice(_SPREADS).format(h=f"abs(xxhash64(id, '{name}') DIV 2)", rows=rows)
         is_null = f"pmod(hash(id, '{name}'), 100) < {random.choice([0, 0, 1, 30])}"
         columns.append(f"IF({is_null}, NULL, {_value(random, of, f'({spread})')}) AS {name}")
-    return SkewedTable(shape, f"SELECT {', '.join(columns)} FROM range({rows})")
+    return SkewedTable(shape, columns, rows)
 
 
 def _value(random: Random, of: SqlType, n: str) -> str:
