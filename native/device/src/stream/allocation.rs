@@ -60,9 +60,8 @@ impl Stream {
                 let wanted = bytes + device.allocator.capacity() / HEADROOM_SHARE;
                 match allocate()? {
                     None if self.make_room(wanted)? => self.check_cancelled()?,
-                    None if self.0.attempt.get().is_none() => {
-                        return device.allocator.borrow(bytes);
-                    }
+                    // Even in an attempt, since some buffers do not shrink with the rows.
+                    None => return device.allocator.borrow(bytes),
                     span => return Ok(span),
                 }
             }

@@ -88,7 +88,7 @@ impl Pace {
 
 #[cfg(test)]
 mod tests {
-    use ferro_device::testing;
+    use ferro_device::{Device, Options, testing};
 
     use super::*;
 
@@ -108,6 +108,17 @@ mod tests {
     #[test]
     fn a_buffer_of_fixed_size_costs_no_rows() {
         assert_eq!(rows_taken(|rows, batch| vec![3 * batch + rows]), 1024);
+    }
+
+    #[test]
+    fn nor_does_it_if_the_pool_is_in_pieces() {
+        let options = Options { device_memory: Some(4 << 20), ..testing::options() };
+        let stream = Device::open(&options).unwrap().stream().unwrap();
+        let mut pieces: Vec<_> = (0..32).map(|_| stream.alloc::<u8>(128 << 10).unwrap()).collect();
+        pieces.sort_by_key(|piece| piece.ptr::<u8>());
+        let _every_second: Vec<_> = pieces.into_iter().step_by(2).collect();
+        let step = |rows| Ok(stream.alloc::<u8>((256 << 10) + rows).map(|_| rows)?);
+        assert_eq!(Pace::default().fit(&stream, 8, step).unwrap(), 8);
     }
 
     #[test]
