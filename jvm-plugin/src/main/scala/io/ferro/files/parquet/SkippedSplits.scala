@@ -1,5 +1,7 @@
 package io.ferro.files.parquet
 
+import java.util.Locale.ROOT
+
 import scala.jdk.CollectionConverters._
 import scala.util.{Try, Using}
 
@@ -8,6 +10,7 @@ import org.apache.parquet.filter2.compat.FilterCompat
 import org.apache.parquet.filter2.predicate.FilterApi
 import org.apache.parquet.hadoop.ParquetFileReader
 import org.apache.parquet.hadoop.util.HadoopInputFile
+import org.apache.parquet.schema.MessageType
 import org.apache.spark.{Partition, SparkContext, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.execution.FileSourceScanExec
@@ -33,6 +36,7 @@ private final class SkippedSplits(
   private val hadoop = scan.session.sparkContext.broadcast(
     new SerializableConfiguration(new HadoopSettings(scan.session, scan.relation.options).whole))
   private val filters = SparkInternals.pushedFilters(scan)
+  private val read = scan.requiredSchema.fieldNames.map(_.toLowerCase(ROOT)).toSet
   private val rebaseMode =
     new ParquetOptions(scan.relation.options, scan.conf).datetimeRebaseModeInRead.toString
   private val pushesDates = scan.conf.parquetFilterPushDownDate
@@ -70,7 +74,13 @@ private final class SkippedSplits(
     )
     filters.flatMap(translator.createFilter).reduceOption(FilterApi.and).exists { predicate =>
       val filtering = options.withRecordFilter(FilterCompat.get(predicate)).build()
-      val kept = Using.resource(new ParquetFileReader(file, filtering))(_.getFilteredRecordCount)
+      val kept = Using.resource(new ParquetFileReader(file, filtering)) { reader =>
+        // It loads the page indexes of all the columns that it is to read.
+        val fields =
+          about.getSchema.getFields.asScala.filter(it => read(it.getName.toLowerCase(ROOT)))
+        reader.setRequestedSchema(new MessageType("read", fields.asJava))
+        reader.getFilteredRecordCount
+      }
       kept < footer.getBlocks.asScala.map(_.getRowCount).sum
     }
   }
