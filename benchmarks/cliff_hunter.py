@@ -5,19 +5,15 @@ import math
 import statistics
 import sys
 import tempfile
-import threading
-import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from random import Random
 
-from pyspark.sql import SparkSession
-
 from benchmarks.skewed_tables import SIZES, skewed_tables
+from benchmarks.timed_engine import TimedEngine
 from differential.queries import Queries, Select
-from testkit import outcome, session
+from testkit import session
 from testkit.outcome import Answer
 
 WARM_UPS = 3
@@ -63,53 +59,24 @@ class Race:
         return f"-- {head}. {self.remark}\n{query.sql};"
 
 
-class Hunt:
-    """A seed's tables and queries."""
+def baseline(spark: TimedEngine, query: Query, least: float, patience: float) -> Baseline | None:
+    """The query at a size at which Spark needs so many seconds, if there is one."""
+    size = 0
+    while size < SIZES and isinstance(got := spark.run(query.sql, size, patience), Answer):
+        if got.seconds >= least:
+            print(f"-- Query {query.number} takes Spark {got.seconds:.2f} s", file=sys.stderr)
+            return Baseline(query, size, got)
+        size += math.ceil(math.log2(AIM * least / max(got.seconds - FIXED_SECONDS, 0.01)))
+    return None
 
-    def __init__(self, spark: SparkSession, seed: int, rows: int, folder: Path) -> None:
-        random = Random(seed)
-        tables = skewed_tables(random, rows)
-        self._spark = spark
-        self._tables = {table.shape.name: table.write(spark, folder) for table in tables}
-        self._queries = Queries(random, [table.shape for table in tables], ansi=False)
 
-    def baselines(self, tries: int, least: float, patience: float) -> Iterator[Baseline]:
-        """Each query at a size at which Spark needs so many seconds, if there is one."""
-        for number in range(tries):
-            query, size = Query.of(number, self._queries.next()), 0
-            while size < SIZES:
-                got = self._run(query, size, outcome.SPARK, patience)
-                if not isinstance(got, Answer):
-                    break
-                if got.seconds >= least:
-                    yield Baseline(query, size, got)
-                    break
-                growth = AIM * least / max(got.seconds - FIXED_SECONDS, 0.01)
-                size += math.ceil(math.log2(growth))
-
-    def race(self, baseline: Baseline, patience: float) -> Race:
-        got = self._run(baseline.query, baseline.size, outcome.DEFAULTS, patience)
-        if not isinstance(got, Answer):
-            return Race(baseline, patience, f"FAILED: {str(got)[:200]}")
-        compared = 2 if baseline.query.is_exact else 1
-        agrees = got.rows[0][:compared] == baseline.answer.rows[0][:compared]
-        return Race(baseline, got.seconds, "" if agrees else "DIFFERS")
-
-    def _run(
-        self, query: Query, size: int, engine: session.Settings, patience: float
-    ) -> outcome.Outcome:
-        for name, sizes in self._tables.items():
-            sizes[size].createOrReplaceTempView(name)
-        alarm = threading.Timer(patience, self._spark.sparkContext.cancelAllJobs)
-        alarm.start()
-        got = outcome.run(self._spark, query.sql, engine)
-        alarm.cancel()
-        executors = self._spark._jsc.sc().statusTracker().getExecutorInfos
-        while any(executor.numRunningTasks() for executor in executors()):
-            time.sleep(0.01)
-        what = f"{got.seconds:.2f} s" if isinstance(got, Answer) else repr(str(got)[:100])
-        print(f"-- Query {query.number}, size {size}: {what}", file=sys.stderr, flush=True)
-        return got
+def race(ferro: TimedEngine, spark: Baseline, patience: float) -> Race:
+    got = ferro.run(spark.query.sql, spark.size, patience)
+    if not isinstance(got, Answer):
+        return Race(spark, patience, f"FAILED: {str(got)[:200]}")
+    compared = 2 if spark.query.is_exact else 1
+    agrees = got.rows[0][:compared] == spark.answer.rows[0][:compared]
+    return Race(spark, got.seconds, "" if agrees else "DIFFERS")
 
 
 def report(races: list[Race]) -> int:
@@ -133,15 +100,18 @@ def main() -> int:
     add("--conf", action="append", default=[], metavar="KEY=VALUE", type=session.parse_setting)
     args = parser.parse_args()
 
+    random, count = Random(args.seed), WARM_UPS + args.queries
+    tables = skewed_tables(random, args.rows)
+    drawn = Queries(random, [table.shape for table in tables], ansi=False)
+    queries = (Query.of(number, drawn.next()) for number in range(10 * count))
     base = {"spark.driver.memory": args.memory, "spark.sql.ansi.enabled": "false"}
-    spark = session.start({**base, **session.plugin(), **dict(args.conf)})
-    print(f"Ferro runs on: {session.device(spark)}", flush=True)
     with tempfile.TemporaryDirectory(prefix="ferro-hunter-") as folder:
-        hunt = Hunt(spark, args.seed, args.rows, Path(folder))
-        count = WARM_UPS + args.queries
-        baselines = list(islice(hunt.baselines(10 * count, args.least, args.patience), count))
-        races = [hunt.race(baseline, 2 * args.patience) for baseline in baselines][WARM_UPS:]
-    spark.stop()
+        with TimedEngine(base, tables, Path(folder)) as spark:
+            found = (baseline(spark, query, args.least, args.patience) for query in queries)
+            baselines = list(islice(filter(None, found), count))
+        settings = {**base, **session.plugin(), "spark.ferro.fileCache": "false", **dict(args.conf)}
+        with TimedEngine(settings, tables, Path(folder)) as ferro:
+            races = [race(ferro, each, 2 * args.patience) for each in baselines][WARM_UPS:]
     if not races:
         sys.exit("No query took Spark long enough: raise --rows or lower --least.")
     return report(races)

@@ -8,7 +8,6 @@ from pyspark.sql import DataFrame, SparkSession
 
 from differential.tables import Table, random_tables
 from differential.values import SqlType
-from testkit import outcome, session
 
 # A table is written in parts, so that it comes in so many sizes, each twice the one before.
 SIZES = 5
@@ -35,14 +34,17 @@ class SkewedTable:
     columns: list[str]  # of `id`
     rows: int
 
-    def write(self, spark: SparkSession, folder: Path) -> list[DataFrame]:
-        """The table in each size."""
+    def write(self, spark: SparkSession, folder: Path) -> None:
         ends = [min(self.rows, max(self.rows >> it, _FEWEST_ROWS)) for it in reversed(range(SIZES))]
-        parts = [str(folder / f"{self.shape.name}-{size}") for size in range(SIZES)]
-        with session.configured(spark, outcome.SPARK):
-            for start, end, part in zip([0, *ends], ends, parts, strict=False):
-                spark.range(start, end).selectExpr(*self.columns).write.parquet(part)
-            return [spark.read.parquet(*parts[: size + 1]) for size in range(SIZES)]
+        for start, end, part in zip([0, *ends], ends, self._parts(folder), strict=False):
+            spark.range(start, end).selectExpr(*self.columns).write.parquet(part)
+
+    def read(self, spark: SparkSession, folder: Path) -> list[DataFrame]:
+        """The table in each size."""
+        return [spark.read.parquet(*self._parts(folder)[: size + 1]) for size in range(SIZES)]
+
+    def _parts(self, folder: Path) -> list[str]:
+        return [str(folder / f"{self.shape.name}-{size}") for size in range(SIZES)]
 
 
 def skewed_tables(random: Random, rows: int) -> list[SkewedTable]:

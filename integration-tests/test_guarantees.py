@@ -77,8 +77,7 @@ def test_a_cancelled_task_leaves_a_stalled_read(check, store, tmp_path):
             wait_until(lambda: stalled("store.stalled", "0") != "0")
             spark.sparkContext.cancelJobGroup("stalled")
             assert "cancelled" in str(running.exception())
-    executors = spark._jsc.sc().statusTracker().getExecutorInfos
-    wait_until(lambda: stalled("store.stalled") == "0" and not executors()[0].numRunningTasks())
+    wait_until(lambda: stalled("store.stalled") == "0" and not session.has_running_tasks(spark))
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,6 @@ def test_a_cancelled_task_leaves_a_stalled_read(check, store, tmp_path):
 )
 def test_a_cancelled_task_leaves_long_work(check, value, frame):
     spark = check.spark
-    executors = spark._jsc.sc().statusTracker().getExecutorInfos
 
     def run():
         spark.sparkContext.setJobGroup("long", "")
@@ -110,7 +108,7 @@ def test_a_cancelled_task_leaves_long_work(check, value, frame):
         finally:
             spark.sparkContext.cancelJobGroup("long")
         assert "cancelled" in running.result().message
-    wait_until(lambda: not executors()[0].numRunningTasks())
+    wait_until(lambda: not session.has_running_tasks(spark))
     wait_until(lambda: session.memory_in_use(spark)[0] <= idle)
 
 

@@ -132,6 +132,12 @@ def jvm(spark: SparkSession) -> Any:
     return spark._jvm
 
 
+def has_running_tasks(spark: SparkSession) -> bool:
+    """Even those of a cancelled job, which Spark's status no longer shows."""
+    counts = spark._jsc.sc().taskScheduler().runningTasksByExecutors().values().mkString(" ")
+    return any(map(int, counts.split()))
+
+
 def device(spark: SparkSession) -> str:
     """The device that Ferro runs on in local mode, as the plugin describes it."""
     return str(jvm(spark).System.getProperty("ferro.device", "unknown"))
