@@ -42,9 +42,10 @@ TABLE_JARS := .tools/table-formats
 TABLE_FORMATS := io.delta:delta-spark_4.1_2.13:4.4.1 io.delta:delta-storage:4.4.1 \
   io.delta:delta-kernel-api:4.4.1 io.delta:delta-kernel-defaults:4.4.1 \
   org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0
-# The tests on an object store are skipped on a machine without micromamba.
-STORE := $(if $(shell command -v micromamba),.tools/object-store)
+# The tests on an object store, and those with PyTorch, are skipped on a machine without micromamba.
+FROM_CONDA := $(if $(shell command -v micromamba),.tools/object-store .tools/torch)
 PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+PYTHON_VERSION = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_python_version())')
 MVN := mvn --batch-mode --quiet --file jvm-plugin/pom.xml
 FUZZERS = $(wildcard native/io/fuzz/*.cpp integration-tests/strings/*.cpp)
 KERNELS = $(shell find kernels -name '*.h' -o -name '*.cuh' -o -name '*.cu' -o -name '*.cpp')
@@ -93,7 +94,7 @@ test: lint test-native check-docs test-integration test-tpcds test-versions test
 test-native: library
 	$(CARGO) test $(CARGO_FLAGS) --no-fail-fast
 
-test-integration: jar $(SQL_INPUTS) $(STORE) $(TABLE_JARS)
+test-integration: jar $(SQL_INPUTS) $(FROM_CONDA) $(TABLE_JARS)
 	$(BIN)/pytest $(TESTS)
 
 test-versions:
@@ -230,6 +231,15 @@ $(SUITE_JARS): integration-tests/spark_suites/pom.xml
 	  -DincludeScope=runtime -DexcludeGroupIds=io.netty,org.slf4j,org.apache.httpcomponents,commons-codec \
 	  -DoutputDirectory='$(CURDIR)/$@.draft/jars'
 	mv $@.draft $@
+
+# PyPI's PyTorch brings gigabytes of CUDA. This one needs its own C++ library, before any other is loaded.
+.tools/torch: | $(VENV)
+	rm -rf $@.draft
+	micromamba create --quiet --yes --prefix '$(CURDIR)/$@.draft' --channel conda-forge \
+	  python=$(PYTHON_VERSION) 'pytorch=*=cpu_generic*'
+	mv $@.draft $@
+	printf '%s\n' '$(CURDIR)/$@/lib/python$(PYTHON_VERSION)/site-packages' \
+	  'import ctypes; ctypes.CDLL("$(CURDIR)/$@/lib/libstdc++.so.6")' > '$(PACKAGES)/torch.pth'
 
 $(TABLE_JARS):
 	for artifact in $(TABLE_FORMATS); do \
