@@ -10,6 +10,7 @@ from typing import Any
 import numpy
 from numpy.typing import NDArray
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 import ferro
 
@@ -47,27 +48,26 @@ def first_centres(features: DataFrame, k: int) -> Centres:
     return centres
 
 
-def moved_centres(features: DataFrame, centres: Centres, library: str = "torch") -> Centres:
-    """One step of Lloyd's algorithm. `library` may also be `numpy`, for the host device."""
+def cluster(features: DataFrame, start: Centres, steps: int) -> Centres:
+    """Lloyd's algorithm. The points stay on the GPUs, and a step runs no Spark job."""
 
-    def sums_by_cluster(batch: dict[str, Any]) -> dict[str, Any]:
-        xp = importlib.import_module(library)
-        points = xp.stack([xp.from_dlpack(batch[name]) for name in FEATURES], 1)
-        means = xp.asarray(centres, device=points.device)
-        clusters = xp.arange(len(centres), device=points.device)
-        nearest = ((means**2).sum(1) - 2 * points @ means.T).argmin(1)
-        members = xp.asarray(nearest == clusters[:, None], dtype=points.dtype)
-        sums = dict(zip(FEATURES, (members @ points).T, strict=True))
-        return {"cluster": clusters, "size": members.sum(1), **sums}
+    def on_each_gpu(batches: list[Any], member: Any) -> Centres:
+        torch = importlib.import_module("torch")
+        centres = torch.tensor(start, device=member.device)
+        parts = [torch.from_dlpack(batch["point"]) for batch in batches]
+        for _ in range(steps):
+            sums, sizes = torch.zeros_like(centres), torch.zeros_like(centres[:, :1])
+            for points in parts:
+                nearest = ((centres**2).sum(1) - 2 * points @ centres.T).argmin(1)
+                members = torch.nn.functional.one_hot(nearest, len(centres)).T.to(points.dtype)
+                sums += members @ points
+                sizes += members.sum(1, keepdim=True)
+            torch.distributed.all_reduce(sums)
+            torch.distributed.all_reduce(sizes)
+            centres = torch.where(sizes > 0, sums / sizes, centres)
+        return numpy.asarray(centres.cpu())
 
-    totals = ["size", *FEATURES]
-    schema = ", ".join(["cluster long", *(f"{name} double" for name in totals)])
-    sums = ferro.map_in_gpu(features.select(FEATURES), sums_by_cluster, schema)
-    moved = centres.copy()
-    for cluster, size, *total in sums.groupBy("cluster").sum(*totals).collect():
-        if size:
-            moved[cluster] = numpy.array(total) / size
-    return moved
+    return ferro.gpu_group(features.select(F.array(FEATURES).alias("point")), on_each_gpu)[0]
 
 
 def main() -> None:
@@ -75,18 +75,13 @@ def main() -> None:
     parser.add_argument("--orders", type=int, default=100_000_000)
     parser.add_argument("--clusters", type=int, default=4)
     parser.add_argument("--steps", type=int, default=10)
-    parser.add_argument("--library", choices=["torch", "numpy"], default="torch")
     options = parser.parse_args()
     if min(options.orders, options.clusters) < 1:
         parser.error("--orders and --clusters must be positive")
 
     spark = ferro.enable(SparkSession.builder).getOrCreate()
-    # Spark does not coalesce a plan that it caches, and each partition is a turn with Python.
-    orders = random_orders(spark, options.orders)
-    features = customer_features(orders).repartition(2, "customer").cache()
-    centres = first_centres(features, options.clusters)
-    for _ in range(options.steps):
-        centres = moved_centres(features, centres, options.library)
+    features = customer_features(random_orders(spark, options.orders)).cache()
+    centres = cluster(features, first_centres(features, options.clusters), options.steps)
     print(FEATURES, centres.round(3), sep="\n")
 
 

@@ -14,6 +14,7 @@ from pyspark import TaskContext
 
 from checks import NO_BROADCAST, assert_same, settings, wait_until
 from test_cache import check_cache_on_a_cluster
+from test_gpu_group import check_all_reduce, check_failed_member
 from test_startup import check_shuffles
 from testkit import ROOT, outcome, session
 from testkit.plan import executed_plan
@@ -189,6 +190,15 @@ def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
         if shuffle == "resident":
             process.call(check_retried_write, tmp_path / "retried")
             process.call(check_lost_gpu, tmp_path / "lose")
+
+
+@pytest.mark.skipif(ON_GPU, reason="NCCL needs a GPU for each member")
+def test_a_group_of_two_executors():
+    pytest.importorskip("torch")
+    two_cores_each = {"spark.master": "local-cluster[2,2,1024]", "spark.cores.max": "4"}
+    with spark_process(settings(**CLUSTER | two_cores_each)) as process:
+        process.call(check_failed_member)
+        process.call(check_all_reduce, 2)
 
 
 def script(path, text):

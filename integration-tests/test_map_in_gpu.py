@@ -20,6 +20,7 @@ from pyspark.sql.types import StructType
 
 import ferro
 from checks import wait_until
+from ferro.gpu.column import Column
 from ferro.gpu.job import Job
 from ferro.gpu.parcel import Parcel
 from testkit import outcome, session
@@ -45,6 +46,11 @@ def in_ferro(frame):
     got, plan = rows(frame), executed_plan(frame)
     assert plan.find("GpuMapInArrow") and not plan.on_spark()
     return got
+
+
+def returned(result, schema):
+    job = Job(lambda _: result, StructType().add("id", "long"), schema)
+    return next(job([pyarrow.record_batch({"id": [0]})])).to_pydict()
 
 
 def failure(frame):
@@ -129,9 +135,10 @@ def test_a_kept_or_changed_batch_harms_nothing(own):
 
 def test_a_batch_is_freed_with_its_last_array_and_not_by_a_later_collection(tmp_path):
     (tmp_path / "parcel").write_bytes(bytes([7, 0, 1, 0]))
-    label = struct.pack("<6q", -1, 4, 2, 1, 0, 2) + bytes(tmp_path / "parcel")
-    (column,) = Parcel(label).read({"a": numpy.dtype("int8")}).values()
-    memory, array = weakref.ref(column.owner), numpy.from_dlpack(column.values)
+    places = [2, -2, 2, 2, 2, 0, 1, 2, 2, -2, 2, 0]
+    label = struct.pack("<15q", -1, 4, 3, *places) + bytes(tmp_path / "parcel")
+    column = Column.read("a", pyarrow.int8(), iter(Parcel(label).read()), None)
+    memory, array = weakref.ref(column.data.owner), numpy.from_dlpack(column.values)
     del column
     assert memory() is not None and list(array) == [7, 0]
     del array
@@ -166,7 +173,8 @@ def test_a_worker_that_raises_or_dies_fails_only_its_query(own):
         ),
         ({"a": 1, "b": [1]}, "one dimension"),
         ({"a": [None], "b": [1]}, "holds None"),
-        ({"a": pyarrow.array([1, None]), "b": [1, 2]}, "'a' has nulls that would be lost"),
+        ({"a": [1, 2], "b": pyarrow.array([1, None])}, "'b' has validity.*NOT NULL"),
+        ({"a": pyarrow.array(["1"]), "b": [1]}, "'a' must be an array of int64, but .* string"),
         ({"a": (numpy.ma.array([1], mask=[True]), [True]), "b": [1]}, "'a' has nulls"),
         ({"a": [1, 1.5], "b": [1, 2]}, "'a' must be a list of int64, but it holds 1.5"),
         ({"a": ["3"], "b": [1]}, "'a' must be a list of int64, but it holds '3'"),
@@ -179,15 +187,16 @@ def test_a_worker_that_raises_or_dies_fails_only_its_query(own):
 def test_a_bad_result_is_named(result, message):
     schema = StructType().add("a", "long").add("b", "long", nullable=False)
     with pytest.raises((TypeError, ValueError), match=message):
-        Job(lambda _: result, schema, schema).apply({}, None)
+        returned(result, schema)
 
 
 def test_a_list_is_converted_if_nothing_is_lost():
     schema = StructType().add("n", "byte").add("x", "float")
     result = {"n": [2.0, True, numpy.int64(-128)], "x": [0.1, 3, float("inf")]}
-    n, x = map(numpy.asarray, Job(lambda _: result, schema, schema).apply({}, None))
-    assert n.tolist() == [2, 1, -128]
-    assert x.tolist() == [numpy.float32(0.1), 3, float("inf")]
+    assert returned(result, schema) == {
+        "n": [2, 1, -128],
+        "x": [numpy.float32(0.1), 3, float("inf")],
+    }
 
 
 @pytest.mark.parametrize("make", [pandas.Series, pandas.array, pandas.Index])
@@ -195,22 +204,19 @@ def test_a_list_is_converted_if_nothing_is_lost():
 def test_the_na_of_pandas_is_refused_and_its_nan_kept(make, nullable):
     schema = StructType().add("x", "double")
 
-    def returned(items, dtype):
-        job = Job(lambda _: {"x": make(items, dtype=dtype)}, schema, schema)
-        return repr(numpy.asarray(job.apply({}, None)[0]).tolist())
+    def kept(items, dtype):
+        return repr(returned({"x": make(items, dtype=dtype)}, schema)["x"])
 
     with pytest.raises(TypeError, match="'x' has nulls that would be lost"):
-        returned([1.0, None], nullable)
-    assert returned([1.0, 2.0], nullable) == "[1.0, 2.0]"
-    assert returned([1.0, float("nan")], "float64") == "[1.0, nan]"
+        kept([1.0, None], nullable)
+    assert kept([1.0, 2.0], nullable) == "[1.0, 2.0]"
+    assert kept([1.0, float("nan")], "float64") == "[1.0, nan]"
 
 
-def test_what_no_array_holds_is_refused(own):
+def test_what_it_cannot_hand_over_is_refused(own):
     facts = own.table("facts")
-    with pytest.raises(TypeError, match=r"'price' of the DataFrame is decimal\(9,2\)"):
-        ferro.map_in_gpu(facts, dict, "id long")
-    with pytest.raises(TypeError, match="'s' of the schema is string"):
-        ferro.map_in_gpu(facts.select("id"), dict, "s string")
+    with pytest.raises(TypeError, match="'v' of the schema has the type variant"):
+        ferro.map_in_gpu(facts, dict, "v array<variant>")
     with pytest.raises(ValueError, match="distinct names"):
         ferro.map_in_gpu(facts.select("id", "id"), dict, "id long")
     careless = lambda batch: {"k": __import__(LIBRARY).from_dlpack(batch["k"])}  # noqa: E731
@@ -219,8 +225,7 @@ def test_what_no_array_holds_is_refused(own):
 
 
 def test_pytorch_takes_and_returns_tensors(own):
-    if not ON_GPU:
-        pytest.importorskip("torch")
+    pytest.importorskip("torch")
 
     def compute(batch):
         import torch

@@ -6,19 +6,13 @@ from PIL import Image
 from scipy.cluster.vq import kmeans2
 
 from examples import kmeans, picture
-from testkit import session
-
-ON_GPU = session.TINY_DATA["spark.ferro.device"] == "cuda"
 
 
-@pytest.mark.parametrize("library", ["torch"] if ON_GPU else ["numpy", "torch"])
-def test_kmeans(strict, library):
-    if not ON_GPU:
-        pytest.importorskip(library)
+def test_kmeans(strict):
+    pytest.importorskip("torch")
     features = kmeans.customer_features(kmeans.random_orders(strict, 100_000)).cache()
-    start = centres = kmeans.first_centres(features, 5)
-    for _ in range(3):
-        centres = kmeans.moved_centres(features, centres, library)
+    start = kmeans.first_centres(features, 5)
+    centres = kmeans.cluster(features, start, steps=3)
     points = numpy.array(features.select(kmeans.FEATURES).collect())
     numpy.testing.assert_allclose(centres, kmeans2(points, start, iter=3, minit="matrix")[0])
     assert not numpy.allclose(centres, start)

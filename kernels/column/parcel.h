@@ -3,8 +3,9 @@
 
 #include "common/types.h"
 
-// Copies `rows` values of up to 8 bytes, and their validity if `to` has any. A null's value becomes
-// 0, and validity and booleans become 0 or 1. Sets `*has_nulls`, unless that is null, if a row is.
+// Copies `rows` values that are not text, and their validity if `to` has any. A null's value
+// becomes 0, and validity and booleans become 0 or 1. Sets `*has_nulls`, unless that is null, if a
+// row is.
 struct CopyCleanArgs {
   ColumnView from;
   ColumnOut to;
@@ -13,3 +14,19 @@ struct CopyCleanArgs {
   uint8_t* has_nulls;
 };
 FERRO_LAUNCHER(copy_clean, CopyCleanArgs);
+
+// Between a byte for each flag and Arrow's bitmaps, in which the lowest bit comes first.
+struct PackBitsArgs {
+  const uint8_t* flags;
+  int64_t rows;
+  uint8_t* bits;
+};
+FERRO_LAUNCHER(pack_bits, PackBitsArgs);
+
+struct UnpackBitsArgs {
+  const uint8_t* bits;
+  int64_t first_bit;
+  int64_t rows;
+  uint8_t* flags;
+};
+FERRO_LAUNCHER(unpack_bits, UnpackBitsArgs);

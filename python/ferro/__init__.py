@@ -11,13 +11,13 @@ from types import ModuleType
 from ferro.builder import enable
 from ferro.dry_run import dry_run_report
 from ferro.errors import FerroError
-from ferro.gpu import map_in_gpu
+from ferro.gpu import gpu_group, map_in_gpu
 from ferro.jars import jar
 from ferro.udfs import udf
 
 __version__ = "0.1.0"
 
-__all__ = ["FerroError", "dry_run_report", "enable", "jar", "map_in_gpu", "udf"]
+__all__ = ["FerroError", "dry_run_report", "enable", "gpu_group", "jar", "map_in_gpu", "udf"]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -25,7 +25,7 @@ mod kernels {
 pub use batch::{Batch, MAX_ROWS, Table};
 pub use column::{Column, storage};
 pub use copy::Indices;
-pub use parcel::Parcel;
+pub use parcel::{Note, Parcel, pack_bits, unpack_bits};
 pub use scan::{prefix_sum, scratch};
 pub use slice::Slice;
 pub use stored::Stored;

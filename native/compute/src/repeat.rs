@@ -33,6 +33,11 @@ impl Repeats {
         self.total
     }
 
+    /// An `i64` for each row, and then the total.
+    pub fn starts(&self) -> &Buffer {
+        &self.starts
+    }
+
     /// The input row of each of these output rows, and an `Int32` that numbers its copies from 0.
     pub fn list(&self, stream: &Stream, output: Range<usize>) -> Result<(Indices, Column)> {
         assert!(output.end <= self.total);

@@ -37,9 +37,16 @@ impl Exported {
         Ok(Self { handle: gpu.export(address)?, mapping })
     }
 
-    /// Aligned to 256. The other process may write anything here, at any time.
-    pub fn address(&self) -> *mut u8 {
-        self.mapping.address as *mut u8
+    /// Copies all of `from` to the bytes from `start` on, without waiting.
+    pub fn copy_from(&self, stream: &Stream, start: usize, from: &Buffer) -> Result<()> {
+        let to = self.mapping.range(start, from.len())?;
+        // SAFETY: the range was just checked, and dropping the mapping waits for the copy.
+        unsafe { stream.queue().copy(to, from.ptr(), from.len()) }
+    }
+
+    /// The other way.
+    pub fn copy_to(&self, stream: &Stream, start: usize, to: &Buffer) -> Result<()> {
+        self.mapping.copy_to(stream, start, to)
     }
 
     /// The GPU's number, or `None` on the host.
@@ -69,12 +76,7 @@ impl Imported {
 
     /// Copies the bytes from `start` on over all of `to`, without waiting.
     pub fn copy_to(&self, stream: &Stream, start: usize, to: &Buffer) -> Result<()> {
-        let Mapping { address, bytes, .. } = self.0;
-        if start > bytes || to.len() > bytes - start {
-            return Err(Error::BadData("a range lies past the end of shared memory".into()));
-        }
-        // SAFETY: the range was just checked, and dropping the mapping waits for the copy.
-        unsafe { stream.queue().copy(to.ptr_mut(), (address + start) as *const u8, to.len()) }
+        self.0.copy_to(stream, start, to)
     }
 }
 
@@ -95,6 +97,19 @@ impl Mapping {
     fn of(device: &Arc<Device>, file: SharedFile) -> Self {
         let (address, bytes) = (file.address, file.bytes);
         Self { device: Arc::clone(device), address, bytes, owner: Owner::Host { _file: file } }
+    }
+
+    fn copy_to(&self, stream: &Stream, start: usize, to: &Buffer) -> Result<()> {
+        let from = self.range(start, to.len())?;
+        // SAFETY: the range was just checked, and dropping the mapping waits for the copy.
+        unsafe { stream.queue().copy(to.ptr_mut(), from, to.len()) }
+    }
+
+    fn range(&self, start: usize, bytes: usize) -> Result<*mut u8> {
+        if start > self.bytes || bytes > self.bytes - start {
+            return Err(Error::BadData("a range lies past the end of shared memory".into()));
+        }
+        Ok((self.address + start) as *mut u8)
     }
 }
 

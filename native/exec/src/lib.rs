@@ -4,6 +4,7 @@
 //! pull batches from their inputs as the `contract` says, with a [`Host`] for what only the JVM can
 //! supply. Rows come from a `scan` or an `exchange`, and may go to another.
 
+pub mod arrow;
 mod context;
 mod contract;
 mod engine;

@@ -1,7 +1,8 @@
 //! The methods of `io.ferro.jni.Kept`, which documents them.
 
 use ferro_column::Parcel;
-use ferro_exec::{CachedBatch, Engine};
+use ferro_exec::{CachedBatch, Engine, arrow};
+use ferro_plan::Shape;
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JClass, JIntArray, JLongArray};
 use jni::sys::{jint, jlong};
@@ -44,13 +45,16 @@ extern "system" fn Java_io_ferro_jni_Kept_parcelOf(
     id: jlong,
     start: jint,
     end: jint,
+    shapes: JByteArray,
 ) -> jlong {
-    guard(&mut env, |_| {
+    guard(&mut env, |env| {
+        let shapes: Vec<Shape> = decode(env, &shapes)?;
         let engine = start::engine()?;
         let (stream, cached) = (engine.device.stream()?, engine.cached.get(id)?);
         let columns: Vec<_> = (0..cached.width()).collect();
         let batch = cached.load(&stream, &columns, start as usize..end as usize)?;
-        Ok(engine.parcels.insert(Parcel::of(&stream, &batch)?))
+        // SAFETY: the plugin gives the shapes of the columns that it had computed.
+        Ok(engine.parcels.insert(unsafe { arrow::export(&stream, &batch, &shapes)? }))
     })
 }
 
@@ -58,11 +62,13 @@ extern "system" fn Java_io_ferro_jni_Kept_parcelOf(
 extern "system" fn Java_io_ferro_jni_Kept_emptyParcel(
     mut env: JNIEnv,
     _: JClass,
-    shape: JByteArray,
+    request: JByteArray,
 ) -> jlong {
     guard(&mut env, |env| {
         let engine = start::engine()?;
-        Ok(engine.parcels.insert(Parcel::empty(&engine.device.stream()?, &decode(env, &shape)?)?))
+        Ok(engine
+            .parcels
+            .insert(Parcel::empty(&engine.device.stream()?, &env.convert_byte_array(&request)?)?))
     })
 }
 
@@ -80,11 +86,13 @@ extern "system" fn Java_io_ferro_jni_Kept_unwrap<'a>(
     mut env: JNIEnv<'a>,
     _: JClass,
     parcel: jlong,
+    shapes: JByteArray,
 ) -> JLongArray<'a> {
     guard(&mut env, |env| {
         let engine = start::engine()?;
         let stream = engine.device.stream()?;
-        let batch = engine.parcels.get(parcel)?.to_batch(&stream)?;
+        let shapes: Vec<Shape> = decode(env, &shapes)?;
+        let batch = arrow::import(&stream, &*engine.parcels.get(parcel)?, &shapes)?;
         keep(env, &engine, CachedBatch::new(&stream, &batch)?)
     })
 }

@@ -1,7 +1,7 @@
 """Hands a DataFrame's batches to Python where they are. docs/python.md is the manual."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ferro.errors import FerroError
 
@@ -9,33 +9,58 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame
     from pyspark.sql.types import StructType
 
-    from ferro.gpu.column import Column
+    from ferro.gpu.column import Batch
+    from ferro.gpu.group import Member
 
-Function = Callable[[dict[str, "Column"]], Mapping[str, Any] | None]
+T = TypeVar("T")
+Function = Callable[["Batch"], Any]
 
 
 def map_in_gpu(df: "DataFrame", fn: Function, schema: "StructType | str") -> "DataFrame":
     """The rows that `fn` makes of each batch of `df`, with no trip through host memory.
 
     `fn` gets a dict of columns, which `torch.from_dlpack` and `cupy.asarray` take as they are. It
-    returns a dict with a one-dimensional array for each field of `schema`, or None for no rows:
+    returns a dict with an array for each field of `schema`, or None for no rows:
 
         def double(batch):
             return {"y": torch.from_dlpack(batch["x"]) * 2}
 
         ferro.map_in_gpu(df.select("x"), double, "y double")
 
-    Without a GPU the columns are in host memory. A type that no array holds is a `TypeError`.
+    Without a GPU the columns are in host memory. A type that it lacks is a `TypeError`.
     """
-    from pyspark import __version__
     from pyspark.sql.types import StructType
 
+    _require_spark_4("map_in_gpu")
+    from ferro.gpu import maps
     from ferro.gpu.job import Job
-
-    if __version__.startswith("3."):
-        raise FerroError(f"map_in_gpu needs Spark 4, but this is Spark {__version__}.")
 
     parsed = StructType.fromDDL(schema) if isinstance(schema, str) else schema
     if not isinstance(parsed, StructType):
         raise TypeError(f"the schema must name its fields, as in 'y double', but it is {schema!r}")
-    return df.mapInArrow(Job(fn, df.schema, parsed), parsed)
+    given, returned = maps.to_entries(df), cast(StructType, maps.as_entries(parsed))
+    return maps.from_entries(given.mapInArrow(Job(fn, given.schema, returned), returned), parsed)
+
+
+def gpu_group(df: "DataFrame", fn: Callable[[list["Batch"], "Member"], T]) -> list[T]:
+    """Calls `fn` once on each executor, with its share of `df`, and gives the results by rank.
+
+    The batches are like those of `map_in_gpu`, and `torch.distributed` is ready:
+
+        def total(batches, member):
+            own = torch.zeros((), dtype=torch.float64, device=member.device)
+            own += sum(torch.from_dlpack(batch["x"]).sum() for batch in batches)
+            torch.distributed.all_reduce(own)
+            return own.item()
+    """
+    _require_spark_4("gpu_group")
+    from ferro.gpu import group
+
+    return group.run(df, fn)
+
+
+def _require_spark_4(name: str) -> None:
+    from pyspark import __version__
+
+    if __version__.startswith("3."):
+        raise FerroError(f"{name} needs Spark 4, but this is Spark {__version__}.")

@@ -22,6 +22,9 @@ class Device(Protocol):
 
     def copy(self, to: int, source: int, size: int) -> None: ...
 
+    def wait(self) -> None:
+        """For all earlier work of this process."""
+
 
 @cache
 def device(gpu: int | None) -> Device:
@@ -40,6 +43,9 @@ class _Host:
 
     def copy(self, to: int, source: int, size: int) -> None:
         ctypes.memmove(to, source, size)
+
+    def wait(self) -> None:
+        pass
 
 
 class _IpcHandle(ctypes.Structure):
@@ -82,13 +88,13 @@ class _Cuda:
 
     @contextmanager
     def opened(self, handle: bytes, size: int) -> Iterator[int]:
-        self._wait()
+        self.wait()
         address, ipc = c_uint64(), _IpcHandle.from_buffer_copy(handle)
         self._call("cuIpcOpenMemHandle_v2", byref(address), ipc, _LAZY_ENABLE_PEER_ACCESS)
         try:
             yield address.value
         finally:
-            self._wait()
+            self.wait()
             self._call("cuIpcCloseMemHandle", address)
 
     def allocate(self, size: int) -> tuple[int, object]:
@@ -102,10 +108,10 @@ class _Cuda:
 
     def _free(self, address: int) -> None:
         with suppress(FerroError):  # The next call reports a context that is lost.
-            self._wait()
+            self.wait()
             self._call("cuMemFree_v2", address)
 
-    def _wait(self) -> None:
+    def wait(self) -> None:
         """Makes the context this thread's, and waits for all its streams."""
         self._call("cuCtxSetCurrent", self._context)
         self._call("cuCtxSynchronize")

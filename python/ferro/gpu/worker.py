@@ -6,15 +6,15 @@ Messages are bytes after their length. Each side sends one, and waits for the ot
 |---|---|
 | the pickled job | nothing, once it is loaded |
 | a parcel's label | nothing, once it has copied and closed the parcel |
-| nothing, once that is freed | the rows of the result in 64 bits; which columns have nulls |
+| nothing, once that is freed | the parts of the result, or nothing if it has no rows |
 | unless there are no rows, an empty parcel's label | nothing, once it has filled and closed it |
 
-The last three repeat until the executor sends Spark's mark for the end of data.
+The last three repeat until the executor sends Spark's mark for the end of data. In a group,
+the last parcel has no parts.
 """
 
 import gc
 import inspect
-import struct
 import sys
 import zipimport
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ from pyspark.serializers import CPickleSerializer, NoOpSerializer, read_int, wri
 from pyspark.worker_util import read_command
 
 from ferro.gpu.job import Job
-from ferro.gpu.parcel import Parcel
+from ferro.gpu.parcel import Parcel, request_for
 
 _modules_when_frozen = 0
 
@@ -42,16 +42,14 @@ def _serve(partition: int, executor: IO[bytes]) -> Iterator[bytes]:
 
 
 def _call(job: Job, parcel: Parcel, labels: Iterator[bytes]) -> Iterator[bytes]:
-    batch = parcel.read(job.given)
+    given = parcel.read()
     yield b""
     next(labels)
-    columns = job.apply(batch, parcel.gpu)
-    if columns is None:
-        yield struct.pack("<q", 0)
-        return
-    yield struct.pack("<q", len(columns[0])) + bytes(c.valid is not None for c in columns)
-    Parcel(next(labels)).fill(columns)
-    yield b""
+    result = job.apply(given, parcel.gpu)
+    yield request_for(result)
+    if result:
+        Parcel(next(labels)).fill(result)
+        yield b""
 
 
 def _make_next_turn_cheap() -> None:

@@ -1,16 +1,13 @@
 //! Cached batches, and parcels for other processes.
 
-use std::fs::OpenOptions;
-use std::os::unix::fs::FileExt;
-
 use fastrand::Rng;
 use ferro_column::packed::Packed;
-use ferro_column::{Batch, Parcel};
-use ferro_exec::Piece;
+use ferro_column::{Batch, Column, Note, Parcel};
 use ferro_exec::plan::Operator;
-use ferro_plan::{DataType, ParcelShape, Scalar};
+use ferro_exec::{Piece, arrow};
+use ferro_plan::{DataType, Shape};
 
-use crate::harness::{Task, engine};
+use crate::harness::{Task, engine, rounds};
 use crate::values::{Row, TYPES, rows};
 
 /// NaN is not equal to itself, but its text is.
@@ -52,41 +49,76 @@ fn cached_columns_come_back_from_a_spill_and_leave_nothing_behind() {
     assert!(engine.cached.get(ids[0]).is_err());
 }
 
+/// Of flags, only the bits come back.
 #[test]
 fn a_parcel_gives_back_its_rows() {
-    let (stream, types) = (engine(64 << 20).device.stream().unwrap(), &TYPES[..7]);
-    let input = rows(&mut Rng::with_seed(2), types, 20_000, 999);
-    let batch = Batch::from_rows(&stream, types, &input).unwrap().slice(3..input.len());
-    let back = Parcel::of(&stream, &batch).unwrap().to_batch(&stream).unwrap();
-    assert_same(&back.to_rows(&stream).unwrap(), &input[3..]);
-
-    let text = ParcelShape { rows: 1, columns: vec![(DataType::String, false)] };
-    assert!(Parcel::empty(&stream, &text).is_err());
+    let stream = engine(64 << 20).device.stream().unwrap();
+    for data_type in TYPES {
+        let input = rows(&mut Rng::with_seed(2), &[data_type], 2000, 999);
+        let batch = Batch::from_rows(&stream, &[data_type], &input).unwrap().slice(3..input.len());
+        let shapes = [Shape::Flat(data_type)];
+        // SAFETY: that is the column's type.
+        let lent = unsafe { arrow::export(&stream, &batch, &shapes).unwrap() };
+        let mut parts = lent.to_parts(&stream).unwrap();
+        parts.remove(0);
+        if data_type == DataType::Boolean {
+            parts.remove(1);
+        }
+        let back = arrow::import(&stream, &Parcel::of(&stream, &parts).unwrap(), &shapes);
+        assert_same(&back.unwrap().to_rows(&stream).unwrap(), &input[3..]);
+    }
 }
 
 #[test]
-fn a_parcel_holds_only_its_values_and_takes_any_bytes() {
+fn a_parcel_holds_only_its_values() {
     let stream = engine(64 << 20).device.stream().unwrap();
-    if stream.device().is_gpu() {
-        return; // A process cannot open its own CUDA handle. The Python tests do.
-    }
-    let open = |parcel: &Parcel| {
-        let path = String::from_utf8(parcel.label()[6 * 8..].to_vec()).unwrap();
-        OpenOptions::new().read(true).write(true).open(path).unwrap()
-    };
-    let (values, valid) = (stream.upload(&[7u8, 8, 9]), stream.upload(&[1u8, 0, 1]));
-    let column = ferro_column::Column::new(DataType::Int8, values.unwrap(), valid.ok());
-    let parcel = Parcel::of(&stream, &Batch::new(3, vec![column])).unwrap();
-    let mut bytes = std::io::read_to_string(open(&parcel)).unwrap().into_bytes();
-    bytes.retain(|&byte| byte != 0);
-    assert_eq!(bytes, [7, 9, 1, 1]);
+    let (values, valid) = (stream.upload(&[7u8, 8, 9]), stream.upload(&[1u8, 0, 4]));
+    let batch = Batch::new(3, vec![Column::new(DataType::Int8, values.unwrap(), valid.ok())]);
+    // SAFETY: that is the column's type.
+    let parcel = unsafe { arrow::export(&stream, &batch, &[Shape::Flat(DataType::Int8)]) };
+    let parts = parcel.unwrap().to_parts(&stream).unwrap();
+    let bytes: Vec<_> =
+        parts.iter().map(|(_, part)| stream.download::<u8>(part).unwrap()).collect();
+    assert_eq!(bytes, [&[1, 0, 1][..], &[0b101], &[7, 0, 9]]);
+}
 
-    let shape = ParcelShape { rows: 3, columns: vec![(DataType::Boolean, true)] };
-    let parcel = Parcel::empty(&stream, &shape).unwrap();
-    let file = open(&parcel);
-    file.write_all_at(&[200, 0, 5], 0).unwrap();
-    file.write_all_at(&[2, 255, 0], 256).unwrap();
-    assert!(file.set_len(0).is_err());
-    let got = parcel.to_batch(&stream).unwrap().to_rows(&stream).unwrap();
-    assert_eq!(got, [[Scalar::Int(1)], [Scalar::Int(0)], [Scalar::Null]]);
+#[test]
+fn any_parts_make_sound_columns_or_an_error() {
+    let (stream, mut rng) = (engine(64 << 20).device.stream().unwrap(), Rng::with_seed(3));
+    let text = Shape::Flat(DataType::String);
+    let fields = Shape::Struct(vec![Shape::Flat(DataType::Boolean), text.clone()]);
+    let shapes = [Shape::Array(Box::new(fields))];
+    // Two arrays of three structs, each part with its rows, its form and its 32-bit words.
+    let sound: [(usize, i64, &[i32]); 8] = [
+        (2, 0, &[3]),
+        (2, -2, &[0, 1, 3]),
+        (3, -1, &[]),
+        (3, 1, &[10]),
+        (3, 0, &[5]),
+        (3, -1, &[]),
+        (3, -2, &[0, 1, 1, 4]),
+        (3, -2, &[0x6463_6261]),
+    ];
+    let mut accepted = 0;
+    for round in rounds(300).chain([0]) {
+        let mut parts = sound.map(|(rows, form, words)| (Note { rows, form }, words.to_vec()));
+        let (note, words) = &mut parts[rng.usize(..sound.len())];
+        let odd = rng.choice([-3, -2, -1, 0, 1, 2, 5, i32::MAX, i32::MIN]).unwrap();
+        match rng.usize(..4) {
+            _ if round == 0 => {}
+            0 => note.rows = rng.usize(..6),
+            1 => note.form = odd.into(),
+            2 => words.truncate(rng.usize(..3)),
+            _ => rng.choice(words).into_iter().for_each(|word| *word = odd),
+        }
+        let parts = parts.map(|(note, words)| (note, stream.upload(&words).unwrap()));
+        let outcome = arrow::import(&stream, &Parcel::of(&stream, &parts).unwrap(), &shapes);
+        assert!(outcome.is_ok() || round > 0);
+        if let Ok(batch) = outcome {
+            // SAFETY: it was just imported with this shape. This reads all of it.
+            unsafe { arrow::export(&stream, &batch, &shapes).unwrap() };
+            accepted += 1;
+        }
+    }
+    assert!(accepted < 300);
 }

@@ -15,16 +15,16 @@ public final class Kept {
   public static native byte[] pack(long batch, int[] columns, int first);
 
   /** Copies rows {@code start} until {@code end} of a batch to a new parcel. */
-  public static native long parcelOf(long batch, int start, int end);
+  public static native long parcelOf(long batch, int start, int end, byte[] shapes);
 
-  /** A parcel of zeroes, as a {@code ParcelShape} describes it. */
-  public static native long emptyParcel(byte[] shape);
+  /** A parcel of zeroes, with the parts that another process asks for. */
+  public static native long emptyParcel(byte[] request);
 
   /** How to open a parcel, as {@code native/column/src/parcel.rs} describes. */
   public static native byte[] label(long parcel);
 
   /** Copies a parcel to a new batch. Gives its number, rows and bytes. */
-  public static native long[] unwrap(long parcel);
+  public static native long[] unwrap(long parcel, byte[] shapes);
 
   /** Frees a batch or a parcel. Does nothing if it is freed already. */
   public static native void drop(long number);

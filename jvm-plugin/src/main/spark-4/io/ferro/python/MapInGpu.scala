@@ -1,8 +1,10 @@
 package io.ferro.python
 
+import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.expressions.PythonUDF
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.python.{GpuFunction, MapInArrowExec}
+import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.conf.Settings
 import io.ferro.lower.{Fusion, InputOrder, Operator, Table}
@@ -11,7 +13,8 @@ import io.ferro.wire.Unsupported
 
 /** `ferro.map_in_gpu` is a `mapInArrow` whose function has this name, and also takes parcels. */
 private object MapInGpu
-    extends Operator[MapInArrowExec]("Only as [`ferro.map_in_gpu`](python.md) makes it.") {
+    extends Operator[MapInArrowExec](
+      "Only as [`ferro.map_in_gpu` and `ferro.gpu_group`](python.md) make it.") {
   private val FunctionName = "ferro.map_in_gpu"
 
   override def inputOrder(node: MapInArrowExec): InputOrder = InputOrder.Needed
@@ -21,7 +24,9 @@ private object MapInGpu
       fusion.batches(node.output) {
         val input = fusion.separately(_.input(node.child).project(udf.children))
         val function = new GpuFunction(udf, Table.types(node.output))
-        new PythonMapRDD(input, function, Settings.PythonWorkers(node.conf))
+        val workers = Settings.PythonWorkers(node.conf)
+        val mapped = new PythonMapRDD(input, function, workers, isGroup = node.isBarrier)
+        node.profile.fold[RDD[ColumnarBatch]](mapped)(mapped.withResources)
       }
     case _ => throw Unsupported(s"its function takes Arrow batches, unlike one for $FunctionName")
   }

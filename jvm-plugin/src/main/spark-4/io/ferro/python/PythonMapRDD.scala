@@ -22,13 +22,21 @@ import io.ferro.runtime.{Device, KeptBatch, NativeRDD, PieceSource}
  *
  * @param workers
  *   the most at once; by default two on a GPU, and one for each task on the host
+ * @param isGroup
+ *   whether all tasks run at once, each with a single turn for all its batches
  */
-final class PythonMapRDD(input: NativeRDD, function: GpuFunction, workers: Option[Int])
+final class PythonMapRDD(
+    input: NativeRDD,
+    function: GpuFunction,
+    workers: Option[Int],
+    isGroup: Boolean)
     extends RDD[ColumnarBatch](input)
     with PieceSource {
   import PythonMapRDD._
 
   private val columns = function.resultTypes.indices.toArray
+
+  @transient override protected lazy val isBarrier_ : Boolean = isGroup
 
   override protected def getPartitions: Array[Partition] = input.partitions
 
@@ -46,7 +54,9 @@ final class PythonMapRDD(input: NativeRDD, function: GpuFunction, workers: Optio
     val inputs = Iterator.unfold(input.open(partition, context)) { execution =>
       KeptBatch.next(execution).map(batch => (held.add(batch), execution))
     }
-    val turns = Iterator.continually(gather(inputs)).takeWhile(_.nonEmpty)
+    val turns =
+      if (isGroup) Iterator.single(inputs.toVector)
+      else Iterator.continually(gather(inputs)).takeWhile(_.nonEmpty)
     turns.flatMap(mapped(_, held, partition, context)).flatMap { batch =>
       read(batch) ++ { held.free(batch); Iterator.empty }
     }
@@ -60,7 +70,9 @@ final class PythonMapRDD(input: NativeRDD, function: GpuFunction, workers: Optio
   }
 
   private def mapped(turn: Seq[KeptBatch], held: Held, partition: Partition, context: TaskContext) =
-    Using.resource(Seats.take(workers.getOrElse(defaultWorkers), context)) { _ =>
+    Using.resource(Seats.take(
+      if (isGroup) Int.MaxValue else workers.getOrElse(defaultWorkers),
+      context)) { _ =>
       val worker = function.start(partition.index, context)
       val results = turn.flatMap { batch =>
         val calls = (batch.bytes / CallBytes + 1).min(batch.rows.toLong)
@@ -71,8 +83,9 @@ final class PythonMapRDD(input: NativeRDD, function: GpuFunction, workers: Optio
         held.free(batch)
         made
       }
+      val last = if (isGroup) worker.callWithAll().map(held.add) else None
       worker.finish()
-      results
+      results ++ last
     }
 }
 

@@ -1,7 +1,11 @@
 package io.ferro.runtime
 
+import org.apache.spark.sql.types.{ArrayType, DataType, StructType}
+
 import io.ferro.batch.PackedBatch
 import io.ferro.jni.Kept
+import io.ferro.wire.{Message, Types}
+import io.ferro.wire.Message.variant
 
 /** Spillable columns on this executor's device, which stay there until they are closed. */
 final class KeptBatch private (id: Long, val rows: Int, val bytes: Long) extends AutoCloseable {
@@ -18,7 +22,8 @@ final class KeptBatch private (id: Long, val rows: Int, val bytes: Long) extends
   }
 
   /** The number of a new parcel with rows `start` until `end`, which the caller drops. */
-  def toParcel(start: Int, end: Int): Long = Kept.parcelOf(id, start, end)
+  def toParcel(start: Int, end: Int, types: Array[DataType]): Long =
+    Kept.parcelOf(id, start, end, KeptBatch.shapes(types))
 
   override def close(): Unit = if (Device.isStarted) Kept.drop(id)
 }
@@ -32,7 +37,16 @@ object KeptBatch {
     batch
   }
 
-  def fromParcel(parcel: Long): KeptBatch = described(Kept.unwrap(parcel))
+  def fromParcel(parcel: Long, types: Array[DataType]): KeptBatch =
+    described(Kept.unwrap(parcel, shapes(types)))
+
+  private def shapes(types: Array[DataType]) = Message.fromSeq(types.toSeq.map(shape)).encode
+
+  private def shape(dataType: DataType): Message = dataType match {
+    case ArrayType(element, _) => variant("array", shape(element))
+    case StructType(fields) => variant("struct", fields.toSeq.map(field => shape(field.dataType)))
+    case flat => variant("flat", Types.translate(flat))
+  }
 
   private def described(words: Array[Long]) = new KeptBatch(words(0), words(1).toInt, words(2))
 }

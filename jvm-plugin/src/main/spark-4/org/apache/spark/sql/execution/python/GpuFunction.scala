@@ -1,7 +1,7 @@
 package org.apache.spark.sql.execution.python
 
 import java.io.{DataInputStream, IOException}
-import java.nio.{ByteBuffer, ByteOrder}
+import java.nio.ByteBuffer
 import java.nio.channels.SocketChannel
 import java.nio.charset.StandardCharsets.US_ASCII
 import java.util.{HashMap => JavaMap}
@@ -17,7 +17,6 @@ import org.apache.spark.sql.types.DataType
 
 import io.ferro.jni.Kept
 import io.ferro.runtime.{Device, KeptBatch}
-import io.ferro.wire.{Message, Types}
 
 // PySpark raises `PythonException` only for an error whose stack passes through this package.
 
@@ -27,6 +26,7 @@ import io.ferro.wire.{Message, Types}
  */
 final class GpuFunction(udf: PythonUDF, val resultTypes: Array[DataType]) extends Serializable {
   private val function = udf.func
+  private[python] val givenTypes = udf.children.map(_.dataType).toArray
   private val artifacts = JobArtifactSet.getCurrentJobArtifactState.map(_.uuid)
 
   /** Takes an idle worker, or starts one, and waits until it has loaded the function. */
@@ -45,7 +45,7 @@ final class GpuFunction(udf: PythonUDF, val resultTypes: Array[DataType]) extend
     )
     val runner = new OpenRunner(entry, artifacts)
     val replies = runner.compute(Iterator.single(function.command.toArray), partition, context)
-    new GpuWorker(runner.channel, runner.process, replies, resultTypes)
+    new GpuWorker(runner.channel, runner.process, replies, this)
   }
 }
 
@@ -82,21 +82,21 @@ final class GpuWorker private[python] (
     channel: SocketChannel,
     process: Option[ProcessHandle],
     replies: Iterator[Array[Byte]],
-    resultTypes: Array[DataType]) {
+    function: GpuFunction) {
 
   reply()
 
   /** The function's result for rows `start` until `end`, unless it is empty. */
-  def call(batch: KeptBatch, start: Int, end: Int): Option[KeptBatch] = {
-    lend(batch.toParcel(start, end))(_ => ())
-    val shape = ByteBuffer.wrap(ask(Array.emptyByteArray)).order(ByteOrder.LITTLE_ENDIAN)
-    val rows = shape.getLong()
-    Option.when(rows > 0) {
-      val columns = resultTypes.toSeq.map[Message] { dataType =>
-        Seq[Message](Types.translate(dataType), shape.get() != 0)
-      }
-      val room = Message.struct("rows" -> rows, "columns" -> columns)
-      lend(Kept.emptyParcel(room.encode))(KeptBatch.fromParcel)
+  def call(batch: KeptBatch, start: Int, end: Int): Option[KeptBatch] =
+    resultFor(batch.toParcel(start, end, function.givenTypes))
+
+  /** The result of a function that wanted all batches first. */
+  def callWithAll(): Option[KeptBatch] = resultFor(Kept.emptyParcel(Array.emptyByteArray))
+
+  private def resultFor(parcel: Long) = {
+    lend(parcel)(_ => ())
+    Some(ask(Array.emptyByteArray)).filter(_.nonEmpty).map { request =>
+      lend(Kept.emptyParcel(request))(KeptBatch.fromParcel(_, function.resultTypes))
     }
   }
 
