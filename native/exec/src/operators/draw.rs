@@ -2,6 +2,7 @@
 //! which the task's thread draws.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ferro_column::{Batch, Column, Indices};
 use ferro_device::{Buffer, Stream};
@@ -107,15 +108,25 @@ fn uploaded<const N: usize>(
     rows: usize,
     mut next: impl FnMut() -> [u64; N],
 ) -> Result<[Buffer; N]> {
-    let (mut staged, bytes) = (stream.pinned(N * rows * 8)?, rows * 8);
-    let words = staged.as_chunks_mut::<8>().0;
-    for row in 0..rows {
-        for (column, word) in next().into_iter().enumerate() {
-            words[column * rows + row] = word.to_le_bytes();
+    let (all, step) = (stream.alloc::<u64>(N * rows)?, stream.device().transfer_bytes() / (8 * N));
+    let buffers =
+        std::array::from_fn(|column| all.slice(8 * rows * column..8 * rows * (column + 1)));
+    for first in (0..rows).step_by(step) {
+        let count = step.min(rows - first);
+        let mut staged = stream.pinned(8 * N * count)?;
+        let words = staged.as_chunks_mut::<8>().0;
+        for row in 0..count {
+            for (column, word) in next().into_iter().enumerate() {
+                words[column * count + row] = word.to_le_bytes();
+            }
+        }
+        let staged = Arc::new(staged);
+        for (column, to) in buffers.iter().enumerate() {
+            let from = 8 * count * column..8 * count * (column + 1);
+            stream.upload_into(&to.slice(8 * first..8 * (first + count)), &staged, from)?;
         }
     }
-    let all = stream.upload_pinned(staged)?;
-    Ok(std::array::from_fn(|column| all.slice(column * bytes..(column + 1) * bytes)))
+    Ok(buffers)
 }
 
 /// Java's `nextDouble`, on Spark's `XORShiftRandom`.
