@@ -12,7 +12,7 @@ NO_BROADCAST = {"spark.sql.autoBroadcastJoinThreshold": "-1"}
 
 def on_spark(integer):
     """The same integer, from an expression that Ferro leaves to Spark."""
-    return f"try_cast(format_string('%1$s', {integer}) AS BIGINT)"
+    return f"try_cast(format_string('%.99s', {integer}) AS BIGINT)"
 
 
 def assert_same(expected, got, ordered=False):

@@ -30,7 +30,7 @@ _add("int", [], "IF(length({string}) < 0, raise_error('negative'), {int})")
 _add("boolean", [], "(assert_true(nvl(length({string}), 0) >= 0) IS NULL)")
 
 # Spark evaluates this one, within Ferro's operator.
-_add("int", [], "length(format_string('%1$5s', {string}))")
+_add("int", [], "length(format_string('%5.99s', {string}))")
 
 # Formats and JSON
 _add("string", [], "format_string('%-6s|%05d|%s', {string}, {int}, {boolean})")
