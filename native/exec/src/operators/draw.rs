@@ -145,3 +145,24 @@ fn uuid(twister: &mut Mt) -> [u64; 2] {
     let mut word = || u64::from(twister.next_u32()) << 32 | u64::from(twister.next_u32());
     [word() & !0xf000 | 0x4000, word() & !(0b11 << 62) | 0b10 << 62]
 }
+
+#[cfg(test)]
+mod tests {
+    use ferro_device::{Device, Options, testing};
+
+    use super::*;
+
+    #[test]
+    fn more_values_than_host_memory_holds_arrive_in_order() {
+        let options = Options { host_memory: Some(1 << 20), ..testing::options() };
+        let (stream, mut counter) = (Device::open(&options).unwrap().stream().unwrap(), 0);
+        let next = || {
+            counter += 2;
+            [counter - 2, counter - 1]
+        };
+        for (first, buffer) in (0..).zip(uploaded(&stream, 100_001, next).unwrap()) {
+            let words = stream.download::<u64>(&buffer).unwrap();
+            assert!(words.into_iter().eq((first..200_002).step_by(2)));
+        }
+    }
+}
