@@ -1,11 +1,14 @@
 //! Cached batches, and parcels for other processes.
 
+use std::fs::OpenOptions;
+use std::os::unix::fs::FileExt;
+
 use fastrand::Rng;
 use ferro_column::packed::Packed;
 use ferro_column::{Batch, Column, Note, Parcel};
 use ferro_exec::plan::Operator;
 use ferro_exec::{Piece, arrow};
-use ferro_plan::{DataType, Shape};
+use ferro_plan::{DataType, Scalar, Shape};
 
 use crate::harness::{Task, engine, rounds};
 use crate::values::{Row, TYPES, rows};
@@ -80,6 +83,32 @@ fn a_parcel_holds_only_its_values() {
     let bytes: Vec<_> =
         parts.iter().map(|(_, part)| stream.download::<u8>(part).unwrap()).collect();
     assert_eq!(bytes, [&[1, 0, 1][..], &[0b101], &[7, 0, 9]]);
+}
+
+#[test]
+fn the_other_process_sees_only_the_parts_and_may_write_any_bytes() {
+    let stream = engine(64 << 20).device.stream().unwrap();
+    if stream.device().is_gpu() {
+        return; // A process cannot open its own CUDA handle. The Python tests do.
+    }
+    let open = |parcel: &Parcel, parts: usize| {
+        let path = String::from_utf8(parcel.label()[8 * (3 + 4 * parts)..].to_vec()).unwrap();
+        OpenOptions::new().read(true).write(true).open(path).unwrap()
+    };
+    let part = (Note { rows: 3, form: -2 }, stream.upload(&[7u8, 0, 9]).unwrap());
+    let parcel = Parcel::of(&stream, &[part]).unwrap();
+    let mut bytes = std::io::read_to_string(open(&parcel, 1)).unwrap().into_bytes();
+    bytes.retain(|&byte| byte != 0);
+    assert_eq!(bytes, [7, 9]);
+
+    let request = [3_i64, -2, 3].map(i64::to_le_bytes).concat().repeat(2);
+    let parcel = Parcel::empty(&stream, &request).unwrap();
+    let file = open(&parcel, 2);
+    file.write_all_at(&[2, 255, 0], 0).unwrap();
+    file.write_all_at(&[200, 0, 5], 256).unwrap();
+    assert!(file.set_len(0).is_err());
+    let got = arrow::import(&stream, &parcel, &[Shape::Flat(DataType::Boolean)]).unwrap();
+    assert_eq!(got.to_rows(&stream).unwrap(), [[Scalar::Int(1)], [Scalar::Int(0)], [Scalar::Null]]);
 }
 
 #[test]
