@@ -9,7 +9,6 @@ static int copy_clean_as(const CopyCleanArgs args, void* stream) {
     const bool valid = is_valid(args.from, i);
     const T value = valid ? value_at<T>(args.from, i) : T(0);
     store<T>(args.to, i, args.is_boolean ? T(value != 0) : value);
-    if (args.to.valid) args.to.valid[i] = valid;
     if (!valid && args.has_nulls) *args.has_nulls = 1;
   });
 }

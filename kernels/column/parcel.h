@@ -3,9 +3,8 @@
 
 #include "common/types.h"
 
-// Copies `rows` values that are not text, and their validity if `to` has any. A null's value
-// becomes 0, and validity and booleans become 0 or 1. Sets `*has_nulls`, unless that is null, if a
-// row is.
+// Copies `rows` values that are not text, but not their validity. A null's value becomes 0, and a
+// boolean 0 or 1. Sets `*has_nulls`, unless that is null, if a row is.
 struct CopyCleanArgs {
   ColumnView from;
   ColumnOut to;

@@ -85,6 +85,9 @@ impl Parts<'_> {
             }
         };
         let sizes = sizes(stream, &Column::new(of, sized(offsets, rows + 1, of)?, None))?;
+        if of == Int32 {
+            return Ok(sizes);
+        }
         compute(stream, &[sizes], |size| call(Function::Convert, Int32, size))
     }
 
