@@ -92,6 +92,32 @@ FERRO_INLINE void warp_fill(T* out, int64_t count, T value) {
   for (int64_t i = lane(); i < count; i += kWarpWidth) out[i] = value;
 }
 
+// Most of a page may be one long literal. One warp copies it, so each lane keeps several loads in
+// flight.
+FERRO_INLINE void warp_copy(uint8_t* to, const uint8_t* from, int64_t size) {
+  if constexpr (!kOnGpu) {
+    memcpy(to, from, size);
+    return;
+  }
+  constexpr int kWordsPerLane = 8;
+  constexpr int kStep = kWordsPerLane * kWarpWidth * 4;
+  int64_t done = 0;
+  if (size >= kStep + 4) {
+    done = -reinterpret_cast<uintptr_t>(to) & 3;
+    for (int64_t i = lane(); i < done; i += kWarpWidth) to[i] = from[i];
+    for (; done + kStep <= size; done += kStep) {
+      uint32_t words[kWordsPerLane];
+      for (int i = 0; i < kWordsPerLane; ++i) {
+        words[i] = load32(from + done + (i * kWarpWidth + lane()) * 4);
+      }
+      for (int i = 0; i < kWordsPerLane; ++i) {
+        reinterpret_cast<uint32_t*>(to + done)[i * kWarpWidth + lane()] = words[i];
+      }
+    }
+  }
+  for (int64_t i = done + lane(); i < size; i += kWarpWidth) to[i] = from[i];
+}
+
 FERRO_INLINE void report(int32_t* status, int32_t group, Fault fault) {
   atomic_min(status, group * kFaultKinds + static_cast<int32_t>(fault));
 }

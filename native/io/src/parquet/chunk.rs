@@ -89,7 +89,7 @@ impl HostChunk {
         let sound = total_size(&pages) <= info.uncompressed_bytes + SLACK_BYTES;
         damaged_unless(sound, "a page is too large")?;
 
-        let mut room = max_group_bytes(device);
+        let (mut room, tuning) = (max_group_bytes(device), tuning.for_chunk(total_size(&pages)));
         let choose =
             |page| Treatment::choose(page, &mut codec, tuning, leaf, &conversion, &mut room);
         let treatments = pages.iter_mut().map(choose).collect::<Readable<Vec<_>>>()?;
