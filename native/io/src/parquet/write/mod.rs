@@ -1,8 +1,9 @@
 //! The Parquet writer, which encodes on the device.
 //!
-//! A batch is [`shred`]ded into [`leaf`]s, whose [`pages`] are encoded together and copied to the
-//! host at once. The reader threads compress them into the [`parts`] that the JVM adds to a file.
+//! A batch is [`shred`]ded into [`leaf`]s, whose [`pages`] are encoded together. Their [`bodies`]
+//! are compressed and copied to the host at once, and become the [`parts`] that the JVM adds to a file.
 
+mod bodies;
 mod leaf;
 mod pages;
 mod parts;
@@ -52,6 +53,6 @@ impl FileEncoder for ParquetEncoder {
         let leaves = entries.map(|entries| leaf::Leaf::new(stream, &self.format, entries));
         let leaves = leaves.collect::<Result<Vec<_>>>()?;
         let encoded = pages::encode(stream, &self.format, &leaves, groups)?;
-        Ok(parts::compress(self.format.compression, encoded, groups))
+        parts::make(stream, self.format.compression, &encoded, groups)
     }
 }

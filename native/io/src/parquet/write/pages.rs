@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use ferro_device::{Buffer, Error, PinnedBuffer, Result, Stream};
+use ferro_device::{Buffer, Error, Result, Stream};
 use ferro_plan::ParquetFormat;
 
 use super::leaf::{Leaf, bit_width};
 use crate::parquet::kernels::{
-    EncodePagesArgs, FindDistinctArgs, LeafView, PageList, PagePlan, PageSpan, PageSurvey,
-    PlainForm, STRETCH, SurveyPagesArgs,
+    EncodePagesArgs, FindDistinctArgs, LeafView, PAGE_PADDING, PageList, PagePlan, PageSpan,
+    PageSurvey, PlainForm, STRETCH, SurveyPagesArgs,
 };
 
 /// A page and its bounds must fit a Java array, even if compression makes it larger.
@@ -22,9 +22,12 @@ unsafe impl Zeroable for PageSurvey {}
 // SAFETY: so it has no padding either.
 unsafe impl Pod for PageSurvey {}
 
-/// Uncompressed pages on the host. All ranges are of `bytes`.
+/// Uncompressed pages. All ranges are of `bytes`.
 pub struct Encoded {
-    pub bytes: PinnedBuffer,
+    /// Ends in padding.
+    pub bytes: Buffer,
+    /// The first of those, which hold the bounds.
+    pub head: Vec<u8>,
     /// Row group by row group.
     pub chunks: Vec<EncodedChunk>,
 }
@@ -74,19 +77,20 @@ pub fn encode(
         surveys = encoder.survey(&spans)?;
     }
 
-    let mut output = Output { size: (spans.len() * size_of::<i64>()) as i64, plans: Vec::new() };
+    let mut output = Output::new(&surveys);
     let mut chunks = Vec::new();
     for spans in spans.chunk_by(|a, b| a.chunk == b.chunk) {
         let surveys = &surveys[output.plans.len()..][..spans.len()];
         chunks.push(output.place(&views[spans[0].leaf as usize], spans, surveys)?);
     }
     let bytes = encoder.write(&spans, &surveys, &output)?;
-    let sizes: &[i64] = bytemuck::cast_slice(&bytes[..spans.len() * size_of::<i64>()]);
-    for (page, &size) in chunks.iter_mut().flat_map(|chunk| &mut chunk.pages).zip(sizes) {
-        assert!(size as usize <= page.body.len(), "a page outgrew its room");
-        page.body.end = page.body.start + size as usize;
+    let head: Vec<u8> = stream.download(&bytes.slice(range(0, output.next_bounds)))?;
+    let sizes = head.as_chunks().0.iter().map(|&size| usize::from_le_bytes(size));
+    for (page, size) in chunks.iter_mut().flat_map(|chunk| &mut chunk.pages).zip(sizes) {
+        assert!(size <= page.body.len(), "a page outgrew its room");
+        page.body.end = page.body.start + size;
     }
-    Ok(Encoded { bytes, chunks })
+    Ok(Encoded { bytes, head, chunks })
 }
 
 fn whole_chunks(groups: &[Range<usize>], leaves: usize) -> impl Iterator<Item = PageSpan> {
@@ -116,13 +120,20 @@ fn cut(span: PageSpan, rows: usize) -> impl Iterator<Item = PageSpan> {
     })
 }
 
-/// The layout of the one buffer that goes to the host. It starts with the size of each body.
+/// The layout of the one buffer: the size of each body, then all bounds, and then the pages.
 struct Output {
     size: i64,
+    next_bounds: i64,
     plans: Vec<PagePlan>,
 }
 
 impl Output {
+    fn new(surveys: &[PageSurvey]) -> Self {
+        let next_bounds = (surveys.len() * size_of::<i64>()) as i64;
+        let bounds_bytes: i64 = surveys.iter().map(|it| it.least_bytes + it.greatest_bytes).sum();
+        Self { size: next_bounds + bounds_bytes, next_bounds, plans: Vec::new() }
+    }
+
     fn take(&mut self, bytes: i64) -> i64 {
         self.size += bytes;
         self.size - bytes
@@ -153,7 +164,8 @@ impl Output {
             if room + bounds_bytes > MAX_PAGE_BYTES {
                 return Err(Error::Limit(format!("a Parquet page cannot take {room} bytes")));
             }
-            let (body, bounds) = (self.take(room), self.take(bounds_bytes));
+            let (body, bounds) = (self.take(room), self.next_bounds);
+            self.next_bounds += bounds_bytes;
             let index_width = if pays { width.into() } else { 0 };
             self.plans.push(PagePlan { body, bounds, new_values, first_index, index_width });
             new_values += survey.new_bytes;
@@ -219,15 +231,10 @@ impl Encoder<'_> {
         self.stream.download(&surveys)
     }
 
-    fn write(
-        &self,
-        spans: &[PageSpan],
-        surveys: &[PageSurvey],
-        layout: &Output,
-    ) -> Result<PinnedBuffer> {
+    fn write(&self, spans: &[PageSpan], surveys: &[PageSurvey], layout: &Output) -> Result<Buffer> {
         let (pages, _table) = self.list(spans)?;
         let (surveys, plans) = (self.stream.upload(surveys)?, self.stream.upload(&layout.plans)?);
-        let output = self.stream.alloc::<u8>(layout.size as usize)?;
+        let output = self.stream.alloc::<u8>(layout.size as usize + PAGE_PADDING as usize)?;
         // SAFETY: likewise. The layout gives each page as much as its survey says that it may take.
         unsafe {
             self.stream.launch(EncodePagesArgs {
@@ -238,6 +245,6 @@ impl Encoder<'_> {
                 sizes: output.ptr_mut(),
             })?;
         }
-        self.stream.download_pinned(&output)
+        Ok(output)
     }
 }

@@ -5,13 +5,12 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::Arc;
 
-use ferro_device::PinnedBuffer;
+use ferro_device::{Result, Stream};
 use ferro_plan::Compression;
 
+use super::bodies::{self, Body};
 use super::pages::{Encoded, EncodedChunk};
-use crate::codec;
 use crate::sink::EncodedGroup;
 use crate::threads::{Pending, WORKERS};
 
@@ -61,36 +60,49 @@ impl Head {
     }
 }
 
-pub fn compress(codec: Compression, pages: Encoded, groups: &[Range<usize>]) -> Vec<EncodedGroup> {
-    let (bytes, leaves) = (Arc::new(pages.bytes), pages.chunks.len() / groups.len());
+pub fn make(
+    stream: &Stream,
+    codec: Compression,
+    pages: &Encoded,
+    groups: &[Range<usize>],
+) -> Result<Vec<EncodedGroup>> {
+    let ranges: Vec<_> = pages.chunks.iter().flat_map(bodies_of).collect();
+    let mut bodies = bodies::download(stream, codec, &pages.bytes, &ranges)?.into_iter();
     let group = |(rows, chunks): (&Range<usize>, &[EncodedChunk])| {
         let mut parts = vec![Head { rows: rows.len(), ..Head::of(Kind::StartGroup) }.alone()];
-        parts.extend(chunks.iter().flat_map(|chunk| chunk_parts(codec, &bytes, chunk)));
+        parts.extend(chunks.iter().flat_map(|chunk| chunk_parts(&pages.head, chunk, &mut bodies)));
         parts.push(Head::of(Kind::EndGroup).alone());
         EncodedGroup(parts)
     };
-    groups.iter().zip(pages.chunks.chunks(leaves)).map(group).collect()
+    let leaves = pages.chunks.len() / groups.len();
+    Ok(groups.iter().zip(pages.chunks.chunks(leaves)).map(group).collect())
 }
 
-fn chunk_parts(codec: Compression, bytes: &Arc<PinnedBuffer>, chunk: &EncodedChunk) -> Vec<Part> {
-    let page = |head: Head, bounds: [Range<usize>; 2], body: Range<usize>| {
-        let bytes = Arc::clone(bytes);
-        WORKERS.spawn(move || {
-            let mut part = head.encode(body.len(), bounds.map(|bound| &bytes[bound]));
-            part.extend(codec::compress(codec, &bytes[body])?);
-            Ok(part)
-        })
+fn bodies_of(chunk: &EncodedChunk) -> impl Iterator<Item = Range<usize>> {
+    let dictionary = chunk.dictionary.iter().map(|(_, body)| body);
+    dictionary.chain(chunk.pages.iter().map(|page| &page.body)).cloned()
+}
+
+/// Takes its [`bodies_of`] from `bodies`.
+fn chunk_parts(
+    bounds: &[u8],
+    chunk: &EncodedChunk,
+    bodies: &mut impl Iterator<Item = Body>,
+) -> Vec<Part> {
+    let dictionary = chunk.dictionary.iter().map(|(entries, body)| {
+        Head { entries: *entries, ..Head::of(Kind::Dictionary) }.encode(body.len(), [&[], &[]])
+    });
+    let kind = if chunk.dictionary.is_some() { Kind::IndexPage } else { Kind::PlainPage };
+    let data = chunk.pages.iter().map(|page| {
+        let head = Head { kind, rows: page.rows, entries: page.entries, nulls: page.nulls };
+        head.encode(page.body.len(), page.bounds.clone().map(|bound| &bounds[bound]))
+    });
+    let finish = |(mut part, body): (Vec<u8>, Body)| {
+        WORKERS.spawn(move || body.append_compressed(&mut part).map(|()| part))
     };
     let entries = chunk.pages.iter().map(|page| page.entries).sum();
     let mut parts = vec![Head { entries, ..Head::of(Kind::StartChunk) }.alone()];
-    if let Some((entries, body)) = chunk.dictionary.clone() {
-        parts.push(page(Head { entries, ..Head::of(Kind::Dictionary) }, Default::default(), body));
-    }
-    let kind = if chunk.dictionary.is_some() { Kind::IndexPage } else { Kind::PlainPage };
-    parts.extend(chunk.pages.iter().map(|data| {
-        let head = Head { kind, rows: data.rows, entries: data.entries, nulls: data.nulls };
-        page(head, data.bounds.clone(), data.body.clone())
-    }));
+    parts.extend(dictionary.chain(data).zip(bodies).map(finish));
     parts.push(Head::of(Kind::EndChunk).alone());
     parts
 }
