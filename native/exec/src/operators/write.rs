@@ -1,6 +1,7 @@
 //! A write of any format: deals rows out to files and their groups, and sends the JVM the encoded parts.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::num::NonZero;
 use std::ops::Range;
 use std::rc::Rc;
@@ -36,7 +37,8 @@ pub fn open(
         file_rows: file_rows.map_or(usize::MAX, NonZero::get),
         last: None,
     };
-    let write = Write { input, slot, key_types: key_types.clone(), files, steps: VecDeque::new() };
+    let (steps, ahead) = Default::default();
+    let write = Write { input, slot, key_types: key_types.clone(), files, steps, ahead };
     Ok(Source::new(context, key_types, write))
 }
 
@@ -46,6 +48,8 @@ struct Write {
     key_types: Vec<DataType>,
     files: Files,
     steps: VecDeque<Step>,
+    /// Those that follow. Reader threads compress them while the others are sent.
+    ahead: VecDeque<Step>,
 }
 
 struct Files {
@@ -75,10 +79,13 @@ impl Operator for Write {
                         .parts(stream)
                         .try_for_each(|part| context.host.send(self.slot, &part?))?;
                 }
-                None => match self.input.work_in_bulk(|rows| self.files.encode(stream, rows))? {
-                    Some(steps) => self.steps = steps,
-                    None => return Ok(None),
-                },
+                None => {
+                    let next = self.input.work_in_bulk(|rows| self.files.encode(stream, rows))?;
+                    self.steps = mem::replace(&mut self.ahead, next.unwrap_or_default());
+                    if self.steps.is_empty() && self.ahead.is_empty() {
+                        return Ok(None);
+                    }
+                }
             }
         }
     }
