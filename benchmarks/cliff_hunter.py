@@ -76,6 +76,7 @@ def race(ferro: TimedEngine, spark: Baseline, patience: float) -> Race:
         return Race(spark, patience, f"FAILED: {str(got)[:200]}")
     compared = 2 if spark.query.is_exact else 1
     agrees = got.rows[0][:compared] == spark.answer.rows[0][:compared]
+    print(f"-- Query {spark.query.number} takes Ferro {got.seconds:.2f} s", file=sys.stderr)
     return Race(spark, got.seconds, "" if agrees else "DIFFERS")
 
 

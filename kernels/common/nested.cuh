@@ -106,7 +106,10 @@ FERRO_INLINE int64_t padded(int64_t bytes) { return (bytes + 7) & ~int64_t{7}; }
 FERRO_INLINE void write_padded(uint8_t* to, Bytes from) {
   int64_t at = 0;
   for (; at + 8 <= from.size; at += 8) write(to + at, read<uint64_t>(from.data + at));
-  for (; at < padded(from.size); ++at) to[at] = at < from.size ? from.data[at] : 0;
+  if (at == from.size) return;
+  uint64_t last = 0;
+  for (int i = from.size - at - 1; i >= 0; --i) last = last << 8 | from.data[at + i];
+  write(to + at, last);
 }
 
 FERRO_INLINE int wide_decimal_bytes(int128_t value) {

@@ -62,9 +62,10 @@ class Indices {
   uint8_t* start_;
 };
 
-// A heapsort, which needs neither recursion nor more memory. Indices break ties.
+// Insertion for a few elements, and else a heapsort, which needs neither recursion nor more memory.
+// Indices break ties.
 FERRO_NOINLINE void sort_indices(const ElementOrder& order, Indices& indices, Watch& watch) {
-  constexpr int64_t kWorkToSink = 16;
+  constexpr int64_t kWorkToSink = 16, kFewElements = 12;
   const auto precedes = [&](int32_t i, int32_t j) {
     const int by_value = compare_elements(order, i, j);
     return by_value != 0 ? by_value < 0 : i < j;
@@ -78,6 +79,15 @@ FERRO_NOINLINE void sort_indices(const ElementOrder& order, Indices& indices, Wa
     indices.set(at, index);
   };
   const int64_t count = order.array.count();
+  if (count <= kFewElements) {
+    for (int32_t next = 0, at; next < count; ++next) {
+      for (at = next; at > 0 && precedes(next, indices[at - 1]); --at) {
+        indices.set(at, indices[at - 1]);
+      }
+      indices.set(at, next);
+    }
+    return;
+  }
   // What was collected from sorted rows is often in order already.
   int64_t in_order = 0;
   for (; in_order < count && (in_order == 0 || precedes(in_order - 1, in_order)); ++in_order) {
