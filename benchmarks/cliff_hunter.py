@@ -5,8 +5,9 @@ import math
 import statistics
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from random import Random
 
@@ -52,11 +53,15 @@ class Race:
     def speed(self) -> float:
         return self.spark.answer.seconds / self.ferro
 
-    def __str__(self) -> str:
+    @property
+    def headline(self) -> str:
         query, share = self.spark.query, 2 ** (SIZES - 1 - self.spark.size)
         times = f"Spark {self.spark.answer.seconds:.2f} s, Ferro {self.ferro:.2f} s"
         head = f"{self.speed:.2f}x: query {query.number} on 1/{share} of the rows, {times}"
-        return f"-- {head}. {self.remark}\n{query.sql};"
+        return f"-- {head}. {self.remark}"
+
+    def __str__(self) -> str:
+        return f"{self.headline}\n{self.spark.query.sql};"
 
 
 def baseline(spark: TimedEngine, query: Query, least: float, patience: float) -> Baseline | None:
@@ -64,7 +69,6 @@ def baseline(spark: TimedEngine, query: Query, least: float, patience: float) ->
     size = 0
     while size < SIZES and isinstance(got := spark.run(query.sql, size, patience), Answer):
         if got.seconds >= least:
-            print(f"-- Query {query.number} takes Spark {got.seconds:.2f} s", file=sys.stderr)
             return Baseline(query, size, got)
         size += math.ceil(math.log2(AIM * least / max(got.seconds - FIXED_SECONDS, 0.01)))
     return None
@@ -76,7 +80,6 @@ def race(ferro: TimedEngine, spark: Baseline, patience: float) -> Race:
         return Race(spark, patience, f"FAILED: {str(got)[:200]}")
     compared = 2 if spark.query.is_exact else 1
     agrees = got.rows[0][:compared] == spark.answer.rows[0][:compared]
-    print(f"-- Query {spark.query.number} takes Ferro {got.seconds:.2f} s", file=sys.stderr)
     return Race(spark, got.seconds, "" if agrees else "DIFFERS")
 
 
@@ -97,6 +100,7 @@ def main() -> int:
     add("--queries", type=int, default=200, help="how many to time on both engines")
     add("--least", type=float, default=1.0, help="the seconds that a query must take Spark")
     add("--patience", type=float, default=10.0, help="skip one that takes it more")
+    add("--minutes", type=float, default=math.inf, help="report what it has by then")
     add("--memory", default="32g")
     add("--conf", action="append", default=[], metavar="KEY=VALUE", type=session.parse_setting)
     args = parser.parse_args()
@@ -106,13 +110,19 @@ def main() -> int:
     drawn = Queries(random, [table.shape for table in tables], ansi=False)
     queries = (Query.of(number, drawn.next()) for number in range(10 * count))
     base = {"spark.driver.memory": args.memory, "spark.sql.ansi.enabled": "false"}
-    with tempfile.TemporaryDirectory(prefix="ferro-hunter-") as folder:
-        with TimedEngine(base, tables, Path(folder)) as spark:
-            found = (baseline(spark, query, args.least, args.patience) for query in queries)
-            baselines = list(islice(filter(None, found), count))
-        settings = {**base, **session.plugin(), "spark.ferro.fileCache": "false", **dict(args.conf)}
-        with TimedEngine(settings, tables, Path(folder)) as ferro:
-            races = [race(ferro, each, 2 * args.patience) for each in baselines][WARM_UPS:]
+    settings = {**base, **session.plugin(), "spark.ferro.fileCache": "false", **dict(args.conf)}
+    races, deadline = [], time.monotonic() + 60 * args.minutes
+    with (
+        tempfile.TemporaryDirectory(prefix="ferro-hunter-") as folder,
+        TimedEngine(base, tables, Path(folder)) as spark,
+        TimedEngine(settings, tables, Path(folder)) as ferro,
+    ):
+        in_time = takewhile(lambda _: time.monotonic() < deadline, queries)
+        found = (baseline(spark, query, args.least, args.patience) for query in in_time)
+        raced = (race(ferro, each, 2 * args.patience) for each in filter(None, found))
+        for each in islice(raced, WARM_UPS, count):
+            print(each.headline, file=sys.stderr)
+            races.append(each)
     if not races:
         sys.exit("No query took Spark long enough: raise --rows or lower --least.")
     return report(races)
