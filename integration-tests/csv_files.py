@@ -71,6 +71,40 @@ def random_file(random: Random, lines: int) -> CsvFile:
     return CsvFile(types, options, text.encode(errors="surrogateescape"))
 
 
+def random_records(random: Random, count: int) -> CsvFile:
+    """For `multiLine`. A record is seldom noise, since Spark's reader takes all that follows one."""
+    types = random.choices([*VALUES, *["STRING"] * 12], k=random.choice([1, 2, 3, 6]))
+    drawn = {name: random.choice(choices) for name, choices in OPTIONS.items()}
+    refused = ("ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "lineSep")
+    options = {name: it for name, it in drawn.items() if it is not None and name not in refused}
+    options.update(multiLine="true", escape=options.get("escape") or "\\")
+    quote, escape = options.get("quote", '"'), options["escape"]
+
+    def field(kind: str) -> str:
+        if not quote or random.random() < 0.5:
+            return random.choice([*VALUES[kind], ""])
+        parts = random.choices(
+            [*VALUES[kind], "\n", "\r\n", "\r", quote, "\udcff"], k=random.randrange(4)
+        )
+        return (
+            quote
+            + "".join(escape + c if c in (quote, escape) else c for c in "".join(parts))
+            + quote
+        )
+
+    def record() -> str:
+        chance = random.random() * count
+        if chance < 1:
+            return _line(random, types, options) + random.choice(["", "\r", "\n"])
+        kinds = types if chance > 20 else random.choices(types, k=random.randrange(8))
+        return options.get("sep", ",").join(map(field, kinds))
+
+    end = random.choice(["\n", "\r\n"])
+    records = [random.choice(["first", "# note"]), *(record() for _ in range(count))]
+    text = random.choice(["", "\ufeff"]) + end.join(records) + random.choice(["", end])
+    return CsvFile(types, options, text.encode(errors="surrogateescape"))
+
+
 def _line(random: Random, types: list[str], options: dict[str, str]) -> str:
     separator, chance = options.get("sep", ","), random.random()
     if chance < 0.05:

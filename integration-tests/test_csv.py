@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from checks import assert_same
-from csv_files import random_file
+from csv_files import random_file, random_records
 from testkit import outcome, session
 from testkit.plan import total
 
@@ -129,7 +129,7 @@ def test_files_that_go_to_sparks_reader(check, save, tmp_path):
     ("name", "options"),
     [
         ("a.csv.gz", {"lineSep": "~"}),
-        ("a.csv", {"multiLine": True}),
+        ("a.csv", {"multiLine": True, "lineSep": "\n"}),
         ("a.csv", {"encoding": "ISO-8859-1"}),
         ("a.csv", {"sep": "||"}),
         ("a.csv", {"locale": "de"}),
@@ -161,3 +161,40 @@ def test_random_files(check, save, seed):
     expected = outcome.run(check.spark, sql, {**ONE_TASK, **outcome.SPARK})
     got = outcome.run(check.spark, sql, {**ONE_TASK, **outcome.STRICT})
     assert_same(expected, got, ordered=True)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_cells_of_many_lines_need_no_spark(check, save, name, end):
+    cells = [
+        '"Zoë ""Z""\nline two"',
+        '"a\r\nb,\rc"',
+        '5" disk',
+        '""',
+        '"\n"',
+        '"' + "x\n" * 99 + '"',
+    ]
+    lines = [f"{n},{cells[n % 6]},1970-01-02" for n in range(40_000)]
+    data = ("\ufeff" + end.join(["id,name,born", "", *lines, "7,last,"])).encode()
+    data = gzip.compress(data, 1) if name.endswith(".gz") else data
+    save(data, name=name, header=True, multiLine=True, escape='"', enforceSchema=False)
+    rows, odd = read(check.spark, "SELECT id, name, born FROM saved WHERE id % 1001 < 8")
+    assert (len(rows), odd) == (321, 1)
+
+
+@pytest.mark.parametrize("seed", range(12 * ROUNDS))
+def test_random_files_of_records(check, save, seed):
+    random = Random(seed)
+    file = random_records(random, count=300)
+    columns = [f"c{n}" for n in range(len(file.types))]
+    fields = [f"{name} {kind}" for name, kind in zip(columns, file.types, strict=True)]
+    save(
+        file.data, ", ".join([*fields, "_corrupt_record STRING"]), name="k=1/a.csv", **file.options
+    )
+    wanted = [*random.sample(columns, random.randint(1, len(columns))), "_corrupt_record", "k"]
+    sql = f"SELECT {', '.join(f'hex(string({name}))' for name in wanted)} FROM saved"
+    print(file.options, fields, sql)
+    expected = outcome.run(check.spark, sql, {**ONE_TASK, **outcome.SPARK})
+    got = outcome.run(check.spark, sql, {**ONE_TASK, **outcome.FERRO})
+    assert_same(expected, got, ordered=True)
+    assert got.plan().find("GpuScan")

@@ -50,6 +50,7 @@ struct Dialect {
   uint8_t quote;
   uint8_t escape;
   uint8_t comment;
+  bool is_multi_line;
   bool trims_leading;
   bool trims_trailing;
   bool empty_is_null;

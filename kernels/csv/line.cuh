@@ -19,20 +19,23 @@ struct Line {
   bool is_blank;
   bool is_ascii;
   // NUL, CR and LF all have meanings of their own to Spark's tokenizer.
-  bool has_special_byte;
+  bool has_nul;
+  bool has_line_break;
 };
 
 FERRO_INLINE Line read_line(const uint8_t* start, LineEnd end) {
-  int32_t size = 0, special = 0;
-  uint8_t highest = 0;
+  int32_t size = 0, breaks = 0;
+  uint8_t lowest = 1, highest = 0;
   for (; !ends_line(start, size, end); ++size) {
     const uint8_t byte = start[size];
     highest = greater(highest, byte);
-    special += byte == 0 || byte == '\r' || byte == '\n';
+    lowest = lesser(lowest, byte);
+    breaks += byte == '\r' || byte == '\n';
   }
   // An end of two bytes is CR and LF.
   const int overrun = end.first != 0;
-  return {{start, size - overrun}, is_space(highest), highest<0x80, special> overrun};
+  const bool is_ascii = highest < 0x80;
+  return {{start, size - overrun}, is_space(highest), is_ascii, lowest == 0, breaks > overrun};
 }
 
 }  // namespace FERRO_NAMESPACE::csv

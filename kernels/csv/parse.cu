@@ -35,7 +35,8 @@ FERRO_INLINE Verdict store_field(const Token& token, const Line& line, const Wan
 FERRO_INLINE Verdict store_fields(const ParseLines& args, const Line& line, int64_t row,
                                   bool& has_escapes) {
   const Dialect& dialect = args.dialect;
-  if (line.has_special_byte || line.text.size > dialect.max_line_bytes) return Verdict::Odd;
+  if (line.has_nul || (line.has_line_break && !dialect.is_multi_line)) return Verdict::Odd;
+  if (line.text.size > dialect.max_line_bytes) return Verdict::Odd;
   Verdict verdict = Verdict::Sound;
   int32_t index = 0, found = 0;
   for (Tokenizer tokens(line.text, dialect); !tokens.done(); ++index) {
@@ -81,7 +82,8 @@ FERRO_INLINE Fate parse_line(const ParseLines& args, int64_t row) {
     return dialect.on_malformed == OnMalformed::Drop ? Fate::Dropped : Fate::Odd;
   }
   if (args.corrupt_record.values != nullptr) {
-    if (is_malformed && (has_escapes || !is_valid_utf8(line.text))) return Fate::Odd;
+    const bool may_differ = has_escapes || line.has_line_break;
+    if (is_malformed && (may_differ || !is_valid_utf8(line.text))) return Fate::Odd;
     store(args.corrupt_record, row, line.text);
     args.corrupt_record.valid[row] = is_malformed;
   }

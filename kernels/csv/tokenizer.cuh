@@ -13,8 +13,12 @@ struct Token {
   bool has_escapes;
 };
 
+// In a record of many lines, this stands for a CR that Spark drops.
+constexpr uint8_t kDroppedReturn = 0x1f;
+
 // Whether the byte at `at` only protects the next one.
 FERRO_INLINE bool is_escape(Bytes text, int32_t at, const Dialect& dialect) {
+  if (dialect.is_multi_line && text.data[at] == kDroppedReturn) return true;
   if (text.data[at] != dialect.escape || at + 1 == text.size) return false;
   return text.data[at + 1] == dialect.quote || text.data[at + 1] == dialect.escape;
 }

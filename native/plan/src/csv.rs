@@ -61,6 +61,8 @@ pub struct TimeFormat {
 #[serde(deny_unknown_fields)]
 pub struct CsvFormat {
     pub has_header: bool,
+    /// Whether each line is a record that the plugin's `CsvRecords` has cut out of a file.
+    pub is_multi_line: bool,
     pub line_end: LineEnding,
     pub separator: u8,
     pub quote: Option<u8>,
@@ -90,6 +92,7 @@ impl Default for CsvFormat {
     fn default() -> Self {
         Self {
             has_header: false,
+            is_multi_line: false,
             line_end: LineEnding::Any,
             separator: b',',
             quote: Some(b'"'),

@@ -119,6 +119,7 @@ impl Constants {
             quote: format.quote.unwrap_or(0),
             escape: format.escape.unwrap_or(0),
             comment: format.comment.unwrap_or(0),
+            is_multi_line: format.is_multi_line,
             trims_leading: format.trims_leading,
             trims_trailing: format.trims_trailing,
             empty_is_null: format.empty_value == format.null_value,

@@ -76,7 +76,8 @@ pub struct FileReader {
 impl FileReader {
     pub(crate) fn new(splits: Splits, decoder: impl Decoder) -> Self {
         let (files, ahead) = (splits.files.clone(), ReadAhead::new(splits, decoder.format()));
-        Self { files, steps: Some(Box::new(Decoding { decoder, ahead, compressed: None })) }
+        let steps = Decoding { decoder, ahead, compressed: None, given_up: None };
+        Self { files, steps: Some(Box::new(steps)) }
     }
 
     /// Fails only if the device does, memory runs out or the task is killed.
@@ -89,7 +90,8 @@ impl FileReader {
         self.attempt(|steps| steps.next(rows, filter))
     }
 
-    /// Answers [`Scanned::WantsText`] with whole lines, or with `None` at the split's end.
+    /// Answers [`Scanned::WantsText`] with whole lines, with none if Spark must read the rest, or with
+    /// `None` at the split's end.
     pub fn supply(&mut self, text: Option<Vec<u8>>) -> Result<()> {
         self.attempt(|steps| steps.supply(text))
     }
@@ -117,14 +119,21 @@ struct Decoding<D: Decoder> {
     ahead: ReadAhead<D::Format>,
     /// The compressed split that is being read, and how much text has come of it.
     compressed: Option<(usize, usize)>,
+    /// The one whose text has ended early.
+    given_up: Option<usize>,
 }
 
 impl<D: Decoder> Steps for Decoding<D> {
     fn next(&mut self, rows: usize, filter: &mut dyn RowFilter) -> Result<Option<Scanned>> {
-        let Self { decoder, ahead, compressed } = self;
+        let Self { decoder, ahead, compressed, given_up } = self;
         loop {
             if let Some(scanned) = decoder.next(filter)? {
                 return Ok(Some(scanned));
+            }
+            if let Some(split) = given_up.take() {
+                let FileSplit { start, length, .. } = ahead.splits.list[split];
+                let reason = "where one of its records ends is not certain".into();
+                return Ok(Some(Scanned::ForSpark { split, start, length, reason }));
             }
             if let Some((split, so_far)) = *compressed {
                 let bytes = so_far.max(rows.saturating_mul(GUESSED_ROW_BYTES));
@@ -155,6 +164,10 @@ impl<D: Decoder> Steps for Decoding<D> {
         let (Some((split, so_far)), Some(text)) = (self.compressed.take(), text) else {
             return Ok(());
         };
+        if text.is_empty() {
+            self.given_up = Some(split);
+            return Ok(());
+        }
         self.compressed = Some((split, so_far + text.len()));
         self.decoder.load_text(&self.ahead.splits, split, text)
     }

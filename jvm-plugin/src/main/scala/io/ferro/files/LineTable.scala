@@ -59,13 +59,22 @@ private object LineTable {
   private val MaxLineLengthKey = "mapreduce.input.linerecordreader.line.maxlength"
 }
 
-/** Has Hadoop decompress files, so its codecs and its errors hold. `lines` is a [[SparkLines]]. */
+/**
+ * Has Hadoop decompress files, so its codecs and its errors hold. `lines` is a [[SparkLines]]. Its last row
+ * may have null in place of a line, and then the offset from which Spark must read.
+ */
 final class CompressedText(lines: RDD[InternalRow], lineEnd: Array[Byte]) extends Serializable {
   def reader(context: TaskContext): Reader = new Reader(context)
 
   final class Reader(context: TaskContext) {
     private var open = Option.empty[Iterator[InternalRow]]
     private var failure = Option.empty[Throwable]
+    private var rest = Option.empty[Long]
+
+    /** Where the text that `next` has left to Spark starts. */
+    def takeRest(): Option[Long] =
+      try rest
+      finally rest = None
 
     /** As `TaskHost.readText`. The lines before an error come first, since a limit may want no more. */
     def next(uri: String, start: Long, length: Long, bytes: Int): Array[Byte] = {
@@ -76,12 +85,17 @@ final class CompressedText(lines: RDD[InternalRow], lineEnd: Array[Byte]) extend
       val text = new ByteArrayOutputStream
       try
         while (failure.isEmpty && text.size < bytes && rows.hasNext) {
-          text.write(rows.next().getBinary(0))
-          text.write(lineEnd)
+          val row = rows.next()
+          if (row.isNullAt(0)) rest = Some(row.getLong(1))
+          else {
+            text.write(row.getBinary(0))
+            text.write(lineEnd)
+          }
         }
       catch { case NonFatal(error) => failure = Some(error) }
       open = Option.when(text.size > 0)(rows)
-      if (text.size > 0) text.toByteArray else failure.fold(null: Array[Byte])(throw _)
+      if (text.size > 0 || rest.isDefined) text.toByteArray
+      else failure.fold(null: Array[Byte])(throw _)
     }
   }
 }

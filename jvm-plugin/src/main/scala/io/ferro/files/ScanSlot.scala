@@ -51,7 +51,9 @@ final class ScanSlot(
         // A read that the kill interrupted is no reason to read again.
         SparkInternals.throwIfKilled(context)
         val (whole, constants) = reader.value.tasks(partition.index)(split)
-        val file = whole.copy(start = start, length = length)
+        val file = whole.copy(
+          start = compressed.flatMap(_ => lines.takeRest()).getOrElse(start),
+          length = length)
         pieces = reader.value.read(file, constants, context)
         ScanSlot.reportHandover(file.urlEncodedPath, reason, strict, pieces)
       }

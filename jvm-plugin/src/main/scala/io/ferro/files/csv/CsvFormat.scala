@@ -24,6 +24,7 @@ private final class CsvFormat(csv: SparkCsv) {
     val longestLine = Seq(options.inputBufferSize.getOrElse(BufferChars), options.maxCharsPerColumn)
     struct(
       "has_header" -> options.headerFlag,
+      "is_multi_line" -> options.multiLine,
       "line_end" -> lineEnd,
       "separator" -> options.delimiter.head.toInt,
       "quote" -> ifUsed(options.quote),
@@ -62,7 +63,10 @@ private final class CsvFormat(csv: SparkCsv) {
   private def checkOptions(): Unit = {
     import options._
     def refuse(what: String) = throw Unsupported(s"CSV with $what is not supported")
-    if (multiLine) refuse("multiLine")
+    val trims = ignoreLeadingWhiteSpaceInRead || ignoreTrailingWhiteSpaceInRead
+    val isPlain = lineSeparator.isEmpty && inputBufferSize.isEmpty && escape != 0 && !trims
+    if (multiLine && (!isPlain || csv.mayPrune || delimiter.exists(c => c < ' ' && c != '\t')))
+      refuse("multiLine and these other options")
     if (charset != "UTF-8") refuse(s"the encoding $charset")
     if (parameters.contains("singleVariantColumn")) refuse("singleVariantColumn")
     if (charToEscapeQuoteEscaping.isDefined) refuse("charToEscapeQuoteEscaping")
@@ -93,7 +97,7 @@ private final class CsvFormat(csv: SparkCsv) {
   private def ifUsed(mark: Char) = Option.when(mark != 0)(Message.fromInt(mark.toInt))
 
   private def lineEnd: Message = options.lineSeparator match {
-    case None => "any"
+    case None => if (options.multiLine) variant("byte", CsvRecords.End.toInt) else "any"
     case Some("\r\n") => "cr_lf"
     case Some(end) if end.length == 1 && end.head != 0 && end.head < 0x80 =>
       variant("byte", end.head.toInt)

@@ -17,7 +17,7 @@ import io.ferro.wire.Message.record
 
 private object CsvScan
     extends FileScan[FileSourceScanExec](
-      "[CSV](csv.md) in UTF-8, with a separator of one ASCII character. Not `multiLine`.") {
+      "[CSV](csv.md) in UTF-8, with a separator of one ASCII character.") {
 
   private val LinesBySpark = TreeNodeTag[SQLMetric]("ferro.linesBySpark")
 
@@ -27,8 +27,11 @@ private object CsvScan
   override def driverMetrics(scan: FileSourceScanExec): Map[String, SQLMetric] =
     scan.driverMetrics + ("linesBySpark" -> linesBySpark(scan))
 
-  override protected def source(scan: FileSourceScanExec): LineTable =
-    new LineTable(scan, SparkCsv(scan).options.lineSeparatorInRead)
+  override protected def source(scan: FileSourceScanExec): LineTable = {
+    val options = SparkCsv(scan).options
+    if (options.multiLine) new MultiLineTable(scan)
+    else new LineTable(scan, options.lineSeparatorInRead)
+  }
 
   override protected def format(scan: FileSourceScanExec, fusion: Fusion): Message = {
     val (csv, table) = (SparkCsv(scan), source(scan))

@@ -1,5 +1,6 @@
 package io.ferro.files.csv
 
+import java.io.ByteArrayInputStream
 import java.nio.charset.StandardCharsets.UTF_8
 
 import scala.util.control.NonFatal
@@ -77,11 +78,19 @@ final class CsvSlot(
       def path: String = paths.value(task)(split)
     }
 
-    private def checkHeader(line: Line): Unit = parserFor(line).checkHeader(line.text, line.path)
+    private def checkHeader(line: Line): Unit =
+      if (csv.options.multiLine) parseRecord(line)
+      else parserFor(line).checkHeader(line.text, line.path)
+
+    private def parseRecord(line: Line) = {
+      val text = new ByteArrayInputStream(CsvRecords.restore(line.text).getBytes(UTF_8))
+      parserFor(line).parseStream(text, line.path, startsFile = line.rank < 0).nextOption()
+    }
 
     private def parse(line: Line): InternalRow = {
       linesParsed += 1
-      parserFor(line).parse(line.text).fold(dropped)(new JoinedRow(isKept, _))
+      val row = if (csv.options.multiLine) parseRecord(line) else parserFor(line).parse(line.text)
+      row.fold(dropped)(new JoinedRow(isKept, _))
     }
 
     /** Keeps the error, in the words of Spark's own scan. */
@@ -96,7 +105,7 @@ final class CsvSlot(
     private def parserFor(line: Line): csv.Parser = {
       if (!parser.exists(_._1 == line.split)) {
         parser = Some(line.split -> new csv.Parser(filters))
-        if (line.rank > 0) parser.foreach(_._2.passFirstLine())
+        if (line.rank > 0 && !csv.options.multiLine) parser.foreach(_._2.passFirstLine())
       }
       parser.get._2
     }

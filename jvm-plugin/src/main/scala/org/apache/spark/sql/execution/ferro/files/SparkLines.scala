@@ -18,15 +18,18 @@ object SparkLines {
   def apply(
       scan: FileSourceScanExec,
       hadoop: Configuration,
-      separator: Option[Array[Byte]]): RDD[InternalRow] = {
-    val conf = scan.session.sparkContext.broadcast(new SerializableConfiguration(hadoop))
-    val read = (file: PartitionedFile) => {
-      val lines = new HadoopFileLinesReader(file, separator, conf.value.value)
+      separator: Option[Array[Byte]]): RDD[InternalRow] =
+    reading(scan, hadoop, new StructType().add("line", BinaryType)) { (file, conf) =>
+      val lines = new HadoopFileLinesReader(file, separator, conf)
       TaskContext.get().addTaskCompletionListener[Unit](_ => lines.close())
       lines.map(line => InternalRow(line.copyBytes))
     }
-    val schema = new StructType().add("line", BinaryType)
-    new FileScanRDD(scan.session, read, Nil, schema, options = options(scan))
+
+  /** One that gives what `read` makes of each file, and words its errors as the scan would. */
+  def reading(scan: FileSourceScanExec, hadoop: Configuration, schema: StructType)(
+      read: (PartitionedFile, Configuration) => Iterator[InternalRow]): RDD[InternalRow] = {
+    val conf = scan.session.sparkContext.broadcast(new SerializableConfiguration(hadoop))
+    new FileScanRDD(scan.session, read(_, conf.value.value), Nil, schema, options = options(scan))
   }
 
   def ignoresCorruptFiles(scan: FileSourceScanExec): Boolean = options(scan).ignoreCorruptFiles
