@@ -71,7 +71,7 @@ private final class WriteTask(
 
     override def newInstance(path: String, unused: StructType, context: TaskAttemptContext) = {
       opener = opener.orElse(Some(sink.files(job.dataColumns, options, context)))
-      file = opener.get(path)
+      file = new WrittenBehind(opener.get(path))
       file
     }
   }
