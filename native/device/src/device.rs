@@ -1,5 +1,6 @@
 //! A device, and what all of its streams share.
 
+use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -9,7 +10,7 @@ use crate::driver::{Driver, Gpu, Memory};
 use crate::error::Result;
 use crate::faults::{Faults, Injector};
 use crate::memory::{Admission, Allocator, Holders, PinnedBuffer, Pool};
-use crate::spill::{Cache, Cached, Disk, SpillStore};
+use crate::spill::{Cache, Cached, Disk, Resident, SpillStore};
 
 const MIB: usize = 1 << 20;
 const GIB: usize = 1 << 30;
@@ -63,7 +64,8 @@ pub struct Device {
     pub(crate) flags: Arc<Pool>,
     pub(crate) admission: Admission,
     pub(crate) spill: SpillStore,
-    pub(crate) cache: Cache,
+    pub(crate) cache: Cache<Resident>,
+    host_cache: Cache<Vec<u8>>,
     pub(crate) holders: Holders,
     pub(crate) faults: Injector,
 }
@@ -114,6 +116,7 @@ impl Device {
             driver,
             admission: Admission::default(),
             cache: Cache::default(),
+            host_cache: Cache::default(),
             holders: Holders::default(),
             faults: Injector::new(options.faults.clone()),
         }))
@@ -139,12 +142,24 @@ impl Device {
 
     /// Gives `None` if the pinned pool is full. A task asks its stream, which waits.
     pub fn try_pinned(&self, len: usize) -> Result<Option<PinnedBuffer>> {
-        PinnedBuffer::new(&self.pinned, len)
+        let buffer = PinnedBuffer::new(&self.pinned, len)?;
+        self.host_cache.evict(self.host_cache.bytes().saturating_sub(self.pinned.unclaimed()));
+        Ok(buffer)
     }
 
     /// What `Stream::cache` was given, if it is still there.
     pub fn cached(&self, key: &str, query: Option<u64>) -> Option<Arc<Cached>> {
         self.cache.get(key, query)
+    }
+
+    /// Keeps bytes in the host memory that the pinned pool has not claimed, until it does.
+    pub fn cache_on_host(&self, key: String, data: Vec<u8>, note: Arc<dyn Any + Send + Sync>) {
+        let cached = Cached { bytes: data.len(), data, note, query: None };
+        self.host_cache.insert(key, cached, self.pinned.unclaimed());
+    }
+
+    pub fn cached_on_host(&self, key: &str) -> Option<Arc<Cached<Vec<u8>>>> {
+        self.host_cache.get(key, None)
     }
 
     pub fn is_gpu(&self) -> bool {

@@ -182,6 +182,8 @@ fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<FileScan> {
         split_streams: true,
         nanos_as_long: true,
         checks_pages: false,
+        uses_page_indexes: true,
+        uses_bloom_filters: true,
         caching: Caching::Never,
         structs_outlive_fields: true,
         filters: Vec::new(),

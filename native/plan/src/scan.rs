@@ -66,6 +66,9 @@ pub struct ParquetScan {
     pub structs_outlive_fields: bool,
     /// All hold for every row that the query wants, so row groups that fail one may be skipped.
     pub filters: Vec<Predicate>,
+    /// Whether the filters are also held against these.
+    pub uses_page_indexes: bool,
+    pub uses_bloom_filters: bool,
     pub caching: Caching,
 }
 

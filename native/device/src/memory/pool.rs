@@ -44,6 +44,11 @@ impl Pool {
         self.used.load(Relaxed)
     }
 
+    /// The part of the limit that the pool has not yet asked the driver for.
+    pub fn unclaimed(&self) -> usize {
+        self.limit.saturating_sub(self.reserved.load(Relaxed))
+    }
+
     /// Whether fragmentation now costs more than locks and events do.
     pub fn is_tight(&self) -> bool {
         self.used() > self.limit / 2

@@ -8,45 +8,40 @@ use parking_lot::Mutex;
 
 use super::entry::Resident;
 
-pub struct Cache(Mutex<State>);
+pub struct Cache<T>(Mutex<State<T>>);
 
-struct State {
-    entries: LruCache<String, Arc<Cached>>,
+struct State<T> {
+    entries: LruCache<String, Arc<Cached<T>>>,
     bytes: usize,
     latest_query: u64,
 }
 
-pub struct Cached {
-    pub(crate) resident: Resident,
+pub struct Cached<T = Resident> {
+    pub data: T,
     /// What its maker knows of it.
     pub note: Arc<dyn Any + Send + Sync>,
+    pub(crate) bytes: usize,
     /// If it is of use to just one query. A later one drops it.
     pub(crate) query: Option<u64>,
 }
 
-impl Cached {
-    fn bytes(&self) -> usize {
-        self.resident.buffers.iter().map(|buffer| buffer.block.bytes()).sum()
-    }
-}
-
-impl Default for Cache {
+impl<T> Default for Cache<T> {
     fn default() -> Self {
         Self(Mutex::new(State { entries: LruCache::unbounded(), bytes: 0, latest_query: 0 }))
     }
 }
 
-impl Cache {
+impl<T> Cache<T> {
     pub fn bytes(&self) -> usize {
         self.0.lock().bytes
     }
 
-    pub fn get(&self, key: &str, query: Option<u64>) -> Option<Arc<Cached>> {
+    pub fn get(&self, key: &str, query: Option<u64>) -> Option<Arc<Cached<T>>> {
         self.0.lock().entries.get(key).filter(|cached| cached.query == query).cloned()
     }
 
     /// Drops the least recently used data, to stay within `limit`.
-    pub fn insert(&self, key: String, cached: Cached, limit: usize) {
+    pub fn insert(&self, key: String, cached: Cached<T>, limit: usize) {
         let mut state = self.0.lock();
         let mut dropped = Vec::new();
         if let Some(query) = cached.query.filter(|&query| query > state.latest_query) {
@@ -55,9 +50,9 @@ impl Cache {
             let stale: Vec<_> = stale.map(|(key, _)| key.clone()).collect();
             dropped.extend(stale.iter().filter_map(|key| state.entries.pop(key)));
         }
-        state.bytes += cached.bytes();
+        state.bytes += cached.bytes;
         dropped.extend(state.entries.put(key, Arc::new(cached)));
-        state.bytes -= dropped.iter().map(|it| it.bytes()).sum::<usize>();
+        state.bytes -= dropped.iter().map(|it| it.bytes).sum::<usize>();
         dropped.extend(state.shrink_to(limit));
         // The memory is freed after the lock.
         drop(state);
@@ -73,13 +68,13 @@ impl Cache {
     }
 }
 
-impl State {
-    fn shrink_to(&mut self, bytes: usize) -> Vec<Arc<Cached>> {
+impl<T> State<T> {
+    fn shrink_to(&mut self, bytes: usize) -> Vec<Arc<Cached<T>>> {
         let mut dropped = Vec::new();
         while self.bytes > bytes
             && let Some((_, oldest)) = self.entries.pop_lru()
         {
-            self.bytes -= oldest.bytes();
+            self.bytes -= oldest.bytes;
             dropped.push(oldest);
         }
         dropped

@@ -21,12 +21,13 @@ impl Stream {
         note: Arc<dyn Any + Send + Sync>,
     ) -> Result<()> {
         let resident = Resident { buffers: vec![buffer.share()], written: self.queue().record()? };
+        let bytes = resident.buffers[0].block.bytes();
         let limit = self.device().allocator.capacity() / CACHE_SHARE;
-        self.device().cache.insert(key, Cached { resident, note, query }, limit);
+        self.device().cache.insert(key, Cached { data: resident, note, bytes, query }, limit);
         Ok(())
     }
 
-    pub fn recall(&self, Cached { resident, .. }: &Cached) -> Result<Buffer> {
+    pub fn recall(&self, Cached { data: resident, .. }: &Cached) -> Result<Buffer> {
         self.queue().wait_for(&resident.written)?;
         Ok(self.adopt(&resident.buffers[0]))
     }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use ferro_device::{Buffer, Device, Result, Stream};
 use ferro_plan::ParquetScan;
 
-use super::binding::Binding;
 use super::element::Physical;
-use super::footer::RowGroup;
+use super::footer::ChunkInfo;
 use super::header::{Layout, StoredPage};
 use super::kernels::{Conversion, Encoding, Levels, PAGE_PADDING, Source};
 use super::levels;
+use super::page_index::Pages;
 use super::schema::{Leaf, MaxLevels};
 use super::thrift::Input;
 use super::treatment::{Treatment, decompress};
@@ -27,10 +27,18 @@ const MAX_PAGE_ROWS: usize = 1 << 24;
 /// How far a footer may understate a chunk's uncompressed size.
 const SLACK_BYTES: usize = 1 << 20;
 
+/// Some pages of a chunk as they are stored, after any dictionary.
+pub struct Fetched<'a> {
+    pub info: &'a ChunkInfo,
+    pub leaf: &'a Leaf,
+    pub pages: &'a Pages,
+    pub stored: Staged,
+}
+
 pub struct HostChunk {
     /// Pages as they are stored, then those that were expanded here. They go end to end.
     parts: Vec<(Staged, Range<usize>)>,
-    contents: Contents,
+    pub contents: Arc<Contents>,
 }
 
 pub struct Chunk {
@@ -42,6 +50,7 @@ pub struct Contents {
     pub conversion: Conversion,
     pub nullable: bool,
     pub levels: MaxLevels,
+    /// In the row group, up to the end of the last page.
     pub rows: usize,
     pub dictionary: Option<Dictionary>,
     pub pages: Vec<PageInfo>,
@@ -61,7 +70,7 @@ pub struct PageInfo {
     pub bytes: Range<usize>,
     /// Whether what follows `layout.levels_size` is still compressed.
     pub snappy: bool,
-    /// How many rows begin in the chunk's earlier pages.
+    /// How many rows begin in the chunk's earlier pages, read or not.
     pub first_row: usize,
     /// Where a nested leaf's repetition and definition levels are. `bytes` leaves them out.
     pub level_bytes: [Range<usize>; 2],
@@ -77,14 +86,12 @@ impl HostChunk {
         device: &Arc<Device>,
         scan: &ParquetScan,
         tuning: Tuning,
-        group: &RowGroup,
-        leaf: &Leaf,
-        Binding { leaf: position, conversion }: Binding,
-        stored: Staged,
+        conversion: Conversion,
+        Fetched { info, leaf, pages: wanted, stored }: Fetched,
     ) -> Readable<Self> {
-        let info = &group.chunks[position];
         let mut codec = info.codec()?;
-        let mut pages = list_pages(&stored, leaf, info.values as usize)?;
+        let values = (wanted.bytes == info.bytes()).then_some(info.values as usize);
+        let mut pages = list_pages(&stored, leaf, values)?;
         pages.iter().try_for_each(|page| check(page, scan, leaf, &conversion))?;
         let sound = total_size(&pages) <= info.uncompressed_bytes + SLACK_BYTES;
         damaged_unless(sound, "a page is too large")?;
@@ -108,7 +115,7 @@ impl HostChunk {
             conversion,
             nullable: leaf.is_optional() && info.statistics.nulls != Some(0),
             levels: leaf.levels,
-            rows: 0,
+            rows: wanted.rows.start,
             dictionary: None,
             pages: Vec::with_capacity(pages.len()),
             growth: total_size(&pages).saturating_sub(info.uncompressed_bytes),
@@ -128,10 +135,19 @@ impl HostChunk {
             contents.add(leaf, page, kept.len() + filled, to, false)?;
             filled += to.len();
         }
-        damaged_unless(contents.rows == group.rows, "its row counts disagree")?;
+        damaged_unless(contents.rows == wanted.rows.end, "its row counts disagree")?;
         let parts = [(stored, kept), (expanded, 0..filled)];
         let parts = parts.into_iter().filter(|(_, range)| !range.is_empty()).collect();
-        Ok(Self { parts, contents })
+        Ok(Self { parts, contents: Arc::new(contents) })
+    }
+
+    pub fn of(bytes: Staged, contents: Arc<Contents>) -> Self {
+        let all = 0..bytes.len();
+        Self { parts: vec![(bytes, all)], contents }
+    }
+
+    pub fn to_vec(&self) -> Vec<u8> {
+        self.parts.iter().map(|(part, range)| &part[range.clone()]).collect::<Vec<_>>().concat()
     }
 
     /// Copies the chunk to the device, without waiting.
@@ -144,7 +160,7 @@ impl HostChunk {
             part.upload(stream, range, &to)?;
             at += to.len();
         }
-        Ok(Chunk { bytes, contents: Arc::new(self.contents) })
+        Ok(Chunk { bytes, contents: self.contents })
     }
 }
 
@@ -202,10 +218,14 @@ impl Contents {
     }
 }
 
-/// Like Spark, this stops at the page that completes the rows.
-fn list_pages<'a>(chunk: &'a [u8], leaf: &Leaf, rows: usize) -> Readable<Vec<StoredPage<'a>>> {
+/// Like Spark, this stops at the page that completes the `values` of a whole chunk.
+fn list_pages<'a>(
+    chunk: &'a [u8],
+    leaf: &Leaf,
+    values: Option<usize>,
+) -> Readable<Vec<StoredPage<'a>>> {
     let (mut input, mut pages, mut seen) = (Input(chunk), Vec::new(), 0);
-    while seen < rows {
+    while values.map_or(!input.0.is_empty(), |values| seen < values) {
         let Some(page) = StoredPage::parse(&mut input, leaf)? else { continue };
         if page.layout.rows > MAX_PAGE_ROWS && page.layout.encoding != Encoding::Dictionary {
             return unsupported(format!("a page has over {MAX_PAGE_ROWS} values"));
@@ -217,7 +237,7 @@ fn list_pages<'a>(chunk: &'a [u8], leaf: &Leaf, rows: usize) -> Readable<Vec<Sto
         }
         pages.push(page);
     }
-    damaged_unless(seen == rows, "its row counts disagree")?;
+    damaged_unless(values.is_none_or(|values| seen == values), "its row counts disagree")?;
     Ok(pages)
 }
 

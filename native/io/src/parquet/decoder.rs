@@ -62,6 +62,7 @@ impl Decoder for ParquetDecoder {
         {
             filled.clone_from(&reading.plan.filled);
             let first_in_file = reading.plan.first_row(reading.number);
+            let skipped = reading.plan.skipped_rows(reading.number);
             let (position, size, first_row) = (reading.position, reading.size, taken.rows);
             let marked = reading.plan.marked.clone();
             let trees = Arc::clone(&reading.plan.trees);
@@ -75,6 +76,7 @@ impl Decoder for ParquetDecoder {
                         position,
                         rows: first_row..taken.rows,
                         first_in_file,
+                        skipped,
                         marked,
                         chunks,
                         trees,

@@ -1,5 +1,7 @@
 //! A file's footer. Field ids are those of `parquet.thrift`.
 
+use std::ops::Range;
+
 use super::schema::{Leaf, Schema};
 use super::thrift::{Input, Value, required};
 use crate::codec::Codec;
@@ -46,6 +48,9 @@ pub struct ChunkInfo {
     pub stored_bytes: usize,
     pub uncompressed_bytes: usize,
     pub statistics: Statistics,
+    pub column_index: Option<Range<u64>>,
+    pub offset_index: Option<Range<u64>>,
+    pub bloom_filter: Option<u64>,
     /// Unlike `start`, this counts a dictionary offset of 0, as parquet-java does for midpoints.
     lowest_offset: u64,
 }
@@ -161,6 +166,10 @@ impl RowGroup {
 }
 
 impl ChunkInfo {
+    pub fn bytes(&self) -> Range<u64> {
+        self.start..self.start + self.stored_bytes as u64
+    }
+
     /// From `CompressionCodec` in `parquet.thrift`.
     pub fn codec(&self) -> Readable<Codec> {
         Ok(match self.codec {
@@ -177,19 +186,21 @@ impl ChunkInfo {
     }
 
     fn parse(chunk: Value, leaf: &Leaf) -> Readable<Self> {
-        let mut info = None;
+        let (mut info, mut places) = (None, [None::<u64>; 4]);
         chunk.fields(|id, value| match id {
             3 => Self::parse_metadata(value, leaf).map(|parsed| info = Some(parsed)),
+            4..=7 => value.integer::<i64>().map(|it| places[id as usize - 4] = it.try_into().ok()),
             8 | 9 => unsupported("it is encrypted"),
             _ => value.skip(),
         })?;
-        required(info)
+        let range = |at: usize| Some(places[at]?..places[at]? + places[at + 1]?);
+        Ok(Self { offset_index: range(0), column_index: range(2), ..required(info)? })
     }
 
     fn parse_metadata(metadata: Value, leaf: &Leaf) -> Readable<Self> {
         let (mut name, mut codec, mut values, mut uncompressed, mut stored) = Default::default();
         let (mut data_offset, mut dictionary_offset) = (None::<u64>, None);
-        let mut statistics = Statistics::default();
+        let (mut statistics, mut bloom_filter) = (Statistics::default(), None);
         metadata.fields(|id, value| {
             match id {
                 3 => value.items(|part| part.bytes().map(|part| name = Some(part)))?,
@@ -200,6 +211,9 @@ impl ChunkInfo {
                 9 => data_offset = Some(value.integer()?),
                 11 => dictionary_offset = Some(value.integer()?),
                 12 => statistics = Statistics::parse(value)?,
+                14 => {
+                    bloom_filter = u64::try_from(value.integer::<i64>()?).ok().filter(|&at| at > 0)
+                }
                 _ => value.skip()?,
             }
             Ok(())
@@ -215,6 +229,9 @@ impl ChunkInfo {
             stored_bytes: required(stored)?,
             uncompressed_bytes: required(uncompressed)?,
             statistics,
+            column_index: None,
+            offset_index: None,
+            bloom_filter,
             lowest_offset,
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ferro_plan::{FileSplit, Fill, ParquetScan};
 
 use super::binding::Binding;
-use super::chunk::{HostChunk, max_group_bytes};
+use super::chunk::{Fetched, HostChunk, max_group_bytes};
 use super::chunk_cache::{Key, ReadyChunk};
 use super::conversion::Rebase;
 use super::element::Repetition;
@@ -13,11 +13,12 @@ use super::fill::MarkedRows;
 use super::footer::{Footer, RowGroup};
 use super::footer_cache::footer_of;
 use super::nested::{Binder, Tree};
-use super::statistics;
+use super::page_index::Pages;
+use super::skipping::{Selection, Skipping};
 use super::tuning::Tuning;
 use crate::fetch::{OpenFile, Staged};
 use crate::refusal::{Readable, damaged_unless, unsupported};
-use crate::scan::{FileFormat, Size, Summary, Unit, may_hold};
+use crate::scan::{FileFormat, Size, Unit};
 
 /// What an entry of a nested leaf takes, besides twice its value: once decoded and once assembled.
 const NESTED_ENTRY_BYTES: usize = 16;
@@ -39,8 +40,8 @@ pub struct SplitPlan {
     /// The scan's columns that the file lacks, and that are not null for that.
     pub filled: Vec<usize>,
     pub marked: MarkedRows,
-    /// The row group of each unit.
-    groups: Vec<usize>,
+    /// The row group of each unit, and what is read of it.
+    groups: Vec<(usize, Selection)>,
 }
 
 impl FileFormat for Parquet {
@@ -73,13 +74,11 @@ impl FileFormat for Parquet {
             if group.midpoint < resume {
                 return unsupported("its row groups are out of order");
             }
-            if plan.may_match(&self.scan, group) {
-                let size = plan.measure(&self.scan, group, file)?;
-                let chunks = plan.bindings.iter().map(|it| it.map(|it| &group.chunks[it.leaf]));
-                let ranges =
-                    chunks.map(|it| it.map(|it| it.start..it.start + it.stored_bytes as u64));
+            if let Some(selection) = plan.select(&self.scan, group, file)? {
+                let size = share_of(plan.measure(&self.scan, group, file)?, &selection);
+                let ranges = selection.pages.iter().map(|it| Some(it.as_ref()?.bytes.clone()));
                 units.push(Unit { resume, size, ranges: ranges.collect() });
-                plan.groups.push(index);
+                plan.groups.push((index, selection));
             }
             resume = group.midpoint + 1;
         }
@@ -92,15 +91,22 @@ impl FileFormat for Parquet {
         plan: &SplitPlan,
         unit: usize,
         part: usize,
-        bytes: Staged,
+        mut bytes: Staged,
     ) -> Readable<ReadyChunk> {
-        let binding = plan.bindings[part].expect("only a bound column has a range");
-        let (group, leaves) =
-            (&plan.footer.row_groups[plan.groups[unit]], &plan.footer.schema.leaves);
-        let leaf = &leaves[binding.leaf];
+        let bound = plan.bindings[part].zip(plan.pages(unit, part));
+        let (binding, pages) = bound.expect("only a bound column has a range");
+        if !pages.dictionary.is_empty() {
+            bytes = file.read(pages.dictionary.clone())?.followed_by(file.device(), &bytes);
+        }
+        let fetched = Fetched {
+            info: &plan.footer.row_groups[plan.groups[unit].0].chunks[binding.leaf],
+            leaf: &plan.footer.schema.leaves[binding.leaf],
+            pages,
+            stored: bytes,
+        };
         let chunk =
-            HostChunk::new(file.device(), &self.scan, self.tuning, group, leaf, binding, bytes)?;
-        Ok(ReadyChunk::Read(chunk, self.key(file, plan, unit, part)))
+            HostChunk::new(file.device(), &self.scan, self.tuning, binding.conversion, fetched)?;
+        Ok(ReadyChunk::new(file, chunk, self.key(file, plan, unit, part)))
     }
 
     fn recall(
@@ -116,34 +122,35 @@ impl FileFormat for Parquet {
 
 impl Parquet {
     fn key(&self, file: &OpenFile, plan: &SplitPlan, unit: usize, part: usize) -> Option<Key> {
-        let binding = plan.bindings[part]?;
-        let chunk = &plan.footer.row_groups[plan.groups[unit]].chunks[binding.leaf];
-        Key::new(&self.scan, file, chunk.start..chunk.start + chunk.stored_bytes as u64, binding)
+        Key::new(&self.scan, file, plan.pages(unit, part)?.bytes.clone(), plan.bindings[part]?)
     }
 }
 
 impl SplitPlan {
     /// How many rows the file has before a unit.
     pub fn first_row(&self, unit: usize) -> usize {
-        self.footer.row_groups[self.groups[unit]].first_row
+        self.footer.row_groups[self.groups[unit].0].first_row + self.skipped_rows(unit)
     }
 
-    fn may_match(&self, scan: &ParquetScan, group: &RowGroup) -> bool {
-        let footer = &self.footer;
-        let summary = |column: usize| match &self.bindings[column] {
-            Some(Binding { leaf, conversion }) => statistics::summary(
-                &group.chunks[*leaf].statistics,
-                group.rows,
-                &footer.schema.leaves[*leaf],
-                footer.type_ordered[*leaf],
-                conversion,
-            ),
-            None if self.trees[column].is_some() || self.filled.contains(&column) => {
-                Summary::UNKNOWN
-            }
-            None => Summary::ALL_NULL,
-        };
-        scan.filters.iter().all(|filter| may_hold(filter, &summary))
+    /// How many rows its row group has before it.
+    pub fn skipped_rows(&self, unit: usize) -> usize {
+        self.groups[unit].1.rows.start
+    }
+
+    fn select(
+        &self,
+        scan: &ParquetScan,
+        group: &RowGroup,
+        file: &OpenFile,
+    ) -> Readable<Option<Selection>> {
+        let is_null =
+            &|column: usize| self.trees[column].is_none() && !self.filled.contains(&column);
+        Skipping { scan, file, footer: &self.footer, group, bindings: &self.bindings, is_null }
+            .select()
+    }
+
+    fn pages(&self, unit: usize, part: usize) -> Option<&Pages> {
+        self.groups[unit].1.pages[part].as_ref()
     }
 
     fn measure(&self, scan: &ParquetScan, group: &RowGroup, file: &OpenFile) -> Readable<Size> {
@@ -151,8 +158,7 @@ impl SplitPlan {
         let (mut stored, mut uncompressed, mut nested) = (0, 0usize, 0);
         for binding in self.bindings.iter().flatten() {
             let chunk = &group.chunks[binding.leaf];
-            let end = chunk.start + chunk.stored_bytes as u64;
-            damaged_unless(end <= file.size(), "a chunk lies outside the file")?;
+            damaged_unless(chunk.bytes().end <= file.size(), "a chunk lies outside the file")?;
             let leaf = &self.footer.schema.leaves[binding.leaf];
             let most = if leaf.levels.repetition > 0 { i32::MAX as usize } else { group.rows };
             let entries = chunk.values as usize;
@@ -171,6 +177,15 @@ impl SplitPlan {
         let decoded = uncompressed + nested + group.rows * row_bytes;
         Ok(Size { rows: group.rows, stored, decoded })
     }
+}
+
+/// What a selection takes of its row group's size.
+fn share_of(whole: Size, selection: &Selection) -> Size {
+    let bytes =
+        |it: &Pages| it.bytes.end - it.bytes.start + it.dictionary.end - it.dictionary.start;
+    let stored = selection.pages.iter().flatten().map(bytes).sum::<u64>() as usize;
+    let decoded = whole.decoded as f64 * (stored + 1) as f64 / (whole.stored + 1) as f64;
+    Size { rows: selection.rows.len(), stored, decoded: decoded as usize }
 }
 
 fn bind(scan: &ParquetScan, footer: &Footer) -> Readable<(Vec<Option<Binding>>, Trees)> {

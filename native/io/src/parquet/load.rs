@@ -28,10 +28,28 @@ pub struct Group {
     pub rows: Range<usize>,
     /// How many rows its file has before it.
     pub first_in_file: usize,
+    /// How many of those are in its row group.
+    pub skipped: usize,
     pub marked: MarkedRows,
     /// One for each of the split's bindings.
     pub chunks: Vec<Option<Chunk>>,
     pub trees: Trees,
+}
+
+impl Group {
+    /// Where some rows of the load are in the row group.
+    fn within(&self, rows: &Range<usize>) -> Range<usize> {
+        let start = rows.start - self.rows.start + self.skipped;
+        start..start + rows.len()
+    }
+
+    /// Those of some rows of the load that a page has, and how many it has before them.
+    fn in_page(&self, page: &PageInfo, rows: &Range<usize>) -> Option<(Range<usize>, usize)> {
+        let wanted = self.within(&overlap(rows, &self.rows)?);
+        let both = overlap(&wanted, &(page.first_row..page.first_row + page.layout.rows))?;
+        let start = both.start - self.skipped + self.rows.start;
+        Some((start..start + both.len(), both.start - page.first_row))
+    }
 }
 
 /// Row groups that make one batch together, or one row group that makes several.
@@ -229,11 +247,11 @@ impl Load {
     /// Row groups are put together one by one, since their files may give a type different levels.
     fn nested_column(&self, column: usize, rows: &Range<usize>) -> Result<Checked<Column>> {
         let (stream, status, mut parts) = (&self.splits.stream, &self.status, Vec::new());
-        for (group, Group { rows: own, chunks, trees, .. }) in self.groups.iter().enumerate() {
-            let Some(part) = overlap(rows, own) else { continue };
-            let tree = trees[column].as_ref().unwrap_or(&Tree::Missing(DataType::Binary));
-            let from = GroupRef { stream, status, group, chunks };
-            match nested::read(from, tree, part.start - own.start..part.end - own.start)? {
+        for (group, own) in self.groups.iter().enumerate() {
+            let Some(part) = overlap(rows, &own.rows) else { continue };
+            let tree = own.trees[column].as_ref().unwrap_or(&Tree::Missing(DataType::Binary));
+            let from = GroupRef { stream, status, group, chunks: &own.chunks };
+            match nested::read(from, tree, own.within(&part))? {
                 Ok(values) => parts.push(Batch::new(part.len(), vec![values])),
                 Err(fault) => return Ok(Err(fault)),
             }
@@ -264,15 +282,12 @@ impl Load {
                 launch.nulls(&out_for(part));
                 continue;
             };
-            let wanted = part.start - group.rows.start..part.end - group.rows.start;
-            let all = &chunk.contents.pages;
+            let (wanted, all) = (group.within(&part), &chunk.contents.pages);
             let first =
                 all.partition_point(|page| page.first_row + page.layout.rows <= wanted.start);
             let touched = all[first..].iter().take_while(|page| page.first_row < wanted.end);
             let is_hit = |page: &&PageInfo| {
-                let start = group.rows.start + page.first_row;
-                let part =
-                    overlap(rows, &(start..start + page.layout.rows)).unwrap_or(rows.clone());
+                let part = group.in_page(page, rows).map_or(rows.clone(), |(part, _)| part);
                 let blocks = (part.start - rows.start) / BLOCK_ROWS
                     ..(part.end - rows.start).div_ceil(BLOCK_ROWS);
                 hit.is_none_or(|hit| hit[blocks].contains(&1))
@@ -284,10 +299,9 @@ impl Load {
         let (unpacked, heap) = launch.unpack(&pages)?;
         for from in &unpacked {
             let PageRef { group, info, .. } = from.page;
-            let start = self.groups[group].rows.start + info.first_row;
-            if let Some(part) = overlap(rows, &(start..start + info.layout.rows)) {
+            if let Some((part, before)) = self.groups[group].in_page(info, rows) {
                 let entries = dictionaries.entries[group].as_ref();
-                launch.decode(from, (0, part.start - start), entries, &out_for(part));
+                launch.decode(from, (0, before), entries, &out_for(part));
             }
         }
         Ok(out.with_heaps(heap.iter().chain(&dictionaries.heap)))

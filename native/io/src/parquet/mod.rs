@@ -6,6 +6,7 @@
 //! from Spark is refused.
 
 mod binding;
+mod bloom;
 mod chunk;
 mod chunk_cache;
 mod conversion;
@@ -20,8 +21,10 @@ mod launch;
 mod levels;
 mod load;
 mod nested;
+mod page_index;
 mod prefixes;
 mod schema;
+mod skipping;
 mod statistics;
 mod status;
 mod thrift;

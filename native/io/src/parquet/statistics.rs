@@ -30,7 +30,7 @@ pub fn summary<'a>(
 }
 
 /// `None` unless the conversion is known to keep the order that the writer used.
-fn bound<'a>(bytes: &'a [u8], leaf: &Leaf, conversion: &Conversion) -> Option<Bound<'a>> {
+pub fn bound<'a>(bytes: &'a [u8], leaf: &Leaf, conversion: &Conversion) -> Option<Bound<'a>> {
     let int32 = || bytes.try_into().ok().map(i32::from_le_bytes);
     let int64 = || bytes.try_into().ok().map(i64::from_le_bytes);
     let bounded = |value: i64| (conversion.min..=conversion.max).contains(&value).then_some(value);

@@ -48,7 +48,7 @@ pub fn may_hold<'a>(predicate: &Predicate, summary: &impl Fn(usize) -> Summary<'
 }
 
 impl<'a> Bound<'a> {
-    fn of(scalar: &'a Scalar) -> Option<Self> {
+    pub fn of(scalar: &'a Scalar) -> Option<Self> {
         match scalar {
             Scalar::Null => None,
             Scalar::Int(value) => Some(Self::Int(*value)),

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::{fs, io};
+use std::{fs, io, iter};
 
-use ferro_device::Stream;
+use ferro_device::{Device, Options, Stream, testing};
 use ferro_io::{AllRows, Bytes, RemoteFiles, Scanned};
 use ferro_plan::{Caching, DataType, FileScan, ParquetScan, Scalar, ScanFormat};
 
@@ -106,4 +106,20 @@ fn the_cache_gives_way_without_spilling() {
     drop(stream.alloc::<u8>(stream.device().usage().device_limit).unwrap());
     assert_eq!(stream.counters().spilled, 0);
     assert!(stores[29].scan(&stream, Caching::Always).unwrap() > 1000);
+}
+
+#[test]
+fn idle_host_memory_keeps_what_the_device_drops_until_it_is_needed() {
+    let (device_memory, host_memory) = (Some(8 << 20), Some(1 << 30));
+    let device = Device::open(&Options { device_memory, host_memory, ..testing::options() });
+    let (stream, store) = (device.unwrap().stream().unwrap(), Store::of(4));
+    let scan_with_an_empty_device = || {
+        drop(stream.alloc::<u8>(stream.device().usage().device_limit).unwrap());
+        store.scan(&stream, Caching::Always).unwrap()
+    };
+    assert!(scan_with_an_empty_device() > 1000);
+    assert_eq!(scan_with_an_empty_device(), 1);
+    let all: Vec<_> = iter::from_fn(|| stream.device().try_pinned(16 << 20).unwrap()).collect();
+    drop(all);
+    assert!(scan_with_an_empty_device() > 1000);
 }

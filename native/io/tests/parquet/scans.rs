@@ -65,6 +65,8 @@ pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
         split_streams: true,
         nanos_as_long: true,
         checks_pages: false,
+        uses_page_indexes: true,
+        uses_bloom_filters: true,
         caching: Caching::Never,
         structs_outlive_fields: true,
         filters: Vec::new(),

@@ -1,4 +1,4 @@
-//! Row groups are skipped by their statistics, and never wrongly.
+//! Row groups and pages are skipped by what a file says of them, and never wrongly.
 
 use std::cmp::Ordering;
 
@@ -120,4 +120,66 @@ fn no_matching_row_is_lost_for_any_type() {
         }
     }
     assert!(skipped > 2000, "{skipped}");
+}
+
+#[test]
+fn page_indexes_leave_one_stretch_of_rows_in_every_column() {
+    let (mut rng, rows) = (Rng::with_seed(6), 1500);
+    let mut columns = every_column(&mut rng, rows, |_| Nulls::Few);
+    let number = |row: usize| if (400..700).contains(&row) { Null } else { Int(row as i128) };
+    let numbers = (0..rows).map(number).collect();
+    columns.insert(0, TestColumn::new("n", "optional int32 _", DataType::Int32, numbers));
+    let properties = WriterProperties::builder()
+        .set_write_batch_size(7)
+        .set_data_page_size_limit(300)
+        .set_dictionary_page_size_limit(900);
+    let file = write_with(&columns, rows, properties);
+    let of_rows = |first: usize, last: usize| between(Int(first as i128), Int(last as i128));
+    for _ in 0..12 {
+        let first = rng.choice([rng.clone().usize(..300), rng.clone().usize(700..1400)]).unwrap();
+        let scan = ParquetScan { filters: vec![of_rows(first, first + 99)], ..scan_of(&columns) };
+        let got = read(&scan, &file);
+        let start = columns[0].expected.iter().position(|n| *n == got.columns[0][0] && *n != Null);
+        let start =
+            start.unwrap_or_else(|| 700 - got.columns[0].iter().filter(|n| **n == Null).count());
+        assert!(start <= first && (first + 100 - start..700).contains(&got.rows()), "{first}");
+        let kept = |it: &TestColumn| TestColumn {
+            expected: it.expected[start..][..got.rows()].to_vec(),
+            ..it.clone()
+        };
+        got.assert_is(&columns.iter().map(kept).collect::<Vec<_>>());
+        assert_eq!(read(&ParquetScan { uses_page_indexes: false, ..scan }, &file).rows(), rows);
+    }
+}
+
+#[test]
+fn a_bloom_filter_leaves_the_row_groups_that_may_have_a_value() {
+    let value = |row: i128| row * 7919 % 80_000;
+    let text = |row| Bytes(format!("text {}", value(row)).into());
+    let columns = [
+        TestColumn::new("n", "required int64 _", DataType::Int64, ints((0..80_000).map(value))),
+        TestColumn::new(
+            "s",
+            "required binary _",
+            DataType::Binary,
+            (0..80_000).map(text).collect(),
+        ),
+    ];
+    let properties = WriterProperties::builder().set_bloom_filter_fpp(1e-4);
+    let file = write_with(&columns, 20_000, properties);
+    let equals = |column: usize, row: usize| {
+        let value = Some(columns[column].expected[row].clone());
+        Between { column, min: value.clone(), max: value }
+    };
+    let groups = |filter, uses_bloom_filters| {
+        let scan = ParquetScan { filters: vec![filter], uses_bloom_filters, ..scan_of(&columns) };
+        let got = read(&ParquetScan { uses_page_indexes: false, ..scan }, &file).columns.remove(0);
+        let has = |group: &usize| got.contains(&columns[0].expected[group * 20_000]);
+        (0..4).filter(has).collect::<Vec<_>>()
+    };
+    assert_eq!(groups(equals(0, 45_678), true), [2]);
+    assert_eq!(groups(equals(0, 45_678), false), [0, 1, 2, 3]);
+    assert_eq!(groups(Or(vec![equals(1, 123), equals(1, 70_001), equals(0, 5)]), true), [0, 3]);
+    assert_eq!(groups(And(vec![equals(1, 123), equals(0, 30_000)]), true), []);
+    assert_eq!(groups(Or(vec![equals(1, 123), IsNotNull(0)]), true), [0, 1, 2, 3]);
 }

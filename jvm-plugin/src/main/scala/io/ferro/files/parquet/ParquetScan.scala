@@ -58,6 +58,8 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
       "nanos_as_long" -> scan.conf.legacyParquetNanosAsLong,
       "checks_pages" -> hadoop.flag("parquet.page.verify-checksum.enabled", default = false),
       "structs_outlive_fields" -> nullStructs.contains("false"),
+      "uses_page_indexes" -> hadoop.flag("parquet.filter.columnindex.enabled", default = true),
+      "uses_bloom_filters" -> hadoop.flag("parquet.filter.bloom.enabled", default = true),
       "filters" -> (if (fusion.isTrial) Seq.empty[Message] else predicates(scan, hadoop))
     )
   }

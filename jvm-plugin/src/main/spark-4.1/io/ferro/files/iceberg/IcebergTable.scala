@@ -61,6 +61,8 @@ private final class IcebergTable(node: BatchScanExec) {
       "nanos_as_long" -> false,
       "checks_pages" -> false,
       "structs_outlive_fields" -> false,
+      "uses_page_indexes" -> false,
+      "uses_bloom_filters" -> false,
       "filters" -> Seq.empty[Message]
     )
     val slot = fusion.slot {
