@@ -1,4 +1,4 @@
-"""Times `map_in_gpu`, the picture and the components, and checks each answer against another.
+"""Times pictures, UDFs, components and `map_in_gpu`, and checks one answer against another.
 
 PYTHONPATH=python python -m examples.time_resident --device cuda
 """
@@ -8,6 +8,7 @@ import importlib
 import math
 import os
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
@@ -15,6 +16,8 @@ from typing import Any, TypeVar
 from testkit import outcome, session  # isort: skip
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.types import DoubleType
 
 import ferro
 from examples import components, picture
@@ -25,6 +28,10 @@ from testkit.plan import executed_plan
 T = TypeVar("T")
 
 FEED_COLUMNS = 4
+UDF_SETTINGS = {
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "10000",
+    "spark.ferro.fileCache": "false",
+}
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
@@ -83,7 +90,7 @@ def time_feed(spark: SparkSession, options: argparse.Namespace) -> None:
         )
     check(totals[0] == totals[1], str(totals))
     ratio = best["mapInArrow"] / best["map_in_gpu"]
-    print(f"Feeding {options.rows:,} rows of {FEED_COLUMNS} floats: {ratio:.1f}x (target 5x)")
+    print(f"Feeding {options.rows:,} rows of {FEED_COLUMNS} floats: {ratio:.1f}x")
     cached.unpersist(blocking=True)
 
 
@@ -98,32 +105,78 @@ def operator_seconds(spark: SparkSession, frame: DataFrame) -> dict[str, float]:
     return seconds
 
 
-def time_picture(spark: SparkSession, options: argparse.Namespace) -> None:
-    with session.configured(spark, outcome.STRICT):
-        points = picture.random_points(spark, options.points, options.picture_tasks).cache()
-        layers = picture.CANVAS.points(points, "x", "y", by="category")
-        x, y = glyphs.Axis(-9, 9, 900), glyphs.Axis(-6, 6, 600)
+def time_drawing(spark: SparkSession, what: str, glyph: glyphs.Glyph, shapes: DataFrame) -> Any:
+    """What `Canvas` does, but keeping the frame, which has the metrics."""
+    x, y = glyphs.Axis(-9, 9, 900), glyphs.Axis(-6, 6, 600)
 
-        def count() -> tuple[DataFrame, Any]:
-            """What `Canvas.points` does, but keeping the frame, which has the metrics."""
-            doubles = points.selectExpr("double(x) AS x", "double(y) AS y")
-            counts = reductions.per_pixel(glyphs.points(doubles, x, y), "count")
-            return counts, reductions.to_array(counts, x, y, "count")
+    def draw() -> tuple[DataFrame, Any]:
+        counts = reductions.per_pixel(glyph(shapes, x, y), "count")
+        return counts, reductions.to_array(counts, x, y, "count")
 
-        wholes, operators = [], []
-        for _ in range(9):
-            seconds, (counts, grid) = timed(count)
-            wholes.append(seconds)
-            operators.append(operator_seconds(spark, counts))
-    check(bool((grid == layers.sum("category")).all()), "the count, and that by category")
+    wholes, operators = [], []
+    for _ in range(9):
+        seconds, (counts, grid) = timed(draw)
+        wholes.append(seconds)
+        operators.append(operator_seconds(spark, counts))
     inside = statistics.median(sum(run.values()) for run in operators)
     print(
-        f"Picture of {options.points:,} points, median of {len(wholes)}: "
-        f"operators {inside * 1e3:.1f} ms (target 8), "
-        f"end to end {statistics.median(wholes) * 1e3:.0f} ms (target 100)"
+        f"{what}, median of {len(wholes)}: operators {inside * 1e3:.1f} ms, "
+        f"end to end {statistics.median(wholes) * 1e3:.0f} ms; {int(grid.sum()):,} pixels covered"
     )
     print("  last run:", ", ".join(f"{name} {s * 1e3:.1f}" for name, s in operators[-1].items()))
-    points.unpersist(blocking=True)
+    return grid
+
+
+def time_picture(spark: SparkSession, options: argparse.Namespace) -> None:
+    with session.configured(spark, outcome.STRICT):
+        cached = picture.random_points(spark, options.points, options.picture_tasks).cache()
+        points = cached.selectExpr("double(x) AS x", "double(y) AS y", "category")
+        what = f"{options.points:,} points"
+        grid = time_drawing(spark, what, glyphs.points, points.drop("category"))
+        layers = time_drawing(spark, f"{what} by category", glyphs.points, points)
+    check(bool((grid == layers.sum("category")).all()), "the count, and that by category")
+    cached.unpersist(blocking=True)
+
+
+def time_lines(spark: SparkSession, options: argparse.Namespace) -> None:
+    """Each wanders from a random place, by up to 10 pixels at a step."""
+    walks = [
+        f"transform(sequence(0, 9), j -> hash(id, '{axis}') / {2**31 / reach}D"
+        f" + hash(id, j, '{axis}') / {2**31 * 10}D) AS {axis}"
+        for axis, reach in (("x", 9), ("y", 6))
+    ]
+    with session.configured(spark, outcome.STRICT):
+        lines = spark.range(0, options.lines, 1, options.picture_tasks).selectExpr(*walks).cache()
+        time_drawing(spark, f"{options.lines:,} lines of 10 points", glyphs.line, lines)
+    lines.unpersist(blocking=True)
+
+
+def time_udfs(spark: SparkSession, options: argparse.Namespace) -> None:
+    """Each doubles one column of a Parquet file, beside two that it does not read."""
+
+    def double(score: Any) -> Any:
+        return score * 2
+
+    plain, batched = F.udf(double, "double", useArrow=False), F.pandas_udf(double, DoubleType())
+    ways = {
+        "A plain UDF on Spark": (outcome.SPARK, plain),
+        "A plain UDF": (outcome.DEFAULTS, plain),
+        "A pandas UDF on Spark": (outcome.SPARK, batched),
+        "A pandas UDF": (outcome.DEFAULTS, batched),
+        "A ferro.udf": (outcome.STRICT, ferro.udf(double, "double")),
+    }
+    columns = "id", "concat('https://shop.example/', hash(id)) AS url", "id % 4096 / 16 AS score"
+    with tempfile.TemporaryDirectory() as folder:
+        spark.range(options.udf_rows).selectExpr(*columns).write.parquet(folder, mode="overwrite")
+        rows, sums = spark.read.parquet(folder), set()
+        for name, (settings, udf) in ways.items():
+            with session.configured(spark, {**settings, **UDF_SETTINGS}):
+                total = F.sum(F.hash("id", "url", udf("score")))
+                rows.where("id % 100 = 0").select(total).collect()
+                seconds, answer = timed(rows.select(total).collect)
+            sums.add(answer[0][0])
+            print(f"{name}, {options.udf_rows:,} rows: {seconds:.2f} s")
+    check(len(sums) == 1, str(sums))
 
 
 def time_components(spark: SparkSession, options: argparse.Namespace) -> None:
@@ -146,10 +199,16 @@ def time_components(spark: SparkSession, options: argparse.Namespace) -> None:
         print(f"{engine}: {seconds[engine]:.2f} s, {digest[0]:,} vertices, {digest[1]} components")
     check(digests[0] == digests[1], str(digests))
     ratio = seconds["Spark"] / seconds["Ferro"]
-    print(f"Components of {options.edges:,} edges: {ratio:.1f}x (target 5x)")
+    print(f"Components of {options.edges:,} edges: {ratio:.1f}x")
 
 
-PARTS = {"picture": time_picture, "components": time_components, "feed": time_feed}
+PARTS = {
+    "picture": time_picture,
+    "lines": time_lines,
+    "udfs": time_udfs,
+    "components": time_components,
+    "feed": time_feed,
+}
 
 
 def main() -> None:
@@ -158,6 +217,8 @@ def main() -> None:
     parser.add_argument("--device", choices=["cuda", "host"], default="cuda")
     parser.add_argument("--rows", type=int, default=100_000_000, help="to feed to Python")
     parser.add_argument("--points", type=int, default=100_000_000)
+    parser.add_argument("--lines", type=int, default=1_000_000)
+    parser.add_argument("--udf-rows", type=int, default=40_000_000)
     parser.add_argument("--picture-tasks", type=int, default=1)
     parser.add_argument("--edges", type=int, default=100_000_000, help="50 for each vertex")
     parser.add_argument("--memory", default="48g", help="the JVM's heap")

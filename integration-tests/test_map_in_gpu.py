@@ -221,7 +221,7 @@ def test_what_it_cannot_hand_over_is_refused(own):
         ferro.map_in_gpu(facts.select("id", "id"), dict, "id long")
     careless = lambda batch: {"k": __import__(LIBRARY).from_dlpack(batch["k"])}  # noqa: E731
     assert "'k' has nulls" in failure(ferro.map_in_gpu(facts.select("k"), careless, "k int"))
-    assert "takes Arrow batches" in failure(own.range(1).mapInArrow(lambda x: x, "id long"))
+    assert "runs in Python" in failure(own.range(1).mapInArrow(lambda x: x, "id long"))
 
 
 def test_pytorch_takes_and_returns_tensors(own):

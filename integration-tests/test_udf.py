@@ -70,7 +70,8 @@ def test_random_functions(usual, tmp_path, seed):
         for (row, answer), (value,) in zip(valid, got.collect(), strict=True):
             assert repr(value) == repr(answer), f"{sources[name]}\nof {row}"
         answered += len(valid)
-        if executed_plan(got).find("GpuBatchEvalPython"):
+        nodes = executed_plan(got).find("GpuBatchEvalPython")
+        if nodes and "runs in Python" not in nodes[0].description:
             compiled += len(valid) - rows_in_python(usual, got)
     assert compiled > 0.6 * answered
 
@@ -175,4 +176,5 @@ def test_the_reason_for_running_in_python(usual, function, column, reason):
 def test_a_changed_file_is_not_believed(usual, tmp_path):
     function = load(tmp_path, "def next_one(n): return n + 1")["next_one"]
     load(tmp_path, "def next_one(n): return n - 1")
-    assert executed_plan(compare(usual.range(3), function, "long", "id")).find("BatchEvalPython")
+    (node,) = executed_plan(compare(usual.range(3), function, "long", "id")).find(".*Python")
+    assert "runs in Python" in node.description

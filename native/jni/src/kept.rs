@@ -1,8 +1,9 @@
 //! The methods of `io.ferro.jni.Kept`, which documents them.
 
-use ferro_column::Parcel;
+use ferro_column::packed::Packed;
+use ferro_column::{Batch, Parcel};
 use ferro_exec::{CachedBatch, Engine, arrow};
-use ferro_plan::Shape;
+use ferro_plan::{DataType, Shape};
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JClass, JIntArray, JLongArray};
 use jni::sys::{jint, jlong};
@@ -35,6 +36,27 @@ extern "system" fn Java_io_ferro_jni_Kept_pack<'a>(
         let packed =
             engine.cached.get(id)?.pack(&engine.device.stream()?, &columns, first as usize);
         byte_array(env, &packed?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_ferro_jni_Kept_beside<'a>(
+    mut env: JNIEnv<'a>,
+    _: JClass,
+    id: jlong,
+    first: jint,
+    packed: JByteArray,
+    from: jint,
+    types: JByteArray,
+) -> JLongArray<'a> {
+    guard(&mut env, |env| {
+        let (engine, bytes) = (start::engine()?, env.convert_byte_array(&packed)?);
+        let (stream, cached) = (engine.device.stream()?, engine.cached.get(id)?);
+        let packed = Packed::parse(&bytes, &decode::<Vec<DataType>>(env, &types)?)?;
+        let (first, from) = (first as usize, from as usize);
+        let end = packed.rows().min(from + cached.rows() - first);
+        let more = Batch::unpack(&stream, &[packed.slice(from..end)])?;
+        keep(env, &engine, cached.beside(&stream, first, &more)?)
     })
 }
 

@@ -78,6 +78,14 @@ impl CachedBatch {
         Ok(Batch::new(rows.len(), loaded))
     }
 
+    /// As many rows from `first` on as `more` has, with its columns appended. They are not copied.
+    pub fn beside(&self, stream: &Stream, first: usize, more: &Batch) -> Result<Self> {
+        let all: Vec<_> = (0..self.width()).collect();
+        let (own, more) = (self.pick(&all, first..first + more.rows())?, Self::new(stream, more)?);
+        let bytes = self.bytes / self.rows * more.rows + more.bytes;
+        Ok(Self { rows: more.rows, bytes, columns: [own, more.columns].concat() })
+    }
+
     /// Packs as many rows from `first` on as suit one copy to the host.
     pub fn pack(&self, stream: &Stream, columns: &[usize], first: usize) -> Result<PinnedBuffer> {
         let most = stream.device().transfer_bytes();

@@ -14,6 +14,12 @@ public final class Kept {
   /** Some columns of a batch, packed: as many rows from {@code first} on as suit one copy. */
   public static native byte[] pack(long batch, int[] columns, int first);
 
+  /**
+   * A new batch: rows from {@code first} on, and beside them packed ones from {@code from} on,
+   * until either end. Gives its number, rows and bytes.
+   */
+  public static native long[] beside(long batch, int first, byte[] packed, int from, byte[] types);
+
   /** Copies rows {@code start} until {@code end} of a batch to a new parcel. */
   public static native long parcelOf(long batch, int start, int end, byte[] shapes);
 

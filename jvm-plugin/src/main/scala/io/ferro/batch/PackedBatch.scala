@@ -33,6 +33,14 @@ object PackedBatch {
   def apply(types: Array[DataType], bytes: Array[Byte]): PackedBatch =
     new PackedBatch(types, rowsIn(bytes), None, () => bytes)
 
+  /** Any batch, as packed ones. */
+  def from(batch: ColumnarBatch): Iterator[PackedBatch] = batch match {
+    case packed: PackedBatch => Iterator.single(packed)
+    case _ =>
+      val types = Array.tabulate(batch.numCols)(batch.column(_).dataType)
+      ColumnPacker.batches(types, batch).map(PackedBatch(types, _))
+  }
+
   /** An execution's current batch. */
   def onDevice(types: Array[DataType], rows: Int, execution: Long): PackedBatch =
     new PackedBatch(types, rows, Some(execution), () => Native.pack(execution))

@@ -17,12 +17,19 @@ object RowPacker {
   private val MaxRows = 32768
   private val MaxBytes = 16L << 20
 
-  /** If `rows` throws, the rows before that come first, since a limit may want no more. */
-  def batches(types: Array[DataType], rows: Iterator[InternalRow]): Iterator[Array[Byte]] =
+  /**
+   * If `rows` throws, the rows before that come first, since a limit may want no more. Batches double
+   * from `firstRows`.
+   */
+  def batches(
+      types: Array[DataType],
+      rows: Iterator[InternalRow],
+      firstRows: Int = MaxRows): Iterator[Array[Byte]] =
     new Iterator[Array[Byte]] {
       private val sound = new UntilFailure(rows)
+      private val sizes = Iterator.iterate(firstRows)(size => MaxRows.min(2 * size))
       override def hasNext: Boolean = sound.hasNext || sound.failure.exists(throw _)
-      override def next(): Array[Byte] = pack(types, sound, MaxRows, MaxBytes)
+      override def next(): Array[Byte] = pack(types, sound, sizes.next(), MaxBytes)
     }
 
   private final class UntilFailure(rows: Iterator[InternalRow]) extends Iterator[InternalRow] {

@@ -9,10 +9,12 @@ import org.apache.spark.sql.vectorized.{ColumnVector, ColumnarBatch}
 object RowReader {
 
   /** The iterator reuses one row. */
-  def rows(batch: ColumnarBatch): Iterator[UnsafeRow] = {
+  def rows(batch: ColumnarBatch): Iterator[UnsafeRow] = rows(batch, 0 until batch.numRows)
+
+  def rows(batch: ColumnarBatch, wanted: Range): Iterator[UnsafeRow] = {
     val writer = new UnsafeRowWriter(batch.numCols, 64)
     val fields = Array.tabulate(batch.numCols)(i => copier(batch.column(i), writer, i))
-    Iterator.tabulate(batch.numRows) { row =>
+    wanted.iterator.map { row =>
       writer.reset()
       writer.zeroOutNullBytes()
       fields.foreach(_(row))

@@ -88,6 +88,13 @@ private[batch] final class PackedVector(batch: PackedBatch, position: Int, dataT
 
   private def startOf(row: Int) = heap + getLong(row).toInt
 
+  def bytes: Array[Byte] = data.array
+
+  /** Where a row's value, or its text, is in `bytes`. */
+  def placeOf(row: Int): Int = if (heap != 0) startOf(row) else values + row * Storage.width(`type`)
+
+  def bytesOf(first: Int, end: Int): Long = placeOf(end).toLong - placeOf(first)
+
   override protected def value(row: Int): Any =
     if (isNullAt(row)) null else Types.nestedValue(getBinary(row), `type`)
 

@@ -27,7 +27,7 @@ import io.ferro.runtime.{
   Slot,
   SparkCallMetrics
 }
-import io.ferro.wire.{Message, Types}
+import io.ferro.wire.{Message, Types, Unsupported}
 import io.ferro.wire.Message.{record, struct}
 
 /**
@@ -149,6 +149,15 @@ final class Fusion private (
 
   /** Another plan, whose tasks need not be this one's. */
   def separately(build: Fusion => Table): NativeRDD = Fusion.run(spark, largeTasks)(build)
+
+  /** What Python, which evaluates `parts`, makes of the rows of another plan. */
+  def through(parts: Seq[SparkPart], columns: Seq[Attribute])(build: Fusion => Table)(
+      python: NativeRDD => RDD[ColumnarBatch]): Table = {
+    if (!callsSpark) throw Unsupported(parts.head.reason)
+    found ++= parts
+    if (isTrial) build(this)
+    batches(columns)(python(separately(build)))
+  }
 
   def table(operator: Message, columns: Seq[Attribute]): Table = new Table(this, operator, columns)
 

@@ -22,7 +22,9 @@ trait GpuExec extends SparkPlan {
 
   /** Only a node with expressions or rows that Spark evaluates has these. */
   @transient lazy val sparkCallMetrics: Option[SparkCallMetrics] =
-    Option.when(SparkCalls.of(this).nonEmpty || SparkCalls.leavesRows(this)) {
+    Option.when(
+      (SparkCalls.of(this).nonEmpty || SparkCalls.leavesRows(this)) && !SparkCalls.areInPython(
+        this)) {
       new SparkCallMetrics(sparkContext, onlyOddRows = SparkCalls.of(this).isEmpty)
     }
 

@@ -18,6 +18,9 @@ object SparkCalls {
   /** The parts of a Gpu node's expressions, with their columns by name. */
   def of(node: SparkPlan): Seq[SparkPart] = node.getTagValue(Tag).getOrElse(Nil)
 
+  /** Whether the node only hands rows to Python, which has metrics of its own. */
+  def areInPython(node: SparkPlan): Boolean = of(node).exists(_.expression.isInstanceOf[PythonUDF])
+
   /** Whether any of its rows could be odd. */
   def leavesRows(node: SparkPlan): Boolean = node.getTagValue(OddRows).isDefined
 

@@ -44,7 +44,7 @@ private object Islands {
 
   /** The Gpu nodes from `top` down to Spark's, if they only compute on rows or pass them on. */
   private def island(top: SparkPlan): Option[Seq[GpuOperator]] = top match {
-    case gpu: GpuOperator if isLight(gpu.original) =>
+    case gpu: GpuOperator if isLight(gpu.original) || SparkCalls.areInPython(gpu) =>
       val below = gpu.children.map(island)
       Option.when(below.forall(_.isDefined))(gpu +: below.flatten.flatten)
     case other => Option.unless(GpuExec.gives(other))(Nil)

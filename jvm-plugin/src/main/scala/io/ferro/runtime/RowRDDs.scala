@@ -1,20 +1,45 @@
 package io.ferro.runtime
 
+import java.io.ByteArrayOutputStream
+
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.execution.ferro.shim.ArrowAwareRDD
+import org.apache.spark.sql.types.{DataType, StructField, StructType}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.batch.{PackedBatch, RowPacker, RowReader}
+import io.ferro.batch.{ArrowBatches, PackedBatch, RowPacker, RowReader}
 
 // These are classes because `mapPartitions` has Spark inspect the bytecode of every closure.
 
-final class BatchesToRowsRDD(batches: RDD[ColumnarBatch]) extends RDD[InternalRow](batches) {
+final class BatchesToRowsRDD(batches: RDD[ColumnarBatch]) extends ArrowAwareRDD(batches) {
   override protected def getPartitions: Array[Partition] = batches.partitions
 
   override def compute(partition: Partition, context: TaskContext): Iterator[InternalRow] =
     batches.iterator(partition, context).flatMap(RowReader.rows(_))
+
+  override protected def asArrow(batchRows: Int): RDD[Array[Byte]] =
+    new BatchesToArrowRDD(batches, batchRows)
+}
+
+private final class BatchesToArrowRDD(batches: RDD[ColumnarBatch], batchRows: Int)
+    extends RDD[Array[Byte]](batches) {
+  override protected def getPartitions: Array[Partition] = batches.partitions
+
+  override def compute(partition: Partition, context: TaskContext): Iterator[Array[Byte]] = {
+    val input = batches.iterator(partition, context).flatMap(PackedBatch.from).buffered
+    input.headOption.iterator.flatMap { first =>
+      val fields =
+        (0 until first.numCols).map(at => StructField(s"_$at", first.column(at).dataType))
+      val root = ArrowAwareRDD.vectors(StructType(fields), context)
+      val arrow = new ArrowBatches(root, input, batchRows, Long.MaxValue)
+      Iterator.continually(new ByteArrayOutputStream).takeWhile(_ => arrow.hasNext).map { out =>
+        arrow.write(out)
+        out.toByteArray
+      }
+    }
+  }
 }
 
 final class RowsToBatchesRDD(rows: RDD[InternalRow], types: Array[DataType])

@@ -1,9 +1,11 @@
 package io.ferro.python
 
 import scala.collection.mutable.ArrayBuffer
+import scala.util.{Failure, Try}
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.execution.python.{BatchEvalPythonExec, CompiledFunction, PythonRowsSlot}
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.execution.python._
 import org.apache.spark.sql.types.{DataType, FloatType}
 
 import io.ferro.lower.{Fusion, Operator, Table}
@@ -12,38 +14,47 @@ import io.ferro.wire.Unsupported
 /** Computes each function's program, and asks Python about the rows for which that gives nothing. */
 private object CompiledUdfs
     extends Operator[BatchEvalPythonExec](
-      "Only of functions that [`ferro.udf`](udf.md) compiles.") {
+      "[Python computes](python.md#udfs) all but those that [`ferro.udf`](udf.md) compiles.") {
 
   /** Projections, one above the other, for the large steps of one function. */
   private val MostLayers = 24
 
   override def height(node: BatchEvalPythonExec): Int = MostLayers
 
-  override def lower(node: BatchEvalPythonExec, fusion: Fusion): Table =
-    node.udfs.foldLeft(fusion.input(node.child)) { (table, udf) =>
-      val chain = unchain(udf)
-      val arguments = chain.head.children.map(Alias(_, "argument")())
-      val names = arguments.map(_.toAttribute)
-      val steps = ArrayBuffer.empty[Alias]
-      val (value, isNone) = compile(chain, names, steps)
+  override def driverMetrics(node: BatchEvalPythonExec): Map[String, SQLMetric] = node.metrics
 
-      val (computed, none) = (Alias(value, "value")(), Alias(isNone, "none")())
-      val kept = table.columns ++ names
-      val results = layers(steps.toSeq, AttributeSet(Seq(value, isNone)))
-        .foldLeft(table.project(table.columns ++ arguments))((t, l) => t.project(t.columns ++ l))
-        .project(kept :+ computed :+ none)
-      val isOdd = And(IsNull(computed.toAttribute), IsNull(none.toAttribute))
-      val metrics = fusion.oddRowMetrics()
-      val asked = results.ask(names, isOdd, udf.dataType) {
-        new PythonRowsSlot(chain, names, node.child, metrics)
-      }
-      asked.project(table.columns :+ Coalesce(Seq(computed.toAttribute, asked.columns.last)))
+  override def lower(node: BatchEvalPythonExec, fusion: Fusion): Table =
+    Try(node.udfs.map(new Compiled(_))) match {
+      case Failure(Unsupported(reason)) =>
+        ScalarUdfs.lower(node, fusion, reason)(new PickledFunctions(node, _))
+      case all => all.get.foldLeft(fusion.input(node.child))(append(node, fusion))
     }
 
-  /** In `f(g(x))`, Spark hands `f` the very object that `g` returns. */
-  private def unchain(udf: PythonUDF): Seq[PythonUDF] = udf.children match {
-    case Seq(inner: PythonUDF) => unchain(inner) :+ udf
-    case _ => Seq(udf)
+  private final class Compiled(udf: PythonUDF) {
+    private val steps = ArrayBuffer.empty[Alias]
+    val chain: Seq[PythonUDF] = ScalarCalls.unchain(udf)
+    val arguments: Seq[Alias] = chain.head.children.map(Alias(_, "argument")())
+    val (value, isNone) = compile(chain, arguments.map(_.toAttribute), steps)
+    val projections: Seq[Seq[Alias]] = layers(steps.toSeq, AttributeSet(Seq(value, isNone)))
+  }
+
+  private def append(node: BatchEvalPythonExec, fusion: Fusion)(table: Table, udf: Compiled) = {
+    val names = udf.arguments.map(_.toAttribute)
+    val (computed, none) = (Alias(udf.value, "value")(), Alias(udf.isNone, "none")())
+    val results = udf.projections
+      .foldLeft(table.project(table.columns ++ udf.arguments))((t, l) => t.project(t.columns ++ l))
+      .project(table.columns ++ names :+ computed :+ none)
+    val isOdd = And(IsNull(computed.toAttribute), IsNull(none.toAttribute))
+    val metrics = fusion.oddRowMetrics()
+    val asked = results.ask(names, isOdd, udf.chain.last.dataType) {
+      val call = udf.chain.tail.foldLeft(udf.chain.head.copy(children = names)) { (inner, outer) =>
+        outer.copy(children = Seq(inner))
+      }
+      val alone = BatchEvalPythonExec(Seq(call), Seq(call.resultAttribute), node.child)
+      val function = new PickledFunctions(alone, new ScalarCalls(alone.udfs))
+      new PythonRowsSlot(function, Table.types(names), metrics)
+    }
+    asked.project(table.columns :+ Coalesce(Seq(computed.toAttribute, asked.columns.last)))
   }
 
   /** The result where it is of the declared type, and what is true where it is `None`. */

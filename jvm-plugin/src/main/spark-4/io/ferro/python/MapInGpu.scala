@@ -9,29 +9,29 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 import io.ferro.conf.Settings
 import io.ferro.lower.{Fusion, InputOrder, Operator, Table}
 import io.ferro.modules.FerroModule
-import io.ferro.wire.Unsupported
 
 /** `ferro.map_in_gpu` is a `mapInArrow` whose function has this name, and also takes parcels. */
 private object MapInGpu
     extends Operator[MapInArrowExec](
-      "Only as [`ferro.map_in_gpu` and `ferro.gpu_group`](python.md) make it.") {
+      "As [`ferro.map_in_gpu` and `ferro.gpu_group`](python.md) make it.") {
   private val FunctionName = "ferro.map_in_gpu"
 
   override def inputOrder(node: MapInArrowExec): InputOrder = InputOrder.Needed
 
-  override def lower(node: MapInArrowExec, fusion: Fusion): Table = node.func match {
-    case udf: PythonUDF if udf.name == FunctionName =>
-      fusion.batches(node.output) {
-        val input = fusion.separately(_.input(node.child).project(udf.children))
-        val function = new GpuFunction(udf, Table.types(node.output))
-        val workers = Settings.PythonWorkers(node.conf)
-        val mapped = new PythonMapRDD(input, function, workers, isGroup = node.isBarrier)
-        node.profile.fold[RDD[ColumnarBatch]](mapped)(mapped.withResources)
-      }
-    case _ => throw Unsupported(s"its function takes Arrow batches, unlike one for $FunctionName")
+  override def claims(node: MapInArrowExec): Boolean = udf(node).name == FunctionName
+
+  override def lower(node: MapInArrowExec, fusion: Fusion): Table = fusion.batches(node.output) {
+    val input = fusion.separately(_.input(node.child).project(udf(node).children))
+    val function = new GpuFunction(udf(node), Table.types(node.output))
+    val workers = Settings.PythonWorkers(node.conf)
+    val mapped = new PythonMapRDD(input, function, workers, isGroup = node.isBarrier)
+    node.profile.fold[RDD[ColumnarBatch]](mapped)(mapped.withResources)
   }
+
+  private def udf(node: MapInArrowExec) = node.func.asInstanceOf[PythonUDF]
 }
 
 final class PythonModule extends FerroModule {
-  override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(MapInGpu, CompiledUdfs)
+  override def operators: Seq[Operator[_ <: SparkPlan]] =
+    Seq(MapInGpu, CompiledUdfs) ++ ArrowOperators.all
 }

@@ -1,16 +1,12 @@
 package io.ferro.python
 
-import scala.collection.mutable
 import scala.util.Using
 
 import org.apache.spark.{Partition, TaskContext}
-import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.execution.python.GpuFunction
-import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.batch.PackedBatch
-import io.ferro.runtime.{Device, KeptBatch, NativeRDD, PieceSource}
+import io.ferro.runtime.{Device, Held, KeepingRDD, KeptBatch, NativeRDD}
 
 /**
  * What a Python function makes of each batch of `input`.
@@ -30,36 +26,20 @@ final class PythonMapRDD(
     function: GpuFunction,
     workers: Option[Int],
     isGroup: Boolean)
-    extends RDD[ColumnarBatch](input)
-    with PieceSource {
+    extends KeepingRDD(input, function.resultTypes.indices.toArray, function.resultTypes) {
   import PythonMapRDD._
-
-  private val columns = function.resultTypes.indices.toArray
 
   @transient override protected lazy val isBarrier_ : Boolean = isGroup
 
-  override protected def getPartitions: Array[Partition] = input.partitions
-
-  override def compute(partition: Partition, context: TaskContext): Iterator[ColumnarBatch] =
-    results(partition, context)(_.packed(columns)).map(PackedBatch(function.resultTypes, _))
-
-  override def pieces(partition: Partition, context: TaskContext): Iterator[AnyRef] =
-    results(partition, context)(batch => Iterator.single(batch.asPiece(columns)))
-
-  /** Each result is freed once what `read` makes of it has been taken. */
-  private def results[T](partition: Partition, context: TaskContext)(
-      read: KeptBatch => Iterator[T]): Iterator[T] = {
-    val held = new Held
-    context.addTaskCompletionListener[Unit](_ => held.freeAll())
-    val inputs = Iterator.unfold(input.open(partition, context)) { execution =>
-      KeptBatch.next(execution).map(batch => (held.add(batch), execution))
-    }
+  override protected def results(
+      inputs: Iterator[KeptBatch],
+      held: Held,
+      partition: Partition,
+      context: TaskContext): Iterator[KeptBatch] = {
     val turns =
       if (isGroup) Iterator.single(inputs.toVector)
       else Iterator.continually(gather(inputs)).takeWhile(_.nonEmpty)
-    turns.flatMap(mapped(_, held, partition, context)).flatMap { batch =>
-      read(batch) ++ { held.free(batch); Iterator.empty }
-    }
+    turns.flatMap(mapped(_, held, partition, context))
   }
 
   private def gather(inputs: Iterator[KeptBatch]) = {
@@ -99,15 +79,6 @@ private object PythonMapRDD {
   private val CallBytes = 256L << 20
 
   private def defaultWorkers = if (Device.isGpu) 2 else Int.MaxValue
-
-  /** A task's batches. Its end, which may come on another thread, frees those that are left. */
-  private final class Held {
-    private val batches = mutable.Set.empty[KeptBatch]
-
-    def add(batch: KeptBatch): KeptBatch = synchronized { batches += batch; batch }
-    def free(batch: KeptBatch): Unit = synchronized { batches -= batch; batch.close() }
-    def freeAll(): Unit = synchronized(batches.toVector.foreach(free))
-  }
 
   /** Counts the tasks that have a worker. Spark starts another only if none is idle. */
   private object Seats {

@@ -21,6 +21,12 @@ final class KeptBatch private (id: Long, val rows: Int, val bytes: Long) extends
     }
   }
 
+  /** A new batch, as `Kept.beside` describes it. */
+  def beside(first: Int, packed: Array[Byte], from: Int, types: Array[DataType]): KeptBatch = {
+    val encoded = Message.fromSeq(types.toSeq.map(Types.translate)).encode
+    KeptBatch.described(Kept.beside(id, first, packed, from, encoded))
+  }
+
   /** The number of a new parcel with rows `start` until `end`, which the caller drops. */
   def toParcel(start: Int, end: Int, types: Array[DataType]): Long =
     Kept.parcelOf(id, start, end, KeptBatch.shapes(types))
