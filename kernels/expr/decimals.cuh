@@ -89,18 +89,19 @@ FERRO_NOINLINE double decimal_to_float(int128_t value, int scale, Storage storag
 }
 
 // Spark takes a float for the decimal that Java prints for it as a double.
-FERRO_PRIMITIVE(FloatToDecimal, double value, int scale) {
+FERRO_PRIMITIVE(FloatToDecimal, double value, Digits digits, int scale) {
   if (!std::isfinite(value)) return Result::null();
-  const DecimalDigits printed = java_digits(value);
+  const DecimalDigits printed = java_digits(value, digits);
   Uint256 size{printed.digits};
   const int up = printed.exponent + scale;
   if (up < 0) return scale_down(size, value < 0, -up, Rounding::HalfUp);
   return scale_up(size, up) ? signed_result(size, value < 0) : Result::failure();
 }
 
-FERRO_PRIMITIVE(RoundFloat, double value, int scale, Storage storage, Rounding rounding) {
+FERRO_PRIMITIVE(RoundFloat, double value, Digits digits, int scale, Storage storage,
+                Rounding rounding) {
   if (!std::isfinite(value)) return value;
-  const DecimalDigits printed = java_digits(value);
+  const DecimalDigits printed = java_digits(value, digits);
   const int down = -(printed.exponent + scale);
   // A decimal has no negative zero.
   if (down <= 0) return value == 0 ? 0 : value;

@@ -50,12 +50,12 @@ FERRO_NOINLINE void put_string(Writer& out, Reader& in, Escapes escapes) {
   if (escapes != Escapes::None) out.put('"');
 }
 
-FERRO_NOINLINE void put_float(Writer& out, Bytes number) {
+FERRO_NOINLINE void put_float(Writer& out, Bytes number, Digits digits) {
   double value;
   text::parse_float(number, value);
   const bool negative = number.data[0] == '-';
   if (value - value != 0) return out.put_word(negative ? "\"-Infinity\"" : "\"Infinity\"");
-  text::put_float_digits(out, negative, java_digits(value));
+  text::put_float_digits(out, negative, java_digits(value, digits));
 }
 
 // The text of any other token, which only for `-0` is not as it was read.
@@ -65,7 +65,8 @@ FERRO_INLINE Bytes plain_text(Bytes token) {
 }
 
 // The value that starts with `token`.
-FERRO_NOINLINE void put_value(Writer& out, Reader& in, Token token, Escapes escapes) {
+FERRO_NOINLINE void put_value(Writer& out, Reader& in, Token token, Escapes escapes,
+                              Digits digits) {
   const int outside = in.depth() - is_container(token);
   for (bool follows_value = false; token != Token::Bad; token = in.next()) {
     if (follows_value && token != Token::End) out.put(',');
@@ -74,7 +75,7 @@ FERRO_NOINLINE void put_value(Writer& out, Reader& in, Token token, Escapes esca
       put_string(out, in, escapes);
       if (token == Token::Name) out.put(':');
     } else if (token == Token::Float) {
-      put_float(out, in.text());
+      put_float(out, in.text(), digits);
     } else {
       out.put_bytes(plain_text(in.text()));
     }
@@ -96,10 +97,10 @@ class Output {
   FERRO_INLINE int64_t size() const { return size_; }
   FERRO_INLINE int64_t room_needed() const { return greater(size_, peak_); }
 
-  FERRO_INLINE void put_value(Reader& in, Token token, Escapes escapes) {
+  FERRO_INLINE void put_value(Reader& in, Token token, Escapes escapes, Digits digits) {
     separate();
     Writer out(start_ == nullptr ? nullptr : start_ + size_);
-    json::put_value(out, in, token, escapes);
+    json::put_value(out, in, token, escapes, digits);
     size_ += out.size();
     follows_value_ = true;
   }

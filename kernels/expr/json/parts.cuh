@@ -120,7 +120,7 @@ FERRO_PRIMITIVE(JsonPart, Bytes value, Bytes places, int64_t index) {
   return place.size == 0 ? Result::null() : Result(Bytes{value.data + place.begin, place.size});
 }
 
-FERRO_PRIMITIVE(JsonText, Bytes value, bool knows_digits, TextHeap& heap) {
+FERRO_PRIMITIVE(JsonText, Bytes value, Digits digits, TextHeap& heap) {
   json::Reader in = json::read_value(value);
   const json::Token token = in.next();
   if (token == json::Token::String ? !in.has_escapes() : token == json::Token::Boolean) {
@@ -128,8 +128,7 @@ FERRO_PRIMITIVE(JsonText, Bytes value, bool knows_digits, TextHeap& heap) {
   }
   if (token == json::Token::Integer)
     return value.data[0] == '-' && value.data[1] == '0' ? Result::odd() : value;
-  if (token != json::Token::String && !knows_digits) return Result::odd();
-  const Result written = json::rewrite(value, json::kLongestName, heap);
+  const Result written = json::rewrite(value, json::kLongestName, digits, heap);
   const bool is_sound =
       written.outcome == Outcome::Valid && text::is_valid_utf8(written.value.bytes);
   return is_sound ? written : Result::odd();

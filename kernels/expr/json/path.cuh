@@ -31,6 +31,7 @@ struct Path {
   int32_t flattens;
   // The limit of this Spark's Jackson.
   int32_t longest_name;
+  Digits digits;
   Step steps[kMostSteps];
 
   FERRO_INLINE Bytes name(const Step& step) const {
@@ -99,11 +100,11 @@ FERRO_INLINE bool follow(const Path& path, Reader& in, Token token, Output& out,
 }
 
 // Writes the elements of nested arrays as one row. Returns whether there were any.
-FERRO_INLINE bool put_flat(Output& out, Reader& in, Token token, Escapes escapes) {
+FERRO_INLINE bool put_flat(Output& out, Reader& in, Token token, const Path& path) {
   const int outside = in.depth() - is_container(token);
   for (bool any = false; token != Token::Bad; token = in.next()) {
     if (token != Token::Array && token != Token::End) {
-      out.put_value(in, token, escapes);
+      out.put_value(in, token, path.escapes, path.digits);
       any = true;
     }
     if (in.depth() == outside) return any;

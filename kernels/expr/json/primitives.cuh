@@ -20,13 +20,13 @@ FERRO_INLINE bool ends_well(JavaString document, int32_t at, Token token, Bytes 
 }
 
 // The value that `source` starts with. A string loses its quotes.
-FERRO_NOINLINE Result rewrite(Bytes source, int32_t longest_name, TextHeap& heap) {
+FERRO_NOINLINE Result rewrite(Bytes source, int32_t longest_name, Digits digits, TextHeap& heap) {
   bool is_bad = false;
   const Bytes result = text::build(heap, [&](Writer& out) {
     Reader in{JavaString(source), longest_name, true};
     const Token token = in.next();
     put_value(out, in, token,
-              token == Token::String ? Escapes::None : Escapes::ControlsAndSurrogates);
+              token == Token::String ? Escapes::None : Escapes::ControlsAndSurrogates, digits);
     is_bad = in.is_bad();
   });
   return is_bad ? Result::null() : text::checked(result);
@@ -56,8 +56,8 @@ FERRO_NOINLINE Result find_all(JavaString document, const Path& path, TextHeap& 
     Reader in(document, path.longest_name);
     Output out(start);
     const bool found = follow(path, in, in.next(), out, [&](Token token) {
-      if (path.flattens != 0) return put_flat(out, in, token, path.escapes);
-      out.put_value(in, token, path.escapes);
+      if (path.flattens != 0) return put_flat(out, in, token, path);
+      out.put_value(in, token, path.escapes, path.digits);
       return true;
     });
     if (!found) return Result::null();
@@ -72,7 +72,7 @@ FERRO_INLINE Result get(JavaString document, const Path& path, Bytes name_parts,
   if (path.escapes != Escapes::None) return find_all(document, path, heap);
   Bytes view{}, source{};
   if (!find_one(document, path, name_parts, view, source)) return Result::null();
-  return source.size == 0 ? view : rewrite(source, path.longest_name, heap);
+  return source.size == 0 ? view : rewrite(source, path.longest_name, path.digits, heap);
 }
 
 FERRO_NOINLINE Result array_length(JavaString document) {

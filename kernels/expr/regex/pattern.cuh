@@ -34,6 +34,8 @@ enum class Anchor : int32_t {
   UnixLineEnd,
   UnixLastLineEnd,
   WordBoundary,
+  // From Java 19 on, only ASCII is part of a word, but any letter can still bear a mark.
+  AsciiWordBoundary,
 };
 
 constexpr int32_t kUnbounded = INT32_MAX;
@@ -138,11 +140,15 @@ class Pattern {
     const auto is_mark = [&](int32_t place) {
       return place < text.size && text.data[place] >= 0x80 && lists(start_ + words.b, text, place);
     };
-    const bool word_follows = take(words, text, at) >= 0;
+    const auto is_word = [&](int32_t place) {
+      return take(words, text, place) >= 0 &&
+             (static_cast<Anchor>(words.a) == Anchor::WordBoundary || text.data[place] < 0x80);
+    };
+    const bool word_follows = is_word(at);
     if (at == from) return word_follows;
     int32_t base = text.before_char(at);
     const bool mark_precedes = is_mark(base), mark_follows = is_mark(at);
-    const bool word_precedes = take(words, text, base) >= 0;
+    const bool word_precedes = is_word(base);
     if (mark_precedes == mark_follows) return word_precedes != word_follows;
     // Java looks for the letter unit by unit, so a supplementary character ends the search.
     while (base > from && text.data[base] < 0xf0 && is_mark(base)) base = text.before_char(base);

@@ -13,12 +13,12 @@ FERRO_PRIMITIVE(FormatDecimal, int128_t value, int32_t scale, bool is_plain, Tex
   return text::format_decimal(value, scale, is_plain, heap);
 }
 
-FERRO_PRIMITIVE(FormatFloat32, float value, TextHeap& heap) {
-  return text::format_float(value, heap);
+FERRO_PRIMITIVE(FormatFloat32, float value, Digits digits, TextHeap& heap) {
+  return text::format_float(value, digits, heap);
 }
 
-FERRO_PRIMITIVE(FormatFloat64, double value, TextHeap& heap) {
-  return text::format_float(value, heap);
+FERRO_PRIMITIVE(FormatFloat64, double value, Digits digits, TextHeap& heap) {
+  return text::format_float(value, digits, heap);
 }
 
 FERRO_PRIMITIVE(FormatDate, int32_t days, TextHeap& heap) { return text::format_date(days, heap); }

@@ -1,4 +1,4 @@
-// The decimal digits that JDK 17 prints for a float or a double. Spark's answers depend on them
+// The decimal digits that Java prints for a float or a double. Spark's answers depend on them
 // wherever a float becomes a string or a decimal.
 //
 // They come from Steele and White's method: emit digits until the rest is within half a unit in the
@@ -6,26 +6,16 @@
 // and each place where it departs from the ideal is marked "JDK" below.
 #pragma once
 
+#include "expr/text/scaled_float.cuh"
+#include "expr/text/shortest_digits.cuh"
 #include "parse/big_unsigned.cuh"
 
 namespace FERRO_NAMESPACE {
 
-// The magnitude `digits` × 10^`exponent`. There are at most 19 digits, and the last may be a zero.
-struct DecimalDigits {
-  uint64_t digits;
-  int32_t exponent;
-};
+// Whose digits: JDK 17's, or those of JDK 19 and later.
+enum class Digits : int32_t { Jdk17, Shortest };
 
 namespace text {
-
-// A float divided by a power of ten, as the fraction `value` / `unit`, with the `margin` within
-// which other numbers read back as the same float. Each is a product of twos and fives.
-struct ScaledFloat {
-  uint64_t odd_part;
-  int value_fives, value_twos;
-  int unit_fives, unit_twos;
-  int margin_twos;  // The margin has as many fives as the value.
-};
 
 // One digit, and whether the digits so far identify the float as they are, or with one added.
 struct DigitStep {
@@ -34,15 +24,15 @@ struct DigitStep {
   bool may_round_up;
 };
 
-// Digits of a fraction whose terms are below 2^112.
+// Digits of a fraction whose terms are small.
 class SmallDigitSource {
  public:
   // JDK: terms that fit `word_bits` of 32 or 64 are held in an int or a long, where the margin
   // overflows, and where a number exactly on the upper margin does not count as within it.
   FERRO_INLINE SmallDigitSource(const ScaledFloat& scaled, int word_bits)
-      : rest_(product(scaled.odd_part, scaled.value_fives, scaled.value_twos)),
-        unit_(product(1, scaled.unit_fives, scaled.unit_twos)),
-        margin_(product(1, scaled.value_fives, scaled.margin_twos)),
+      : rest_(small_term(scaled.odd_part, scaled.value_fives, scaled.value_twos)),
+        unit_(small_term(1, scaled.unit_fives, scaled.unit_twos)),
+        margin_(small_term(1, scaled.value_fives, scaled.margin_twos)),
         word_bits_(word_bits) {}
 
   FERRO_INLINE DigitStep next() {
@@ -63,11 +53,6 @@ class SmallDigitSource {
   }
 
  private:
-  static FERRO_INLINE int128_t product(int128_t value, int fives, int twos) {
-    for (; fives > 0; --fives) value *= 5;
-    return value << twos;
-  }
-
   FERRO_INLINE int128_t wrap(int128_t value) const {
     if (word_bits_ == 32) return static_cast<int32_t>(value);
     return word_bits_ == 64 ? static_cast<int64_t>(value) : value;
@@ -133,57 +118,44 @@ FERRO_INLINE DecimalDigits whole_number_digits(uint64_t value, int spare_bits) {
   return result;
 }
 
-// The bits in 5^n, but none for 5^0.
-FERRO_INLINE int bits_of_fives(int n) { return n == 0 ? 0 : (n * 2378 >> 10) + 1; }
-
 // The digits of `significand` × 2^`exponent`, where `exponent` is that of the float's last place.
-FERRO_NOINLINE DecimalDigits digits_of(uint64_t significand, int exponent) {
-  if (significand == 0) return {0, 0};
-  const int precision = 64 - leading_zeros(significand);
-  const int trailing_zeros = 63 - leading_zeros(significand & -significand);
-  const uint64_t odd_part = significand >> trailing_zeros;
-  const int lowest_bit = exponent + trailing_zeros;
-  const int highest_bit = exponent + precision - 1;
-  if (lowest_bit >= 0 && highest_bit < 63) {
-    return whole_number_digits(odd_part << lowest_bit, exponent - 2);
-  }
-
-  // JDK: the logarithm is estimated by its tangent at 1.5, and so may be one too high.
-  const double fraction = static_cast<double>(significand) / (uint64_t{1} << (precision - 1));
-  const int place =
-      floor((fraction - 1.5) * 0.289529654 + 0.176091259 + highest_bit * 0.301029995663981);
+FERRO_NOINLINE DecimalDigits jdk_17_digits(uint64_t significand, int exponent) {
   // JDK: at a power of two the narrower margin below is used above as well.
-  const int margin_bit = exponent - 1 - (odd_part == 1);
-  const int shared_twos = lesser(margin_bit, place);
-  const ScaledFloat scaled{odd_part,          greater(-place, 0),  lowest_bit - shared_twos,
-                           greater(place, 0), place - shared_twos, margin_bit - shared_twos};
-
-  const int bits =
-      greater(precision - trailing_zeros + scaled.value_twos + bits_of_fives(scaled.value_fives),
-              scaled.unit_twos + 1 + bits_of_fives(scaled.unit_fives + 1));
-  if (bits < 112) {
+  const ScaledFloat scaled(significand, exponent, (significand & (significand - 1)) == 0);
+  if (scaled.lowest_bit >= 0 && scaled.highest_bit < 63) {
+    return whole_number_digits(scaled.odd_part << scaled.lowest_bit, exponent - 2);
+  }
+  const int bits = scaled.bits();
+  if (bits < kSmallBits) {
     SmallDigitSource source(scaled, bits < 32 ? 32 : bits < 64 ? 64 : 128);
-    return collect_digits(source, place);
+    return collect_digits(source, scaled.place);
   }
   BigDigitSource source(scaled);
-  return collect_digits(source, place);
+  return collect_digits(source, scaled.place);
+}
+
+// Of a float's fields. `least` is the exponent of the least float above zero.
+FERRO_INLINE DecimalDigits digits_of(uint64_t fraction, int fraction_bits, int biased, int least,
+                                     Digits digits) {
+  const uint64_t significand = fraction | uint64_t{biased != 0} << fraction_bits;
+  if (significand == 0) return {0, 0};
+  const int exponent = least + greater(biased - 1, 0);
+  return digits == Digits::Jdk17
+             ? jdk_17_digits(significand, exponent)
+             : shortest_digits(significand, exponent, fraction == 0 && biased > 1);
 }
 
 }  // namespace text
 
 // `value` must be finite. Its sign is ignored, and zero is {0, 0}.
-FERRO_INLINE DecimalDigits java_digits(double value) {
+FERRO_INLINE DecimalDigits java_digits(double value, Digits digits) {
   const uint64_t bits = bit_cast<uint64_t>(value);
-  const int biased = bits >> 52 & 0x7ff;
-  const uint64_t implicit_bit = uint64_t{biased != 0} << 52;
-  return text::digits_of((bits << 12 >> 12) | implicit_bit, greater(biased, 1) - 1075);
+  return text::digits_of(bits << 12 >> 12, 52, bits >> 52 & 0x7ff, -1074, digits);
 }
 
-FERRO_INLINE DecimalDigits java_digits(float value) {
+FERRO_INLINE DecimalDigits java_digits(float value, Digits digits) {
   const uint32_t bits = bit_cast<uint32_t>(value);
-  const int biased = bits >> 23 & 0xff;
-  const uint32_t implicit_bit = uint32_t{biased != 0} << 23;
-  return text::digits_of((bits << 9 >> 9) | implicit_bit, greater(biased, 1) - 150);
+  return text::digits_of(bits << 9 >> 9, 23, bits >> 23 & 0xff, -149, digits);
 }
 
 }  // namespace FERRO_NAMESPACE

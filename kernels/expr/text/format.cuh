@@ -56,11 +56,11 @@ FERRO_NOINLINE void put_float_digits(Writer& out, bool negative, DecimalDigits n
 }
 
 template <class Float>
-FERRO_INLINE Bytes format_float(Float value, TextHeap& heap) {
+FERRO_INLINE Bytes format_float(Float value, Digits digits, TextHeap& heap) {
   if (value != value) return format_word("NaN", heap);
   const bool negative = bit_cast<int64_t>(static_cast<double>(value)) < 0;
   if (value - value != 0) return format_word(negative ? "-Infinity" : "Infinity", heap);
-  const DecimalDigits number = java_digits(value);
+  const DecimalDigits number = java_digits(value, digits);
   return build(heap, [&](Writer& out) { put_float_digits(out, negative, number); });
 }
 

@@ -15,7 +15,7 @@ constexpr int64_t kLeastToBisect = 32;
 // The sink that writes JSON, as Spark's `Variant.toJson` does. Times, floats and binaries are odd.
 struct JsonText {
   text::Writer& out;
-  const bool knows_digits;
+  const Digits digits;
   bool follows_value = false;
 
   FERRO_INLINE bool open(bool is_object) {
@@ -36,8 +36,8 @@ struct JsonText {
       out.put_word(part.integer() != 0 ? "true" : "false");
     } else if (part.kind == Kind::Integer || part.kind == Kind::Decimal) {
       put_plain(part.integer(), part.kind == Kind::Decimal ? part.scale() : 0);
-    } else if (part.kind == Kind::Double && knows_digits && part.real() - part.real() == 0) {
-      text::put_float_digits(out, part.integer() < 0, java_digits(part.real()));
+    } else if (part.kind == Kind::Double && part.real() - part.real() == 0) {
+      text::put_float_digits(out, part.integer() < 0, java_digits(part.real(), digits));
     } else if (part.kind == Kind::String && text::is_valid_utf8(part.content)) {
       json::put_quoted(out, part.content);
     } else {
@@ -135,10 +135,10 @@ FERRO_PRIMITIVE(VariantCopy, Bytes whole, int64_t place, TextHeap& heap, Watch& 
   return variant::build(heap, watch, [&](auto& sink) { return variant::walk(in, place, sink); });
 }
 
-FERRO_PRIMITIVE(VariantJson, Bytes whole, int64_t place, bool knows_digits, TextHeap& heap) {
+FERRO_PRIMITIVE(VariantJson, Bytes whole, int64_t place, Digits digits, TextHeap& heap) {
   bool is_plain = true;
   const Bytes text = text::build(heap, [&](text::Writer& out) {
-    variant::JsonText sink{out, knows_digits};
+    variant::JsonText sink{out, digits};
     is_plain = variant::walk(variant::Variant(whole), place, sink);
   });
   return is_plain ? text : Result::odd();

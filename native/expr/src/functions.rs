@@ -15,6 +15,10 @@ pub fn lower(chain: &mut Chain, function: Function, args: &[Value]) -> Option<Va
     let kinds: Vec<_> = args.iter().map(|arg| Kind::of(arg.data_type)).collect();
     let operands: Vec<_> = args.iter().map(|arg| arg.operand).collect();
     match (function, kinds.as_slice(), Kind::of(chain.result_type())) {
+        (Function::Convert, [Float, Exact], Exact) => {
+            let scale = chain.constants.integer(scale_of(chain.result_type()));
+            Some(chain.primitive(Primitive::FloatToDecimal, &[operands[0], operands[1], scale]))
+        }
         (Function::Convert, [from], to) => convert(chain, args[0], *from, to),
         (Function::Compare(comparison), [left, right], Exact) if left == right => {
             let opcodes = [Opcode::CompareIntegers, Opcode::CompareFloats, Opcode::CompareBytes];
@@ -28,7 +32,9 @@ pub fn lower(chain: &mut Chain, function: Function, args: &[Value]) -> Option<Va
         (Function::MightContain, [Bytes, Exact], Exact) => {
             Some(total(chain, Opcode::MightContain, &operands, 0))
         }
-        (_, [Float] | [Float, Float], Float) => on_floats(chain, function, &operands),
+        (Function::Round { .. }, [Float, Exact], Float) | (_, [Float] | [Float, Float], Float) => {
+            on_floats(chain, function, &operands)
+        }
         (_, [Exact] | [Exact, Exact], Exact) => on_exact(chain, function, args, &operands),
         _ => None,
     }
@@ -107,10 +113,12 @@ fn on_floats(chain: &mut Chain, function: Function, operands: &[Operand]) -> Opt
             let operands = [a, by, chain.constants.integer(storage)];
             return Some(chain.primitive(Primitive::FloatPmod, &operands));
         }
-        (Function::Round { rounding, scale: scale @ -38..=38 }, &[a]) => {
+        (Function::Round { rounding, scale: scale @ -38..=38 }, &[a, digits]) => {
             let [scale, storage, rounding] = [scale.into(), storage, rounding_parameter(rounding)]
                 .map(|constant| chain.constants.integer(constant));
-            return Some(chain.primitive(Primitive::RoundFloat, &[a, scale, storage, rounding]));
+            return Some(
+                chain.primitive(Primitive::RoundFloat, &[a, digits, scale, storage, rounding]),
+            );
         }
         _ => return None,
     };
@@ -123,11 +131,7 @@ fn convert(chain: &mut Chain, value: Value, from: Kind, to: Kind) -> Option<Valu
         (Exact, Exact) if to_decimal => exact::rescale(chain, value.into(), Rounding::HalfUp),
         (Exact, Exact) => exact::rescale(chain, value.into(), Rounding::Down),
         (Exact, Float) => Some(exact_to_float(chain, value)),
-        (Float, Exact) if to_decimal => {
-            let operands = [value.operand, chain.constants.integer(scale_of(chain.result_type()))];
-            Some(chain.primitive(Primitive::FloatToDecimal, &operands))
-        }
-        (Float, Exact) => Some(float_to_integer(chain, value.operand)),
+        (Float, Exact) if !to_decimal => Some(float_to_integer(chain, value.operand)),
         (Float, Float) => Some(chain.fit_float(value.operand)),
         (Bytes, Bytes) => Some(chain.typed(value.operand)),
         _ => None,

@@ -128,12 +128,14 @@ pub enum Function {
     Remainder,
     Pmod,
     Abs,
-    /// Keeps `scale` decimal places. A float is rounded as the digits that Java prints for it.
+    /// Keeps `scale` decimal places. A float is rounded as the digits that Java prints for it, and a
+    /// second argument says which Java: a `Digits` of `float_digits.cuh`.
     Round {
         rounding: Rounding,
         scale: i8,
     },
-    /// The same number in another type. An integer drops the fraction.
+    /// The same number in another type. An integer drops the fraction. A float that becomes a decimal
+    /// takes a second argument, as for `Round`.
     Convert,
     /// The same integer, or unscaled decimal, as another exact type.
     Reinterpret,

@@ -20,8 +20,8 @@ primitives! {
     /// Rounds half to even.
     KeepDigits(value: Exact, significant: Exact) -> Unbounded, Basic;
     DecimalToFloat(value: Exact, scale: Exact, storage: Exact) -> Float, Basic;
-    FloatToDecimal(value: Float, scale: Exact) -> Unbounded, Basic, Fails, GivesNull;
-    RoundFloat(value: Float, scale: Exact, storage: Exact, rounding: Exact) -> Float, Basic;
+    FloatToDecimal(value: Float, digits: Exact, scale: Exact) -> Unbounded, Basic, Fails, GivesNull;
+    RoundFloat(value: Float, digits: Exact, scale: Exact, storage: Exact, rounding: Exact) -> Float, Basic;
 
     // Doubles.
     FloatRemainder(dividend: Float, divisor: Float) -> Float, Basic, Fails;
@@ -152,8 +152,8 @@ primitives! {
 
     // Casts to and from text.
     FormatDecimal(value: Exact, scale: Exact, is_plain: Exact) -> Bytes, Basic, Allocates;
-    FormatFloat32(value: Float) -> Bytes, Basic, Allocates;
-    FormatFloat64(value: Float) -> Bytes, Basic, Allocates;
+    FormatFloat32(value: Float, digits: Exact) -> Bytes, Basic, Allocates;
+    FormatFloat64(value: Float, digits: Exact) -> Bytes, Basic, Allocates;
     FormatDate(date: Exact) -> Bytes, Basic, Allocates;
     FormatTimestamp(instant: Exact, zone: Bytes) -> Bytes, Basic, Allocates;
     FormatYearMonth(months: Exact, first_field: Exact, last_field: Exact) -> Bytes, Basic, Allocates;
@@ -206,7 +206,7 @@ primitives! {
     /// The index must be that of a place.
     JsonPart(value: Bytes, places: Bytes, index: Exact) -> Bytes, Full, GivesNull, Glances;
     /// What a string holds, or any other value as Jackson writes it, which takes Java's digits of floats.
-    JsonText(value: Bytes, knows_digits: Exact) -> Bytes, Full, Allocates, Leaves;
+    JsonText(value: Bytes, digits: Exact) -> Bytes, Full, Allocates, Leaves;
     JsonQuote(valid: Bytes) -> Bytes, Full, Allocates, Fails;
 
     // Variants. `kernels/expr/variant/primitives.cuh` says what a place is.
@@ -224,7 +224,7 @@ primitives! {
     VariantBytes(whole: Bytes, place: Exact) -> Bytes, Full, Glances;
     /// A part as a variant of its own.
     VariantCopy(whole: Bytes, place: Exact) -> Bytes, Full, Allocates, Leaves;
-    VariantJson(whole: Bytes, place: Exact, knows_digits: Exact) -> Bytes, Full, Allocates, Leaves;
+    VariantJson(whole: Bytes, place: Exact, digits: Exact) -> Bytes, Full, Allocates, Leaves;
 
     // Structs, arrays and maps. They are few, since the plugin composes Spark's from these and loops.
     Size(array: Bytes) -> Exact, Full, Glances;

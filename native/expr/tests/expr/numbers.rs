@@ -4,7 +4,7 @@ use fastrand::Rng;
 use ferro_plan::{DataType, Function, OnError, Rounding, Scalar};
 use num_bigint::{BigInt, Sign};
 
-use crate::{Rows, call, check, column, integer};
+use crate::{Rows, call, check, column, int, integer};
 
 const INTEGERS: [DataType; 4] = [DataType::Int8, DataType::Int16, DataType::Int32, DataType::Int64];
 const ROUNDINGS: [Rounding; 5] =
@@ -191,15 +191,18 @@ fn a_double_rounds_as_its_printed_digits() {
         i128::try_from(divide(((value * 1e3).round() as i64).into(), ten(1), rounding).unwrap())
             .unwrap()
     };
-    for rounding in [Rounding::HalfUp, Rounding::HalfEven] {
+    for (rounding, digits) in [(Rounding::HalfUp, 0), (Rounding::HalfEven, 1)] {
         let round = Function::Round { rounding, scale: 2 };
-        check(&call(round, OnError::Raise, float, [column(0, float)]), &[float], &rows, |row| {
-            Scalar::Float(hundredths(row, rounding) as f64 / 1e2)
-        });
+        check(
+            &call(round, OnError::Raise, float, [column(0, float), int(digits)]),
+            &[float],
+            &rows,
+            |row| Scalar::Float(hundredths(row, rounding) as f64 / 1e2),
+        );
     }
     let to = DataType::Decimal { precision: 6, scale: 2 };
     check(
-        &call(Function::Convert, OnError::Null, to, [column(0, float)]),
+        &call(Function::Convert, OnError::Null, to, [column(0, float), int(0)]),
         &[float],
         &rows,
         |row| or_null(Some(hundredths(row, Rounding::HalfUp).into()), to),

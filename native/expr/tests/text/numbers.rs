@@ -6,6 +6,9 @@ use ferro_plan::Scalar::{self, Float};
 
 use crate::{NULL, call, code_point_tables, int, sample, text};
 
+const JDK_17: i32 = 0;
+const SHORTEST: i32 = 1;
+
 #[test]
 fn floats_print_as_in_jdk_17() {
     let doubles = [
@@ -25,31 +28,47 @@ fn floats_print_as_in_jdk_17() {
         (f64::NAN, "NaN"),
         (f64::NEG_INFINITY, "-Infinity"),
     ];
-    call(Primitive::FormatFloat64, Float64, String, &[])
+    call(Primitive::FormatFloat64, Float64, String, &[int(JDK_17)])
         .check(doubles.map(|(value, shown)| (Float(value), text(shown))));
     let floats = [(1e17, "9.9999998E16"), (f32::MIN_POSITIVE, "1.17549435E-38"), (0.1, "0.1")];
-    call(Primitive::FormatFloat32, Float32, String, &[])
+    call(Primitive::FormatFloat32, Float32, String, &[int(JDK_17)])
         .check(floats.map(|(value, shown)| (Float(value.into()), text(shown))));
 }
 
-/// The digests are JDK 17's `h = 31 * h + Double.toString(d).hashCode()`, and likewise for floats.
 #[test]
-fn many_floats_print_as_in_jdk_17() {
+fn floats_print_as_in_jdk_21() {
+    let doubles = [
+        (2e23, "2.0E23"),
+        (1e23, "1.0E23"),
+        (2f64.powi(62), "4.611686018427388E18"),
+        (2f64.powi(-44), "5.684341886080802E-14"),
+        (1e-323, "9.9E-324"),
+        (100.0, "100.0"),
+    ];
+    call(Primitive::FormatFloat64, Float64, String, &[int(SHORTEST)])
+        .check(doubles.map(|(value, shown)| (Float(value), text(shown))));
+}
+
+/// The digests are each JDK's `h = 31 * h + Double.toString(d).hashCode()`, and likewise for floats.
+#[test]
+fn many_floats_print_as_in_java() {
     let values = (1..=20_000u64).map(|i| {
         let bits = i.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         if i % 2 == 0 { f64::from_bits(bits) } else { (bits as i64 >> (i % 64)) as f64 / 1000.0 }
     });
     let mix = |hash: i32, next: i32| hash.wrapping_mul(31).wrapping_add(next);
-    let digest = |function, from| {
-        let shown = call(function, from, String, &[]).run(values.clone().map(Float));
+    let digest = |function, from, digits: i32| {
+        let shown = call(function, from, String, &[int(digits)]).run(values.clone().map(Float));
         let hashes = shown.iter().map(|shown| match shown {
             Scalar::Bytes(bytes) => bytes.iter().map(|&byte| byte.into()).fold(0, mix),
             other => panic!("{other:?} is not a string"),
         });
         hashes.fold(0, mix)
     };
-    assert_eq!(digest(Primitive::FormatFloat64, Float64), 1_816_005_003);
-    assert_eq!(digest(Primitive::FormatFloat32, Float32), -328_365_014);
+    assert_eq!(digest(Primitive::FormatFloat64, Float64, JDK_17), 1_816_005_003);
+    assert_eq!(digest(Primitive::FormatFloat32, Float32, JDK_17), -328_365_014);
+    assert_eq!(digest(Primitive::FormatFloat64, Float64, SHORTEST), 77_048_877);
+    assert_eq!(digest(Primitive::FormatFloat32, Float32, SHORTEST), -139_382_831);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 package io.ferro.expr
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.types.DoubleType
 import org.apache.spark.unsafe.types.UTF8String
 
 import io.ferro.expr.Node._
@@ -11,7 +10,6 @@ object JsonFunctions extends TextFamily("JSON") {
   private val PathLimits = s"The path must be a constant of at most ${JsonPath.MaxSteps} steps."
 
   rule[GetJsonObject]("get_json_object", PathLimits) { e =>
-    requireKnownDigits(nullOf(DoubleType))
     val path = JsonPath(known[UTF8String](e.path, "a JSON path").toString)
     val nameParts = if (path.isRoot) CodePointTables.nameParts else Array.empty[Byte]
     primitive("json_get", e.dataType)(e.json, bytes(path.encoded), bytes(nameParts))

@@ -17,14 +17,14 @@ final class JsonPath private (steps: List[JsonPath.Step], flattens: Boolean) {
   /** A `Path` of `kernels/expr/json/path.cuh`. */
   def encoded: Array[Byte] = {
     val names = steps.map(_.name.getBytes(UTF_8))
-    val offsets = names.scanLeft(Integer.BYTES * (4 + 3 * MaxSteps))(_ + _.length)
+    val offsets = names.scanLeft(Integer.BYTES * (5 + 3 * MaxSteps))(_ + _.length)
     val actions = steps.map(_.action)
     // Spark gathers in a writer of characters, which leaves surrogates as they are.
     val escapes =
       if (actions.contains(Action.Gather)) 1 else if (actions.contains(Action.List)) 2 else 0
     val out = ByteBuffer.allocate(offsets.last).order(ByteOrder.LITTLE_ENDIAN)
     out.putInt(steps.size).putInt(escapes).putInt(if (flattens) 1 else 0)
-    out.putInt(Dialect.longestJsonName)
+    out.putInt(Dialect.longestJsonName).putInt(Node.JavaDigits)
     for (((step, name), offset) <- steps.zip(names).zip(offsets)) {
       val place = if (step.action == Action.Field) offset else step.index
       out.putInt(step.action.id).putInt(place).putInt(name.length).put(offset, name)

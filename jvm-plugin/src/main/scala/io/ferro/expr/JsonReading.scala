@@ -105,7 +105,7 @@ private[expr] object JsonReading {
   private def document(json: Node) = primitive("json_document", StringType)(json).leaving
 
   private def text(value: Node) =
-    primitive("json_text", StringType)(value, boolean(knowsDigits)).leaving
+    primitive("json_text", StringType)(value, int(JavaDigits)).leaving
 
   private def part(value: Node, places: Node, index: Node) =
     primitive("json_part", StringType)(value, places, index)

@@ -79,10 +79,8 @@ object MathFunctions extends Family("Rounding and mathematics") {
   private def times(x: Node, factor: Double) = call("multiply", DoubleType)(x, double(factor))
   private def ratio(x: Node, divisor: Node) = call("divide", DoubleType, OnError.Wrap)(divisor, x)
 
-  private def round(x: Node, rounding: String, scale: Int, to: DataType, onError: OnError): Node = {
-    requireKnownDigits(x)
-    call(record("round", "rounding" -> rounding, "scale" -> scale), to, onError)(x)
-  }
+  private def round(x: Node, rounding: String, scale: Int, to: DataType, onError: OnError): Node =
+    call(record("round", "rounding" -> rounding, "scale" -> scale), to, onError)(withDigits(x): _*)
 
   private[expr] def whole(rounding: String)(e: UnaryExpression): Node = e.child.dataType match {
     case LongType | _: DecimalType => round(e.child, rounding, 0, e.dataType, OnError.Raise)

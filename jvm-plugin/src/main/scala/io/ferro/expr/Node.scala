@@ -177,17 +177,18 @@ object Node {
   }
 
   /** The same number in another type. Dates, timestamps and intervals count as integers. */
-  def convert(arg: Node, to: DataType, onError: OnError = OnError.Raise): Node = {
-    if (to.isInstanceOf[DecimalType]) requireKnownDigits(arg)
-    call("convert", to, onError)(arg)
+  def convert(arg: Node, to: DataType, onError: OnError = OnError.Raise): Node = to match {
+    case _: DecimalType => call("convert", to, onError)(withDigits(arg): _*)
+    case _ => call("convert", to, onError)(arg)
   }
 
-  /** For what goes by the digits that Java prints for a float, which changed in Java 19. */
-  def requireKnownDigits(arg: Node): Unit =
-    if ((arg.dataType == FloatType || arg.dataType == DoubleType) && !knowsDigits)
-      throw Unsupported("Ferro prints and rounds floating-point numbers as Java 17 does")
+  /** The arguments of a function that takes a float for the digits that Java prints for it. */
+  def withDigits(arg: Node): Seq[Node] =
+    if (arg.dataType == FloatType || arg.dataType == DoubleType) Seq(arg, int(JavaDigits))
+    else Seq(arg)
 
-  def knowsDigits: Boolean = Runtime.version.feature < 19
+  /** This Java's `Digits`, of `kernels/expr/text/float_digits.cuh`. */
+  val JavaDigits: Int = if (Runtime.version.feature < 19) 0 else 1
 
   /** The same integer, or unscaled decimal, read as another type. */
   def reinterpret(arg: Node, as: DataType, onError: OnError = OnError.Raise): Node =

@@ -40,7 +40,6 @@ object TextCasts {
       plainDecimals: Boolean): Node = {
     def formatWith(function: String, more: Node*) =
       primitive(function, StringType)(value +: more: _*)
-    requireKnownDigits(value)
     value.dataType match {
       case _: StringType => value
       case BinaryType => formatWith("retype")
@@ -53,8 +52,8 @@ object TextCasts {
         formatWith("format_decimal", int(0), boolean(true))
       case from: DecimalType =>
         formatWith("format_decimal", int(from.scale), boolean(plainDecimals))
-      case FloatType => formatWith("format_float32")
-      case DoubleType => formatWith("format_float64")
+      case FloatType => formatWith("format_float32", int(JavaDigits))
+      case DoubleType => formatWith("format_float64", int(JavaDigits))
       case DateType =>
         if (SQLConf.get.legacyTimeParserPolicy == LegacyBehaviorPolicy.LEGACY) {
           throw Unsupported("printing dates in the legacy calendar is not supported")

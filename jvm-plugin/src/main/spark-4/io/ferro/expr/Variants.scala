@@ -85,7 +85,7 @@ private object Variants extends TextFamily("JSON") {
 
     def kind: Node = read("kind", IntegerType).leaving
     def count: Node = read("count", IntegerType)
-    def json: Node = read("json", StringType, boolean(knowsDigits)).leaving
+    def json: Node = read("json", StringType, int(JavaDigits)).leaving
 
     def field(name: String): Part = {
       if (name.exists(_ >= Character.MIN_SURROGATE))

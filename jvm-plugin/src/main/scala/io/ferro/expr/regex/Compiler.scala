@@ -48,8 +48,8 @@ private[regex] final class Compiler(root: Part, saved: Seq[Int], startsInPairs: 
     case Repeat(Chars(set), least, most, mode) if mode != Mode.Lazy =>
       add(Step(Action.Repeat, set, flag = mode == Mode.Greedy, a = least, b = most))
     case repeat: Repeat => emitRepeat(repeat, inLoop)
-    case Assert(Anchor.WordBoundary, negated) =>
-      add(Step(Action.Assert, CharSet.words, negated, a = Anchor.WordBoundary.id))
+    case Assert(Anchor.Boundary, negated) =>
+      add(Step(Action.Assert, CharSet.words, negated, a = Anchor.Boundary.id))
     case Assert(anchor, negated) => add(Step(Action.Assert, flag = negated, a = anchor.id))
     case look: Look => emitLook(look)
   }
@@ -180,7 +180,7 @@ private[regex] final class Compiler(root: Part, saved: Seq[Int], startsInPairs: 
   }
 
   private def encode(first: Array[BitSet]): Array[Byte] = {
-    def isBoundary(step: Step) = step.action == Action.Assert && step.a == Anchor.WordBoundary.id
+    def isBoundary(step: Step) = step.action == Action.Assert && step.a == Anchor.Boundary.id
     val sets = (steps.map(_.set) ++ Option.when(steps.exists(isBoundary))(CharSet.marks)).distinct
     val tables = sets.map(set => CodePointTables.pack(set.boundaries.toArray))
     val offsets = tables.scanLeft(steps.size * StepBytes)(_ + _.length)

@@ -125,8 +125,7 @@ private[regex] final class Parser(source: String) {
     case Some("z") => Assert(Anchor.TextEnd)
     case Some("Z") => Assert(lineEnd(ofAnyLine = false))
     case Some(side @ ("b" | "B")) =>
-      if (Runtime.version.feature >= 19) refuse("\\b, which changed in Java 19,")
-      Assert(Anchor.WordBoundary, negated = side == "B")
+      Assert(Anchor.Boundary, negated = side == "B")
     case Some(code) if code.head == 'x' || code.head == 'u' =>
       literal(Integer.parseInt(code.tail.stripPrefix("{").stripSuffix("}"), 16))
     case Some(name) => chars(s"\\$name")

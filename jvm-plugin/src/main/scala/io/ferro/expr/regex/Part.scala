@@ -41,6 +41,10 @@ private[regex] object Part {
   /** As in `kernels/expr/regex/pattern.cuh`. */
   object Anchor extends Enumeration {
     val TextStart, TextEnd, LineStart, LineEnd, LastLineEnd = Value
-    val UnixLineStart, UnixLineEnd, UnixLastLineEnd, WordBoundary = Value
+    val UnixLineStart, UnixLineEnd, UnixLastLineEnd, WordBoundary, AsciiWordBoundary = Value
+
+    /** This Java's `\b`. */
+    val Boundary: Anchor.Value =
+      if (Runtime.version.feature < 19) WordBoundary else AsciiWordBoundary
   }
 }
