@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import lake_tables
 from checks import AQE_ON_AND_OFF, Checker
 from sample_tables import TABLES
 from testkit import outcome, session
@@ -36,6 +37,13 @@ def strict(check):
     with session.configured(check.spark, outcome.STRICT):
         yield check.spark
     check.spark.catalog.clearCache()
+
+
+@pytest.fixture(scope="session")
+def lake(tmp_path_factory):
+    """Another JVM, which has Delta Lake and Iceberg."""
+    with lake_tables.start(tmp_path_factory.mktemp("iceberg")) as process:
+        yield process
 
 
 @pytest.fixture(params=AQE_ON_AND_OFF, ids=["aqe", "no_aqe"])

@@ -4,21 +4,17 @@ import json
 import os
 from random import Random
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from deltalake import DeltaTable
 
-from checks import NO_BROADCAST, Checker, assert_same, settings
+from checks import NO_BROADCAST, Checker, assert_same
 from examples import lakehouse
-from testkit import ROOT, outcome, session
-from testkit.outcome import Answer
-from testkit.process import spark_process
+from lake_tables import MERGE_ON_READ, ROWS, create, execute, read_by_pyiceberg
+from testkit import outcome, session
 
-JARS = ROOT / ".tools" / "table-formats"
 STEPS = 5 * int(os.environ.get("FERRO_FUZZ_ROUNDS", "1"))
-ROWS = """SELECT id, int(id % 3) AS part, string(id * {0} % 11) AS label, int(id % 7) AS n,
-          named_struct('x', id, 'y', array(string(id))) AS nest FROM range({0}, {0} + 400, 1, 2)"""
-MERGE_ON_READ = ", ".join(
-    f"'write.{kind}.mode' = 'merge-on-read'" for kind in ("delete", "update", "merge")
-)
 TABLES = {
     "delta_vectors": (
         "delta",
@@ -29,42 +25,6 @@ TABLES = {
     "iceberg_3": ("iceberg", f"'format-version' = 3, {MERGE_ON_READ}"),
     "iceberg_copying": ("iceberg", "'format-version' = 2"),
 }
-
-pytestmark = pytest.mark.skipif(
-    not JARS.is_dir(), reason="`make test-integration` fetches the libraries"
-)
-
-
-@pytest.fixture(scope="module")
-def process(tmp_path_factory):
-    extensions = [
-        "io.delta.sql.DeltaSparkSessionExtension",
-        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-    ]
-    options = {
-        "spark.jars": ",".join(map(str, [session.JAR, *JARS.glob("*.jar")])),
-        "spark.sql.extensions": ",".join(extensions),
-        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
-        "spark.sql.catalog.ice.type": "hadoop",
-        "spark.sql.catalog.ice.warehouse": str(tmp_path_factory.mktemp("iceberg")),
-        "spark.databricks.delta.snapshotPartitions": "1",
-    }
-    with spark_process(settings(**options)) as started:
-        yield started
-
-
-def execute(spark, sql, engine=outcome.SPARK):
-    result = outcome.run(spark, sql, engine)
-    assert isinstance(result, Answer), f"{sql}\n{result}"
-    return result
-
-
-def create(spark, name, kind, properties, partitions="part"):
-    table = f"ice.db.{name}" if kind == "iceberg" else name
-    spec = f"USING {kind} PARTITIONED BY ({partitions}) TBLPROPERTIES ({properties})"
-    execute(spark, f"CREATE TABLE {table} {spec} AS {ROWS.format(1)}")
-    return table
 
 
 def random_changes(random, kind):
@@ -111,17 +71,19 @@ def check_history(spark, name, seed, steps):
             got = execute(spark, f"SELECT * FROM {tables['ferro']}", engine)
             assert_same(expected, got)
         assert got.plan().find("Gpu.*Scan")
+    if kind == "iceberg":
+        assert read_by_pyiceberg(spark, tables["ferro"]) == sorted(row[0] for row in expected.rows)
     Checker(spark).in_ferro(
         f"SELECT part, count(*), max(nest.y[0]) FROM {tables['ferro']} WHERE n > 2 GROUP BY 1"
     )
 
 
 @pytest.mark.parametrize(("seed", "name"), list(enumerate(TABLES)))
-def test_random_histories(process, name, seed):
+def test_random_histories(lake, name, seed):
     if STEPS == 5 and name in ("delta_ids", "iceberg_copying"):
         pytest.skip("only with FERRO_FUZZ_ROUNDS")
     # Each of Delta's commits takes seconds.
-    process.call(check_history, name, seed, 2 if STEPS == 5 and name == "delta_vectors" else STEPS)
+    lake.call(check_history, name, seed, 2 if STEPS == 5 and name == "delta_vectors" else STEPS)
 
 
 def check_delta(spark):
@@ -142,8 +104,8 @@ def check_delta(spark):
     assert not check.mixed(f"SELECT id FROM {table}", counting).find("GpuScan")
 
 
-def test_deltas_features(process):
-    process.call(check_delta)
+def test_deltas_features(lake):
+    lake.call(check_delta)
 
 
 def check_iceberg(spark):
@@ -187,8 +149,8 @@ def check_iceberg(spark):
     assert not check.in_ferro(joined, grouped).find(".*Exchange")
 
 
-def test_icebergs_features(process):
-    process.call(check_iceberg)
+def test_icebergs_features(lake):
+    lake.call(check_iceberg)
 
 
 def check_file_io(spark):
@@ -204,8 +166,8 @@ def check_file_io(spark):
     Checker(spark).in_ferro("SELECT * FROM memory.db.t")
 
 
-def test_a_tables_own_file_io(process):
-    process.call(check_file_io)
+def test_a_tables_own_file_io(lake):
+    lake.call(check_file_io)
 
 
 def check_example(spark, kind, folder):
@@ -228,8 +190,8 @@ def check_example(spark, kind, folder):
 
 
 @pytest.mark.parametrize("kind", ["delta", "iceberg"])
-def test_the_example(process, kind, tmp_path):
-    process.call(check_example, kind, tmp_path)
+def test_the_example(lake, kind, tmp_path):
+    lake.call(check_example, kind, tmp_path)
 
 
 def check_delta_stream(spark, folder):
@@ -247,5 +209,44 @@ def check_delta_stream(spark, folder):
     )
 
 
-def test_a_stream_from_delta_to_delta(process, tmp_path):
-    process.call(check_delta_stream, tmp_path)
+def test_a_stream_from_delta_to_delta(lake, tmp_path):
+    lake.call(check_delta_stream, tmp_path)
+
+
+def check_outside_reader(spark, folder):
+    table = f"delta.`{folder}`"
+    execute(spark, f"CREATE TABLE {table} USING delta AS {ROWS.format(1)}", outcome.FERRO)
+    for sql in next(c for c in random_changes(Random(0), "delta") if c[0].startswith("MERGE")):
+        execute(spark, sql.format(table), outcome.FERRO)
+    theirs = DeltaTable(folder).to_pyarrow_table(columns=["id", "label"]).to_pylist()
+    ours = execute(spark, f"SELECT id, label FROM {table}", outcome.STRICT).rows
+    assert sorted([*row.values()] for row in theirs) == sorted(ours)
+
+
+def test_the_deltalake_package_reads_a_merged_table(lake, tmp_path):
+    lake.call(check_outside_reader, tmp_path)
+
+
+def check_equality_deletes(spark, folder):
+    """Spark cannot write these, as Flink does. They hide only rows that were added before them."""
+    table = "ice.db.upserts"
+    execute(spark, f"CREATE TABLE {table} TBLPROPERTIES ({MERGE_ON_READ}) AS {ROWS.format(1)}")
+    execute(spark, f"DELETE FROM {table} WHERE id % 5 = 0")
+    field = pa.field("label", pa.string(), metadata={"PARQUET:field_id": "3"})
+    pq.write_table(pa.table([["3", "7"]], pa.schema([field])), path := folder / "deletes.parquet")
+    java = session.jvm(spark).org.apache.iceberg
+    loaded = java.spark.Spark3Util.loadIcebergTable(spark._jsparkSession, table)
+    ids = spark.sparkContext._gateway.new_array(session.jvm(spark).int, 1)
+    ids[0] = 3
+    file = java.FileMetadata.deleteFileBuilder(loaded.spec()).ofEqualityDeletes(ids)
+    file = file.withPath(str(path)).withFileSizeInBytes(path.stat().st_size).withRecordCount(2)
+    loaded.newRowDelta().addDeletes(file.build()).commit()
+    execute(spark, f"REFRESH TABLE {table}")
+    execute(spark, f"INSERT INTO {table} SELECT 999, 0, '3', 0, NULL")
+    Checker(spark).in_ferro(f"SELECT id, n FROM {table}")
+    left = execute(spark, f"SELECT id FROM {table} WHERE label IN ('3', '7')", outcome.STRICT)
+    assert left.rows == [[999]]
+
+
+def test_equality_deletes(lake, tmp_path):
+    lake.call(check_equality_deletes, tmp_path)

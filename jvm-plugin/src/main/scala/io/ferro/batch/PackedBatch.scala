@@ -45,6 +45,10 @@ object PackedBatch {
   def onDevice(types: Array[DataType], rows: Int, execution: Long): PackedBatch =
     new PackedBatch(types, rows, Some(execution), () => Native.pack(execution))
 
+  def withoutColumns(rows: Int): Array[Byte] =
+    ByteBuffer.allocate(8 * Storage.WordsInHeader).order(ByteOrder.LITTLE_ENDIAN).putLong(
+      rows.toLong).array
+
   def rowsIn(bytes: Array[Byte]): Int =
     ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong(0).toInt
 }

@@ -90,6 +90,8 @@ private[batch] final class PackedVector(batch: PackedBatch, position: Int, dataT
 
   def bytes: Array[Byte] = data.array
 
+  def mayHaveNull: Boolean = valid != 0
+
   /** Where a row's value, or its text, is in `bytes`. */
   def placeOf(row: Int): Int = if (heap != 0) startOf(row) else values + row * Storage.width(`type`)
 

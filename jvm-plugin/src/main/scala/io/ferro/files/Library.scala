@@ -1,6 +1,6 @@
 package io.ferro.files
 
-import java.lang.reflect.InvocationTargetException
+import java.lang.reflect.{AccessibleObject, InvocationTargetException, Member}
 
 /** Calls into a table format's library, which may be absent or keep its members to itself. */
 object Library {
@@ -11,13 +11,36 @@ object Library {
 
   /** Calls the method of that name which takes so many arguments. */
   def call[T](target: AnyRef, name: String, arguments: AnyRef*): T = {
-    val owners = Iterator.iterate[Class[_]](target.getClass)(_.getSuperclass).takeWhile(_ != null)
-    val method = owners
-      .flatMap(_.getDeclaredMethods)
-      .find(it => it.getName == name && it.getParameterCount == arguments.length)
-      .getOrElse(throw new NoSuchMethodException(s"${target.getClass.getName}.$name"))
-    method.setAccessible(true)
-    try method.invoke(target, arguments: _*).asInstanceOf[T]
-    catch { case thrown: InvocationTargetException => throw thrown.getCause }
+    val method =
+      member(target, name)(_.getDeclaredMethods.filter(_.getParameterCount == arguments.length))
+    unwrapped(method.invoke(target, arguments: _*))
   }
+
+  def field[T](target: AnyRef, name: String): T =
+    member(target, name)(_.getDeclaredFields).get(target).asInstanceOf[T]
+
+  /** Calls the constructor which takes so many arguments. */
+  def create[T](className: String, arguments: AnyRef*): T = {
+    val constructor =
+      Class.forName(className).getDeclaredConstructors.find(
+        _.getParameterCount == arguments.length).get
+    constructor.setAccessible(true)
+    unwrapped(constructor.newInstance(arguments: _*))
+  }
+
+  private def member[M <: AccessibleObject with Member](target: AnyRef, name: String)(
+      declared: Class[_] => Array[M]): M = {
+    val found = Iterator
+      .iterate[Class[_]](target.getClass)(_.getSuperclass)
+      .takeWhile(_ != null)
+      .flatMap(declared(_).iterator)
+      .find(_.getName == name)
+      .getOrElse(throw new NoSuchElementException(s"${target.getClass.getName}.$name"))
+    found.setAccessible(true)
+    found
+  }
+
+  private def unwrapped[T](invoke: => Any): T =
+    try invoke.asInstanceOf[T]
+    catch { case thrown: InvocationTargetException => throw thrown.getCause }
 }

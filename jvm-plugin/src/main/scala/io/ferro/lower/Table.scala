@@ -69,6 +69,17 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
     followedBy("ask", "call" -> call).named(columns :+ Table.newColumn(result))
   }
 
+  /** The same rows, after `slot` has seen one column of those that pass `guard`. */
+  def tell(column: Attribute, guard: Option[Expression])(slot: => Slot): Table = {
+    val reached = guard.map(it =>
+      BindReferences.bindReference[Expression](
+        Coalesce(Seq(it, Literal(false))),
+        AttributeSeq(columns)))
+    followedBy(
+      "ask",
+      "call" -> SparkCalls.trip(fusion.slot(slot), positionOf(column).toSeq, reached, Nil))
+  }
+
   def sort(order: Seq[SortOrder], limit: Option[Int] = None): Table = {
     val inputs = new Inputs(this)
     val keys = order.map(key => Table.sortKey(key, inputs.positionOf(sortable(key.child))))

@@ -9,7 +9,7 @@ import org.apache.spark.sql.SparkSessionExtensions
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.ferro.files.FileSink
 
-import io.ferro.lower.Operator
+import io.ferro.lower.{Operator, OwnReplacement}
 import io.ferro.operators.CoreOperators
 
 /**
@@ -20,6 +20,8 @@ trait FerroModule {
   def operators: Seq[Operator[_ <: SparkPlan]] = Nil
 
   def sinks: Seq[FileSink] = Nil
+
+  def replacements: Seq[OwnReplacement] = Nil
 
   /** Whether a leaf reads a table format's own records. Spark runs such small queries, and no log says so. */
   def isBookkeeping(leaf: SparkPlan): Boolean = false
@@ -47,10 +49,15 @@ object Modules {
   def operatorFor(node: SparkPlan): Option[Operator[SparkPlan]] =
     found.byClass.get(node.getClass).flatMap(_.find(_.claims(node)))
 
+  def replacementFor(node: SparkPlan): Option[OwnReplacement] =
+    found.replacements.find(_.claims(node))
+
   private def load() = new Found(ServiceLoader.load(classOf[FerroModule]).asScala.toVector)
 
   private final class Found(val modules: Seq[FerroModule]) {
     val operators: Seq[Operator[_ <: SparkPlan]] = modules.flatMap(_.operators) ++ CoreOperators.all
+
+    val replacements: Seq[OwnReplacement] = modules.flatMap(_.replacements)
 
     val byClass: Map[Any, Seq[Operator[SparkPlan]]] =
       operators.map(_.asInstanceOf[Operator[SparkPlan]]).groupBy[Any](_.sparkClass)

@@ -17,6 +17,7 @@ import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.slf4j.LoggerFactory
 
 import io.ferro.conf.Settings
+import io.ferro.modules.Modules
 
 /** Hears why an operator stays on Spark. */
 abstract class Fallbacks {
@@ -24,6 +25,7 @@ abstract class Fallbacks {
 
   final def report(node: SparkPlan, reason: String): Unit = node match {
     case cache: TableCacheQueryStageExec => report(cache.plan, reason)
+    case _ if Modules.replacementFor(node).isDefined => left(node, reason)
     case _ if Fallbacks.isSparksWrite(node) => left(node, "only Spark writes to this target")
     case _ => if (!Fallbacks.computesNothing(node)) left(node, reason)
   }

@@ -123,7 +123,7 @@ private object MergeReducers {
     case _: QueryStageExec | _: AQEShuffleReadExec => false
     case _ if computed(node).exists(_.exists(isLeftToSpark)) => true
     case _ =>
-      Modules.operatorFor(node).isEmpty ||
+      (Modules.operatorFor(node).isEmpty && Modules.replacementFor(node).isEmpty) ||
       node.expressions.exists(_.exists(_.isInstanceOf[UserDefinedExpression]))
   }
 

@@ -36,6 +36,7 @@ import io.ferro.lower.{
   LazyColumns,
   Observed,
   Operator,
+  OwnReplacement,
   SparkCalls
 }
 import io.ferro.modules.Modules
@@ -99,6 +100,9 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
       val node = exchange.mapChildren(replace(_, Above(order, asksForFile(exchange))))
       val trial = trialOf(node)
       attempt(node)(replaceExchange(node, trial)).fold(node)(tagged(_, node, trial))
+    case ReplacedByModule(by) if !asksForFile(plan) =>
+      val node = plan.mapChildren(replace(_, Above(by.inputOrder)))
+      attempt(node)(by.of(node, trialOf(node))).getOrElse(node)
     case WithFileColumn(rewritten) if !above.asksForFile => replace(rewritten, above)
     case node =>
       val trial = trialOf(node)
@@ -115,6 +119,10 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
           replace(child, Above(order, above.asksForFile || asksForFile(node), drops && isLazy))
         }
       }
+  }
+
+  private object ReplacedByModule {
+    def unapply(node: SparkPlan): Option[OwnReplacement] = Modules.replacementFor(node)
   }
 
   private object WithFileColumn {

@@ -13,7 +13,7 @@ import io.ferro.batch.{ArrowBatches, PackedBatch, RowPacker, RowReader}
 
 // These are classes because `mapPartitions` has Spark inspect the bytecode of every closure.
 
-final class BatchesToRowsRDD(batches: RDD[ColumnarBatch]) extends ArrowAwareRDD(batches) {
+final class BatchesToRowsRDD(val batches: RDD[ColumnarBatch]) extends ArrowAwareRDD(batches) {
   override protected def getPartitions: Array[Partition] = batches.partitions
 
   override def compute(partition: Partition, context: TaskContext): Iterator[InternalRow] =
@@ -49,4 +49,14 @@ final class RowsToBatchesRDD(rows: RDD[InternalRow], types: Array[DataType])
 
   override def compute(partition: Partition, context: TaskContext): Iterator[ColumnarBatch] =
     RowPacker.batches(types, rows.iterator(partition, context)).map(PackedBatch(types, _))
+}
+
+object RowsToBatchesRDD {
+
+  /** For where Spark asks a plan only for rows. If they are Ferro's, this takes the batches behind them. */
+  def unlessFromBatches(rows: RDD[InternalRow], types: Array[DataType]): RDD[ColumnarBatch] =
+    rows match {
+      case ours: BatchesToRowsRDD => ours.batches
+      case _ => new RowsToBatchesRDD(rows, types)
+    }
 }

@@ -5,7 +5,6 @@ import java.nio.{ByteBuffer, ByteOrder}
 import scala.jdk.CollectionConverters._
 
 import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.fs.Path
 import org.apache.parquet.bytes.BytesInput
 import org.apache.parquet.column.Encoding.{PLAIN, RLE, RLE_DICTIONARY}
 import org.apache.parquet.column.ParquetProperties._
@@ -13,10 +12,11 @@ import org.apache.parquet.column.page.DictionaryPage
 import org.apache.parquet.column.statistics.Statistics
 import org.apache.parquet.hadoop.{ParquetFileWriter, ParquetWriter}
 import org.apache.parquet.hadoop.ParquetOutputFormat._
-import org.apache.parquet.hadoop.util.HadoopOutputFile
+import org.apache.parquet.hadoop.api.WriteSupport.WriteContext
+import org.apache.parquet.hadoop.metadata.{CompressionCodecName, ParquetMetadata}
 import org.apache.parquet.io.{OutputFile, PositionOutputStream}
 import org.apache.parquet.io.api.Binary
-import org.apache.parquet.schema.{LogicalTypeAnnotation, PrimitiveType}
+import org.apache.parquet.schema.{LogicalTypeAnnotation, MessageType, PrimitiveType}
 import org.apache.parquet.schema.LogicalTypeAnnotation._
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName._
 import org.apache.spark.sql.catalyst.util.DateTimeUtils
@@ -29,17 +29,23 @@ import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
  * A file whose pages come from native code, in the parts that `write/parts.rs` describes. The
  * library that Spark writes with adds the page headers, the page indexes and the footer.
  */
-final class ParquetFile(override val path: String, format: ParquetFile.Format)
+final class ParquetFile(override val path: String, target: OutputFile, format: ParquetFile.Format)
     extends SinkFile {
   import ParquetFile._
 
-  private val output = format.output(path)
+  private val output = new Output(target)
   private val writer = format.writer(output)
   private var column = 0
   private var isInGroup = false
   private var written = 0L
 
   override def rows: Long = written
+
+  /** Its size so far, unless it is within a row group. */
+  def settledBytes: Option[Long] = Option.unless(isInGroup)(writer.getPos)
+
+  /** Once it is closed. */
+  def footer: ParquetMetadata = writer.getFooter
 
   override def add(message: Array[Byte]): Unit = {
     val part = new Part(message)
@@ -81,31 +87,19 @@ final class ParquetFile(override val path: String, format: ParquetFile.Format)
 
 object ParquetFile {
 
-  /** What the files of a task share. `conf` is the one that Spark prepared for its own writer. */
-  final class Format(conf: Configuration) {
-    private val spark = new ParquetWriteSupport().init(conf)
-    private[ParquetFile] val columns = spark.getSchema.getColumns.asScala.toVector
-    private[ParquetFile] val codec = getCompression(conf)
-    private[ParquetFile] val metadata =
-      (spark.getExtraMetaData.asScala.toMap + ("writer.model.name" -> "ferro")).asJava
-
-    private def policy(setting: Any) = LegacyBehaviorPolicy.withName(setting.toString)
-
-    private val datetimeMode = policy(SQLConf.get.getConf(SQLConf.PARQUET_REBASE_MODE_IN_WRITE))
-    private val int96Mode = policy(SQLConf.get.getConf(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE))
-    private val checkDate = DataSourceUtils.createDateRebaseFuncInWrite(datetimeMode, "Parquet")
-    private val checkTime =
-      DataSourceUtils.createTimestampRebaseFuncInWrite(datetimeMode, "Parquet")
-    private val checkInt96 =
-      DataSourceUtils.createTimestampRebaseFuncInWrite(int96Mode, "Parquet INT96")
-
-    private[ParquetFile] def output(path: String): Output =
-      new Output(HadoopOutputFile.fromPath(new Path(path), conf))
+  /** What the files of a task share. */
+  class Format(
+      schema: MessageType,
+      properties: Map[String, String],
+      private[ParquetFile] val codec: CompressionCodecName,
+      conf: Configuration) {
+    private[ParquetFile] val columns = schema.getColumns.asScala.toVector
+    private[ParquetFile] val metadata = (properties + ("writer.model.name" -> "ferro")).asJava
 
     private[ParquetFile] def writer(output: Output): ParquetFileWriter = {
       val writer = new ParquetFileWriter(
         output,
-        spark.getSchema,
+        schema,
         ParquetFileWriter.Mode.CREATE,
         getLongBlockSize(conf),
         conf.getInt(MAX_PADDING_BYTES, ParquetWriter.MAX_PADDING_SIZE_DEFAULT),
@@ -117,8 +111,33 @@ object ParquetFile {
       writer
     }
 
+    private[ParquetFile] def checkCalendar(leaf: PrimitiveType, least: Array[Byte]): Unit = ()
+  }
+
+  /** `conf` is the one that Spark prepared for its own writer. */
+  def sparksFormat(conf: Configuration): Format =
+    new SparksFormat(new ParquetWriteSupport().init(conf), conf)
+
+  private final class SparksFormat(spark: WriteContext, conf: Configuration)
+      extends Format(
+        spark.getSchema,
+        spark.getExtraMetaData.asScala.toMap,
+        getCompression(conf),
+        conf) {
+    private def policy(setting: Any) = LegacyBehaviorPolicy.withName(setting.toString)
+
+    private val datetimeMode = policy(SQLConf.get.getConf(SQLConf.PARQUET_REBASE_MODE_IN_WRITE))
+    private val int96Mode = policy(SQLConf.get.getConf(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE))
+    private val checkDate = DataSourceUtils.createDateRebaseFuncInWrite(datetimeMode, "Parquet")
+    private val checkTime =
+      DataSourceUtils.createTimestampRebaseFuncInWrite(datetimeMode, "Parquet")
+    private val checkInt96 =
+      DataSourceUtils.createTimestampRebaseFuncInWrite(int96Mode, "Parquet INT96")
+
     /** Under the rebase mode `EXCEPTION`, raises Spark's error for an ancient least value. */
-    private[ParquetFile] def checkCalendar(leaf: PrimitiveType, least: Array[Byte]): Unit = {
+    override private[ParquetFile] def checkCalendar(
+        leaf: PrimitiveType,
+        least: Array[Byte]): Unit = {
       val value = littleEndian(least)
       leaf.getLogicalTypeAnnotation match {
         case _: DateLogicalTypeAnnotation => checkDate(value.getInt)

@@ -1,7 +1,9 @@
 package io.ferro.files.parquet
 
 import org.apache.hadoop.conf.Configuration
+import org.apache.hadoop.fs.Path
 import org.apache.hadoop.mapreduce.TaskAttemptContext
+import org.apache.parquet.hadoop.util.HadoopOutputFile
 import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.execution.datasources.FileFormat
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
@@ -47,7 +49,7 @@ private object ParquetSink extends FileSink {
       columns: Seq[Attribute],
       options: Map[String, String],
       task: TaskAttemptContext): String => SinkFile = {
-    val format = new ParquetFile.Format(task.getConfiguration)
-    new ParquetFile(_, format)
+    val (conf, format) = (task.getConfiguration, ParquetFile.sparksFormat(task.getConfiguration))
+    path => new ParquetFile(path, HadoopOutputFile.fromPath(new Path(path), conf), format)
   }
 }

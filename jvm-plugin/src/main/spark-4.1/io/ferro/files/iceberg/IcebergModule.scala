@@ -3,24 +3,27 @@ package io.ferro.files.iceberg
 import scala.util.Try
 
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
+import org.apache.spark.sql.execution.datasources.v2.{
+  BatchScanExec,
+  V2ExistingTableWriteExec,
+  WriteDeltaExec
+}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
-import io.ferro.lower.{Fusion, Operator, Table}
+import io.ferro.lower.{Fusion, InputOrder, Operator, OwnReplacement, Table}
 import io.ferro.modules.FerroModule
 import io.ferro.wire.Unsupported
 
 /** Nothing in this file names a class of Iceberg's, which may be absent. */
 final class IcebergModule extends FerroModule {
   override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(IcebergScan)
+  override def replacements: Seq[OwnReplacement] = Seq(IcebergWrites, GpuMergeRows)
 }
 
 private object IcebergScan extends Operator[BatchScanExec](
-      "[Iceberg](tables.md) tables of Parquet files, with position deletes and deletion vectors.") {
-  private val Version = "1.12"
+      "[Iceberg](tables.md) tables of Parquet files, with every kind of deletes.") {
 
-  override def claims(node: BatchScanExec): Boolean =
-    node.scan.getClass.getName.startsWith("org.apache.iceberg.spark.source.")
+  override def claims(node: BatchScanExec): Boolean = IcebergJar.owns(node.scan)
 
   override def height(node: BatchScanExec): Int = 4
 
@@ -28,13 +31,38 @@ private object IcebergScan extends Operator[BatchScanExec](
     node.metrics - "numOutputRows"
 
   override def lower(node: BatchScanExec, fusion: Fusion): Table = {
-    val theirs = node.scan.getClass
-    if (!Try(Class.forName(theirs.getName)).toOption.contains(theirs))
+    IcebergJar.check(node.scan)
+    new IcebergTable(node).lower(fusion)
+  }
+}
+
+private object IcebergWrites extends OwnReplacement {
+  override def claims(node: SparkPlan): Boolean =
+    Some(node).collect { case write: V2ExistingTableWriteExec => write.write }.exists(
+      IcebergJar.owns)
+
+  override def inputOrder: InputOrder = InputOrder.Needed
+
+  override def of(node: SparkPlan, trial: Fusion): SparkPlan = node match {
+    case _: WriteDeltaExec => throw Unsupported("only Iceberg writes the changes of merge-on-read")
+    case _ =>
+      val write = node.asInstanceOf[V2ExistingTableWriteExec]
+      IcebergJar.check(write.write)
+      GpuWriteIceberg.below(write, trial)
+  }
+}
+
+private object IcebergJar {
+  private val Version = "1.12"
+
+  def owns(it: AnyRef): Boolean = it.getClass.getName.startsWith("org.apache.iceberg.spark.source.")
+
+  def check(theirs: AnyRef): Unit = {
+    if (!Try(Class.forName(theirs.getClass.getName)).toOption.contains(theirs.getClass))
       throw Unsupported("Ferro's jar cannot see Iceberg's: give Spark both in the same way")
     val version =
       Class.forName("org.apache.iceberg.IcebergBuild").getMethod("version").invoke(null).toString
     if (!version.startsWith(s"$Version."))
       throw Unsupported(s"Ferro does not know Iceberg $version")
-    new IcebergTable(node).lower(fusion)
   }
 }

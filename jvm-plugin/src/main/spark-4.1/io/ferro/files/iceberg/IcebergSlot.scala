@@ -12,7 +12,9 @@ import org.apache.iceberg.{
   BaseScanTaskGroup,
   DataFile,
   DeleteFile,
+  FileContent,
   FileScanTask,
+  MetadataColumns,
   PartitionSpec,
   Partitioning,
   ScanTask,
@@ -36,7 +38,7 @@ import org.apache.spark.sql.types.DataType
 
 import io.ferro.batch.RowPacker
 import io.ferro.files.{ScanSlot, TaskFiles}
-import io.ferro.files.Library.call
+import io.ferro.files.Library.{call, create}
 import io.ferro.jni.RemoteFiles
 import io.ferro.runtime.{Feed, Slot}
 import io.ferro.wire.{Message, Types}
@@ -66,9 +68,11 @@ private final class IcebergSlot(
   override def open(partition: Partition, context: TaskContext): Feed = {
     val splits = inputsOf(partition).flatMap(input =>
       tasksOf(input).map(task => new Split(input, task.asFileScanTask))).toVector
-    new Feed(Iterator.empty, Message.fromSeq(splits.map(_.message)).encode) {
+    new Feed(
+      Iterator.empty,
+      Message.fromSeq(splits.zipWithIndex.map { case (split, at) => split.message(at) }).encode) {
       override def remoteFiles: RemoteFiles =
-        new Files(splits.map(split => split.path -> split).toMap, context)
+        new Files(splits, context)
 
       override def readWithSpark(split: Int, start: Long, length: Long, reason: String): Unit = {
         SparkInternals.throwIfKilled(context)
@@ -92,7 +96,7 @@ private final class IcebergSlot(
       else s"file:${uri.getPath}"
     }
 
-    def message: Message = {
+    def message(number: Int): Message = {
       lazy val values = PartitionUtil.constantsMap(
         task,
         Partitioning.partitionType(table),
@@ -104,34 +108,52 @@ private final class IcebergSlot(
         "partition_values" -> constants.map { case (id, dataType) =>
           Types.scalar(values.get(id), dataType)
         },
-        "marks" -> Option.unless(task.deletes.isEmpty)(struct("name" -> path, "inverted" -> false))
+        "marks" -> Option.unless(task.deletes.isEmpty)(struct(
+          "name" -> number.toString,
+          "inverted" -> false))
       )
     }
 
     def read(start: Long, length: Long, context: TaskContext): Iterator[InternalRow] = {
-      val group = new BaseScanTaskGroup[FileScanTask](Collections.singletonList(new Stretch(
-        task,
-        start,
-        length)))
-      val arguments = Seq(table, files, group) ++ Seq(
-        "projection",
-        "isCaseSensitive",
-        "cacheDeleteFilesOnExecutors").map(call[AnyRef](input, _))
-      val create =
-        Class.forName("org.apache.iceberg.spark.source.RowDataReader").getDeclaredConstructors.find(
-          _.getParameterCount == arguments.length).get
-      create.setAccessible(true)
-      val reader = create.newInstance(arguments: _*).asInstanceOf[PartitionReader[InternalRow]]
+      val reader = open(new Stretch(task, start, length), call[Schema](input, "projection"))
       context.addTaskCompletionListener[Unit](_ => reader.close())
-      Iterator.continually(reader).takeWhile(_.next()).map(_.get)
+      rowsOf(reader)
     }
+
+    /** Under equality deletes, Iceberg's reader goes through the columns that those compare. */
+    def deletedRows(): Array[Long] = {
+      val rows = mutable.ArrayBuilder.make[Long]
+      if (task.deletes.asScala.exists(_.content == FileContent.EQUALITY_DELETES)) {
+        val places = new Schema(MetadataColumns.ROW_POSITION, MetadataColumns.IS_DELETED)
+        Using.resource(open(task, places)) { reader =>
+          rowsOf(reader).foreach(row => if (row.getBoolean(1)) rows += row.getLong(0))
+        }
+      } else {
+        val loader = new BaseDeleteLoader((file: DeleteFile) => files.newInputFile(file))
+        loader.loadPositionDeletes(task.deletes, task.file.location).forEach(row => rows += row)
+      }
+      rows.result()
+    }
+
+    private def open(stretch: FileScanTask, columns: Schema): PartitionReader[InternalRow] = {
+      val group = new BaseScanTaskGroup[FileScanTask](Collections.singletonList(stretch))
+      val flags = Seq("isCaseSensitive", "cacheDeleteFilesOnExecutors").map(call[AnyRef](input, _))
+      create(
+        "org.apache.iceberg.spark.source.RowDataReader",
+        Seq(table, files, group, columns) ++ flags: _*)
+    }
+
+    private def rowsOf(reader: PartitionReader[InternalRow]) =
+      Iterator.continually(reader).takeWhile(_.next()).map(_.get)
   }
 
-  /** Through the table's own `FileIO`. A split's marks have its path as their name. */
-  private final class Files(splits: Map[String, Split], context: TaskContext)
+  /** Through the table's own `FileIO`. A split's marks have its number as their name. */
+  private final class Files(splits: Vector[Split], context: TaskContext)
       extends TaskFiles(context) {
+    private val byPath = splits.map(split => split.path -> split).toMap
+
     override def open(path: String): RemoteFiles.File = new RemoteFiles.File {
-      private val split = splits(path)
+      private val split = byPath(path)
 
       override def length: Long = split.task.file.fileSizeInBytes
       override def identity: String = null
@@ -142,13 +164,8 @@ private final class IcebergSlot(
       }
     }
 
-    override def markedRows(path: String): Array[Long] = whileWanted {
-      val (split, rows) = (splits(path), mutable.ArrayBuilder.make[Long])
-      val loader = new BaseDeleteLoader((file: DeleteFile) => split.files.newInputFile(file))
-      loader.loadPositionDeletes(split.task.deletes, split.task.file.location).forEach(row =>
-        rows += row)
-      rows.result()
-    }
+    override def markedRows(name: String): Array[Long] =
+      whileWanted(splits(name.toInt).deletedRows())
   }
 }
 

@@ -2,7 +2,7 @@ package io.ferro.files.iceberg
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.iceberg.{FileContent, FileFormat, MetadataColumns, Schema, Table => Iceberg}
+import org.apache.iceberg.{FileFormat, MetadataColumns, Schema, Table => Iceberg}
 import org.apache.iceberg.spark.SparkUtil
 import org.apache.iceberg.types.{Type, TypeUtil}
 import org.apache.iceberg.types.Type.TypeID
@@ -101,8 +101,6 @@ private final class IcebergTable(node: BatchScanExec) {
     else if (files.exists(task =>
         task.file.keyMetadata != null || task.deletes.asScala.exists(_.keyMetadata != null)))
       Some("it has encrypted files")
-    else if (files.exists(_.deletes.asScala.exists(_.content == FileContent.EQUALITY_DELETES)))
-      Some("it has equality deletes")
     else if (inner.exists(field => field.initialDefault != null || partitionIds(field.fieldId)))
       Some("a nested field has a default, or is a partition column")
     else
@@ -160,7 +158,7 @@ private object IcebergTable {
   private val PlainFiles =
     Set("org.apache.iceberg.hadoop.HadoopFileIO", "org.apache.iceberg.io.ResolvingFileIO")
 
-  private val KnownTypes = {
+  val KnownTypes = {
     import TypeID._
     Set(
       BOOLEAN,

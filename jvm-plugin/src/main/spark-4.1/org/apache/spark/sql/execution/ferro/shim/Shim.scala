@@ -7,6 +7,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.serializer.Serializer
 import org.apache.spark.shuffle.{ShuffleManager, ShuffleWriteProcessor}
 import org.apache.spark.shuffle.checksum.RowBasedChecksum
+import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.SampleExec
 import org.apache.spark.sql.internal.SQLConf
 
@@ -33,6 +34,8 @@ object Shim extends Spark41Shim with WorkersByPid {
       writer,
       checksums,
       conf.shuffleChecksumMismatchFullRetryEnabled)
+
+  def mergeCardinalityViolation: Throwable = QueryExecutionErrors.mergeCardinalityViolationError()
 }
 
 /** Spark counts a cache's batches by mapping its RDD, and persists the result. */

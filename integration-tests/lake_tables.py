@@ -1,0 +1,55 @@
+"""A Spark with Delta Lake and Iceberg, and tables in it."""
+
+import pytest
+from pyiceberg.table import StaticTable
+
+from checks import settings
+from testkit import ROOT, outcome, session
+from testkit.outcome import Answer
+from testkit.process import spark_process
+
+JARS = ROOT / ".tools" / "table-formats"
+ROWS = """SELECT id, int(id % 3) AS part, string(id * {0} % 11) AS label, int(id % 7) AS n,
+          named_struct('x', id, 'y', array(string(id))) AS nest FROM range({0}, {0} + 400, 1, 2)"""
+MERGE_ON_READ = ", ".join(
+    f"'write.{kind}.mode' = 'merge-on-read'" for kind in ("delete", "update", "merge")
+)
+
+
+def start(warehouse):
+    if not JARS.is_dir():
+        pytest.skip("`make test-integration` fetches the libraries")
+    extensions = [
+        "io.delta.sql.DeltaSparkSessionExtension",
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+    ]
+    options = {
+        "spark.jars": ",".join(map(str, [session.JAR, *JARS.glob("*.jar")])),
+        "spark.sql.extensions": ",".join(extensions),
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.ice.type": "hadoop",
+        "spark.sql.catalog.ice.warehouse": str(warehouse),
+        "spark.databricks.delta.snapshotPartitions": "1",
+    }
+    return spark_process(settings(**options))
+
+
+def execute(spark, sql, engine=outcome.SPARK):
+    result = outcome.run(spark, sql, engine)
+    assert isinstance(result, Answer), f"{sql}\n{result}"
+    return result
+
+
+def create(spark, name, kind, properties, partitions="part"):
+    table = f"ice.db.{name}" if kind == "iceberg" else name
+    spec = f"USING {kind} PARTITIONED BY ({partitions}) TBLPROPERTIES ({properties})"
+    execute(spark, f"CREATE TABLE {table} {spec} AS {ROWS.format(1)}")
+    return table
+
+
+def read_by_pyiceberg(spark, table):
+    """The ids of all its rows."""
+    newest = f"SELECT max_by(file, timestamp) FROM {table}.metadata_log_entries"
+    rows = StaticTable.from_metadata(execute(spark, newest).rows[0][0]).scan().to_arrow()
+    return sorted(rows["id"].to_pylist())
