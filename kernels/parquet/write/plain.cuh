@@ -50,6 +50,17 @@ FERRO_INLINE void store_little_endian(uint8_t* to, uint64_t value, int size) {
   for (int i = 0; i < size; ++i) to[i] = static_cast<uint8_t>(value >> 8 * i);
 }
 
+// A GPU pays as much to store one byte as to store eight.
+FERRO_INLINE void store_bytes(uint8_t* to, Bytes from) {
+  int64_t at = 0;
+  for (; at < from.size && reinterpret_cast<uintptr_t>(to + at) % 8 != 0; ++at)
+    to[at] = from.data[at];
+  for (; at + 8 <= from.size; at += 8) {
+    *reinterpret_cast<uint64_t*>(to + at) = load_unaligned<uint64_t>(from.data + at);
+  }
+  for (; at < from.size; ++at) to[at] = from.data[at];
+}
+
 // Nanoseconds of the day, then the Julian day. Spark lets the sum wrap.
 FERRO_INLINE void store_int96(uint8_t* to, int64_t micros) {
   constexpr int64_t kMicrosPerDay = 86400000000;
@@ -64,8 +75,7 @@ FERRO_INLINE void store_plain(uint8_t* to, const LeafView& leaf, int64_t entry) 
     case PlainForm::Binary: {
       const Bytes value = value_at<Bytes>(leaf.values, entry);
       store_little_endian(to, value.size, 4);
-      if (value.size > 0) memcpy(to + 4, value.data, value.size);
-      return;
+      return store_bytes(to + 4, value);
     }
     case PlainForm::Decimal: {
       int128_t value = value_at<int128_t>(leaf.values, entry);

@@ -16,8 +16,15 @@ private sealed abstract class ArrowFiller(vector: FieldVector) {
 
   protected final def markValid(from: PackedVector, rows: Range, filled: Int): Unit = {
     val bits = vector.getValidityBuffer
-    for (row <- rows if !from.isNullAt(row))
-      BitVectorHelper.setBit(bits, filled.toLong + row - rows.start)
+    def mark(places: Range): Unit = places.foreach { at =>
+      if (!from.isNullAt(rows.start + at - filled)) BitVectorHelper.setBit(bits, at.toLong)
+    }
+    val (end, bytes) = (filled + rows.length, (filled + 7) / 8 until (filled + rows.length) / 8)
+    if (from.mayHaveNull || bytes.isEmpty) mark(filled until end)
+    else {
+      bits.setOne(bytes.start.toLong, bytes.length.toLong)
+      Seq(filled until 8 * bytes.start, 8 * bytes.end until end).foreach(mark)
+    }
   }
 }
 
@@ -41,8 +48,9 @@ private object ArrowFiller {
       values.setBytes(filled * width, from.bytes, from.placeOf(rows.start), rows.length * width)
       markValid(from, rows, filled)
       // A null's value is whatever the device's memory held.
-      for (row <- rows if from.isNullAt(row))
-        values.setZero((filled + row - rows.start) * width, width)
+      if (from.mayHaveNull) rows.foreach { row =>
+        if (from.isNullAt(row)) values.setZero((filled + row - rows.start) * width, width)
+      }
     }
   }
 
