@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from testkit import outcome, session  # isort: skip
 
+from pandas import Series
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import DoubleType
@@ -154,7 +155,7 @@ def time_lines(spark: SparkSession, options: argparse.Namespace) -> None:
 def time_udfs(spark: SparkSession, options: argparse.Namespace) -> None:
     """Each doubles one column of a Parquet file, beside two that it does not read."""
 
-    def double(score: Any) -> Any:
+    def double(score: Series) -> Series:
         return score * 2
 
     plain, batched = F.udf(double, "double", useArrow=False), F.pandas_udf(double, DoubleType())

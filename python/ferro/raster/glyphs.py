@@ -35,10 +35,13 @@ class Axis:
     def position(self, value: str) -> str:
         return f"({value} * {_double(self.scale)} + {_double(self.shift)})"
 
-    def pixel(self, value: str) -> str:
-        """Of any finite value. The range's upper end lies in the last pixel."""
+    def whole(self, value: str) -> str:
+        """The whole part of any finite value's position."""
         limit = _double(_FARTHEST)
-        whole = f"bigint(greatest(-{limit}, least({limit}, {self.position(value)})))"
+        return f"bigint(greatest(-{limit}, least({limit}, {self.position(value)})))"
+
+    def pixel(self, whole: str) -> str:
+        """The range's upper end lies in the last pixel."""
         return f"IF({whole} = {self.size}, {self.size - 1}, {whole})"
 
 
@@ -73,8 +76,9 @@ def line(rows: DataFrame, x: Axis, y: Axis) -> DataFrame:
     )
     # Where two segments meet, only the first covers the pixel, unless the second has no other.
     walk = _walk(sized, "IF(starts OR (steps = 0 AND NOT is_cut), 0, 1)", "steps")
-    column, row = (_stepped(c, "steps", "backwards") for c in "xy")
-    return walk.selectExpr(_pixel(column, row, x, y), *_carried(rows))
+    places = (f"{_stepped(c, 'steps', 'backwards')} AS {c}" for c in "xy")
+    stepped = walk.selectExpr(*places, *_carried(rows))
+    return stepped.selectExpr(_pixel("x", "y", x, y), *_carried(rows))
 
 
 def area(rows: DataFrame, x: Axis, y: Axis) -> DataFrame:
@@ -90,7 +94,7 @@ def area(rows: DataFrame, x: Axis, y: Axis) -> DataFrame:
     columns = walk.selectExpr(
         "x + bigint(sign(dx)) * step AS column",
         f"{edge} AS edge",
-        f"{y.pixel('0D')} AS base",
+        f"{y.pixel(y.whole('0D'))} AS base",
         *_carried(rows),
     )
     top = y.size - 1
@@ -119,28 +123,32 @@ def _clipped(segments: DataFrame, bounds: dict[str, Axis], x: Axis, y: Axis) -> 
         touches.append(f"greatest({c}0, {c}1) >= {low} AND least({c}0, {c}1) <= {high}")
     shares = f"greatest({', '.join(enters)}) AS enters", f"least({', '.join(leaves)}) AS leaves"
     inside = segments.selectExpr("*", *shares).where(" AND ".join(touches))
-    ends = []
+    wholes, ends = [], []
     for c, axis in (("x", x), ("y", y)):
         start = f"IF(enters > 0, {c}0 + enters * ({c}1 - {c}0), {c}0)"
         end = f"IF(leaves < 1, {c}0 + leaves * ({c}1 - {c}0), {c}1)"
-        ends += [f"{axis.pixel(start)} AS {c}", f"{axis.pixel(end)} - {axis.pixel(start)} AS d{c}"]
+        wholes += [f"{axis.whole(start)} AS {c}0", f"{axis.whole(end)} AS {c}1"]
+        first, last = axis.pixel(f"{c}0"), axis.pixel(f"{c}1")
+        ends += [f"{first} AS {c}", f"{last} - {first} AS d{c}"]
     flags = "starts OR enters > 0 AS starts", "enters > 0 OR leaves < 1 AS is_cut"
-    return inside.selectExpr(*ends, *flags, *_carried(segments))
+    cut = inside.selectExpr(*wholes, *flags, *_carried(segments))
+    return cut.selectExpr(*ends, "starts", "is_cut", *_carried(segments))
 
 
 def _walk(segments: DataFrame, first: str, last: str) -> DataFrame:
-    steps = f"explode(sequence(bigint({first}), bigint({last}))) AS step"
-    return segments.where(f"{first} <= {last}").selectExpr("*", steps)
+    # Spark would push a filter down, and so compute the ends twice.
+    steps = f"IF({first} <= {last}, sequence(bigint({first}), bigint({last})), NULL)"
+    return segments.selectExpr("*", f"explode({steps}) AS step")
 
 
 def _stepped(c: str, steps: str, backwards: str) -> str:
     """A coordinate after `step` of `steps`. A half is rounded forwards, unless `backwards` is 1."""
-    moved = f"(2 * abs(d{c}) * step + {steps} - {backwards}) div greatest(2 * {steps}, 1)"
-    return f"({c} + bigint(sign(d{c})) * ({moved}))"
+    half = f"IF(d{c} < 0, {backwards} - {steps}, {steps} - {backwards})"
+    return f"({c} + (2 * d{c} * step + {half}) div greatest(2 * {steps}, 1))"
 
 
 def _pixel(column: str, row: str, x: Axis, y: Axis) -> str:
-    inside = f"{column} BETWEEN 0 AND {x.size - 1} AND {row} BETWEEN 0 AND {y.size - 1}"
+    inside = f"{column} >= 0 AND {column} < {x.size} AND {row} >= 0 AND {row} < {y.size}"
     return f"IF({inside}, int({row} * {x.size} + {column}), -1) AS pixel"
 
 
