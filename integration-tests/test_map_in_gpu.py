@@ -44,7 +44,7 @@ def rows(frame):
 
 def in_ferro(frame):
     got, plan = rows(frame), executed_plan(frame)
-    assert plan.find("GpuMapInArrow") and not plan.on_spark()
+    assert plan.find("Gpu(Python)?MapInArrow") and not plan.on_spark()
     return got
 
 

@@ -82,12 +82,12 @@ def test_a_function_sees_the_batches_that_spark_would_send(own, seed):
         parts = table(own).union(table(own, 90)).coalesce(1)
         return parts.mapInArrow(describe, "seen string")
 
-    compare(own, build, "GpuMapInArrow", **settings)
+    compare(own, build, "Gpu(Python)?MapInArrow", **settings)
 
 
 def test_every_type_comes_back(own):
     schema = table(own).schema
-    compare(own, lambda: table(own).mapInArrow(lambda it: it, schema), "GpuMapInArrow")
+    compare(own, lambda: table(own).mapInArrow(lambda it: it, schema), "Gpu(Python)?MapInArrow")
     flat = ["id", "wide", "text", "time", "items"]
     schema = table(own).select(flat).schema
     compare(
@@ -196,7 +196,7 @@ def test_a_barrier_stays_one(own):
     def build():
         return own.range(0, 9, 1, 1).mapInArrow(meet, "id long", barrier=True)
 
-    compare(own, build, "GpuMapInArrow")
+    compare(own, build, "Gpu(Python)?MapInArrow")
 
 
 @pytest.mark.parametrize("rows", [0, 700])

@@ -69,20 +69,27 @@ def test_only_spark_4_widens_a_files_types(check, tmp_path, wider):
     assert_same(expected, outcome.run(check.spark, "SELECT * FROM widened", outcome.FERRO))
 
 
-def test_spark_4_1_and_later_cache_on_the_device(check):
+def test_a_cache_is_on_the_device(check):
     with session.configured(check.spark, outcome.FERRO):
         check.spark.sql("CACHE TABLE kept AS SELECT id % 5 AS k, id FROM range(100000)")
     try:
         plan = check.mixed("SELECT k, sum(id) FROM kept GROUP BY 1")
-        assert bool(plan.find("Gpu(InMemoryTable)?Scan")) == (session.SPARK >= "4.1")
+        assert plan.find("Gpu(InMemoryTable)?Scan")
+        assert session.memory_in_use(check.spark)[0] > 800_000
     finally:
         check.spark.sql("UNCACHE TABLE kept")
 
 
-@pytest.mark.skipif(not IS_SPARK_3, reason="test_map_in_gpu.py has what Spark 4 does")
-def test_map_in_gpu_needs_spark_4(spark):
+def test_map_in_gpu(spark):
+    with session.configured(spark, outcome.STRICT):
+        same = ferro.map_in_gpu(spark.range(999), dict, "id long")
+        assert same.selectExpr("sum(id)").collect() == [(sum(range(999)),)]
+
+
+@pytest.mark.skipif(not IS_SPARK_3, reason="test_gpu_group.py has what Spark 4 does")
+def test_a_group_needs_spark_4(spark):
     with pytest.raises(ferro.FerroError, match="needs Spark 4"):
-        ferro.map_in_gpu(spark.range(1), dict, "id long")
+        ferro.gpu_group(spark.range(1), print)
 
 
 def join_and_name_the_manager(spark):

@@ -29,13 +29,12 @@ def map_in_gpu(df: "DataFrame", fn: Function, schema: "StructType | str") -> "Da
 
     Without a GPU the columns are in host memory. A type that it lacks is a `TypeError`.
     """
-    from pyspark.sql.types import StructType
+    from pyspark.sql.types import StructType, _parse_datatype_string
 
-    _require_spark_4("map_in_gpu")
     from ferro.gpu import maps
     from ferro.gpu.job import Job
 
-    parsed = StructType.fromDDL(schema) if isinstance(schema, str) else schema
+    parsed = _parse_datatype_string(schema) if isinstance(schema, str) else schema
     if not isinstance(parsed, StructType):
         raise TypeError(f"the schema must name its fields, as in 'y double', but it is {schema!r}")
     given, returned = maps.to_entries(df), cast(StructType, maps.as_entries(parsed))
@@ -53,14 +52,10 @@ def gpu_group(df: "DataFrame", fn: Callable[[list["Batch"], "Member"], T]) -> li
             torch.distributed.all_reduce(own)
             return own.item()
     """
-    _require_spark_4("gpu_group")
-    from ferro.gpu import group
-
-    return group.run(df, fn)
-
-
-def _require_spark_4(name: str) -> None:
     from pyspark import __version__
 
     if __version__.startswith("3."):
-        raise FerroError(f"{name} needs Spark 4, but this is Spark {__version__}.")
+        raise FerroError(f"gpu_group needs Spark 4, but this is Spark {__version__}.")
+    from ferro.gpu import group
+
+    return group.run(df, fn)

@@ -21,7 +21,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from pyspark.serializers import CPickleSerializer, NoOpSerializer, read_int, write_with_length
-from pyspark.worker_util import read_command
+from pyspark.worker import read_command  # type: ignore[attr-defined]
 
 from ferro.gpu.job import Job
 from ferro.gpu.parcel import Parcel, request_for

@@ -14,6 +14,7 @@ package io.ferro {
   package object operators extends shim.Scala213 with shim.Spark4Names
   package object optimizer extends shim.Scala213 with shim.Spark4Names
   package object plan extends shim.Scala213
+  package object python extends shim.Scala213
   package object runtime extends shim.Scala213
   package object wire extends shim.Scala213
 }
@@ -29,6 +30,7 @@ package io.ferro.files {
 
 package org.apache.spark.sql.execution.ferro {
   package object files extends io.ferro.shim.Scala213
+  package object cache extends io.ferro.shim.Scala213
   package object broadcast extends io.ferro.shim.Scala213
   package object shuffle extends io.ferro.shim.Scala213
 }

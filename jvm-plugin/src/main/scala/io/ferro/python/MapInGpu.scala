@@ -2,36 +2,30 @@ package io.ferro.python
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.expressions.PythonUDF
-import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.python.{GpuFunction, MapInArrowExec}
+import org.apache.spark.sql.execution.ferro.shim.Shim
+import org.apache.spark.sql.execution.python.GpuFunction
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.conf.Settings
 import io.ferro.lower.{Fusion, InputOrder, Operator, Table}
-import io.ferro.modules.FerroModule
 
 /** `ferro.map_in_gpu` is a `mapInArrow` whose function has this name, and also takes parcels. */
 private object MapInGpu
-    extends Operator[MapInArrowExec](
+    extends Operator[Shim.MapInArrow](
       "As [`ferro.map_in_gpu` and `ferro.gpu_group`](python.md) make it.") {
   private val FunctionName = "ferro.map_in_gpu"
 
-  override def inputOrder(node: MapInArrowExec): InputOrder = InputOrder.Needed
+  override def inputOrder(node: Shim.MapInArrow): InputOrder = InputOrder.Needed
 
-  override def claims(node: MapInArrowExec): Boolean = udf(node).name == FunctionName
+  override def claims(node: Shim.MapInArrow): Boolean = udf(node).name == FunctionName
 
-  override def lower(node: MapInArrowExec, fusion: Fusion): Table = fusion.batches(node.output) {
+  override def lower(node: Shim.MapInArrow, fusion: Fusion): Table = fusion.batches(node.output) {
     val input = fusion.separately(_.input(node.child).project(udf(node).children))
     val function = new GpuFunction(udf(node), Table.types(node.output))
     val workers = Settings.PythonWorkers(node.conf)
     val mapped = new PythonMapRDD(input, function, workers, isGroup = node.isBarrier)
-    node.profile.fold[RDD[ColumnarBatch]](mapped)(mapped.withResources)
+    Shim.profile(node).fold[RDD[ColumnarBatch]](mapped)(mapped.withResources)
   }
 
-  private def udf(node: MapInArrowExec) = node.func.asInstanceOf[PythonUDF]
-}
-
-final class PythonModule extends FerroModule {
-  override def operators: Seq[Operator[_ <: SparkPlan]] =
-    Seq(MapInGpu, CompiledUdfs) ++ ArrowOperators.all
+  private def udf(node: Shim.MapInArrow) = node.func.asInstanceOf[PythonUDF]
 }

@@ -1,18 +1,14 @@
 package org.apache.spark.sql.execution.python
 
-import java.io.{DataInputStream, IOException}
+import java.io.IOException
 import java.nio.ByteBuffer
-import java.nio.channels.SocketChannel
+import java.nio.channels.WritableByteChannel
 import java.nio.charset.StandardCharsets.US_ASCII
 import java.util.{HashMap => JavaMap}
-import java.util.concurrent.atomic.AtomicBoolean
 
-import scala.jdk.OptionConverters._
-
-import org.apache.spark.{JobArtifactSet, SparkEnv, SparkException, TaskContext}
+import org.apache.spark.{JobArtifactSet, SparkException, TaskContext}
 import org.apache.spark.api.python._
 import org.apache.spark.sql.catalyst.expressions.PythonUDF
-import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.types.DataType
 
 import io.ferro.jni.Kept
@@ -32,7 +28,7 @@ final class GpuFunction(udf: PythonUDF, val resultTypes: Array[DataType]) extend
   /** Takes an idle worker, or starts one, and waits until it has loaded the function. */
   def start(partition: Int, context: TaskContext): GpuWorker = {
     // Spark keeps idle workers by their environment, so no other job gets one with a CUDA context.
-    val environment = new JavaMap(function.envVars)
+    val environment = new JavaMap[String, String](function.envVars)
     environment.put("FERRO_WORKER", "1")
     val entry = new SimplePythonFunction(
       GpuFunction.Entry.getBytes(US_ASCII),
@@ -45,7 +41,8 @@ final class GpuFunction(udf: PythonUDF, val resultTypes: Array[DataType]) extend
     )
     val runner = new OpenRunner(entry, artifacts)
     val replies = runner.compute(Iterator.single(function.command.toArray), partition, context)
-    new GpuWorker(runner.channel, runner.process, replies, this)
+    val process = runner.pid.flatMap(pid => Option(ProcessHandle.of(pid).orElse(null)))
+    new GpuWorker(runner.channel, process, replies, this)
   }
 }
 
@@ -55,31 +52,9 @@ private object GpuFunction {
   private val Entry = "cferro.gpu.worker\nCOMMAND\n."
 }
 
-/** Spark's runner sends all its input at once, so what depends on a reply goes past it. */
-private final class OpenRunner(function: PythonFunction, artifacts: Option[String])
-    extends PythonRunner(Seq(ChainedPythonFunctions(Seq(function))), artifacts) {
-
-  var channel: SocketChannel = _
-  var process: Option[ProcessHandle] = None
-
-  override protected def newReaderIterator(
-      stream: DataInputStream,
-      writer: Writer,
-      start: Long,
-      env: SparkEnv,
-      worker: PythonWorker,
-      handle: Option[Shim.WorkerHandle],
-      isReleased: AtomicBoolean,
-      context: TaskContext): Iterator[Array[Byte]] = {
-    channel = worker.channel
-    process = handle.flatMap(Shim.pid).flatMap(ProcessHandle.of(_).toScala)
-    super.newReaderIterator(stream, writer, start, env, worker, handle, isReleased, context)
-  }
-}
-
 /** One turn with a worker. `python/ferro/gpu/worker.py` describes the messages. */
 final class GpuWorker private[python] (
-    channel: SocketChannel,
+    channel: WritableByteChannel,
     process: Option[ProcessHandle],
     replies: Iterator[Array[Byte]],
     function: GpuFunction) {

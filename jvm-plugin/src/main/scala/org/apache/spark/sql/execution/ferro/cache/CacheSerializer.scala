@@ -6,15 +6,14 @@ import org.apache.spark.rdd.{MapPartitionsRDD, RDD}
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.columnar.CachedBatch
-import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.columnar.{DefaultCachedBatchSerializer, InMemoryRelation}
+import org.apache.spark.sql.execution.columnar.InMemoryRelation
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.internal.StaticSQLConf.SPARK_CACHE_SERIALIZER
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.storage.StorageLevel
 
 import io.ferro.conf.Settings
-import io.ferro.lower.{Fusion, GpuRowToColumnar, Table}
+import io.ferro.lower.{Fusion, Table}
 import io.ferro.runtime.BatchesToRowsRDD
 import io.ferro.wire.{Types, Unsupported}
 
@@ -22,17 +21,11 @@ import io.ferro.wire.{Types, Unsupported}
  * Caches a plan as [[CachedColumns]] if Ferro is enabled at the time and can hold its types, and
  * otherwise as Spark does. Spark's operators read either form.
  */
-final class CacheSerializer extends DefaultCachedBatchSerializer {
+final class CacheSerializer extends CacheInput {
   import CacheSerializer._
 
-  override def supportsColumnarInput(schema: Seq[Attribute]): Boolean =
+  override protected def wantsColumns(schema: Seq[Attribute]): Boolean =
     isInstalled && Settings.Enabled(SQLConf.get) && canHold(schema)
-
-  /** The result always gives batches, so rows are only ever cached in Spark's form. */
-  override def convertToColumnarPlanIfPossible(plan: SparkPlan): SparkPlan = {
-    val stripped = super.convertToColumnarPlanIfPossible(plan)
-    if (stripped.supportsColumnar) stripped else GpuRowToColumnar(plan)
-  }
 
   override def convertColumnarBatchToCachedBatch(
       input: RDD[ColumnarBatch],
@@ -70,12 +63,6 @@ final class CacheSerializer extends DefaultCachedBatchSerializer {
       conf: SQLConf): RDD[InternalRow] =
     if (holdsColumns(input)) new BatchesToRowsRDD(read(input, cached, selected))
     else super.convertCachedBatchToInternalRow(input, cached, selected, conf)
-
-  private def holdsColumns(rdd: RDD[_]): Boolean = rdd match {
-    case counted: MapPartitionsRDD[_, _] => holdsColumns(counted.prev)
-    case _: ToCacheRDD | _: DeviceCacheRDD[_] => true
-    case _ => false
-  }
 }
 
 object CacheSerializer {
@@ -95,10 +82,15 @@ object CacheSerializer {
       true
     } catch { case Unsupported(_) => false }
 
-  /** Whether the relation's batches are, or will be, [[CachedColumns]]. */
-  def holdsColumns(relation: InMemoryRelation): Boolean =
-    relation.cacheBuilder.serializer.isInstanceOf[CacheSerializer] &&
-      relation.cacheBuilder.supportsColumnarInput
+  /** False if it is known that the relation's batches are no [[CachedColumns]]. */
+  def mayHoldColumns(relation: InMemoryRelation): Boolean =
+    relation.cacheBuilder.serializer.isInstanceOf[CacheSerializer] && !CacheInput.isSparks(relation)
+
+  def holdsColumns(rdd: RDD[_]): Boolean = rdd match {
+    case counted: MapPartitionsRDD[_, _] => holdsColumns(counted.prev)
+    case _: ToCacheRDD | _: DeviceCacheRDD[_] => true
+    case _ => false
+  }
 
   /** The `selected` columns of [[CachedColumns]]. */
   def read(

@@ -51,7 +51,8 @@ final class CachedColumns private (
   override def writeExternal(out: ObjectOutput): Unit = {
     out.writeInt(rows)
     out.writeLong(bytes)
-    for (batch <- onDevice.fold(packed.iterator)(d => d.batch.packed(Array.range(0, d.width)))) {
+    for (batch <- onDevice.fold[Iterator[Array[Byte]]](packed.iterator)(d =>
+        d.batch.packed(Array.range(0, d.width)))) {
       out.writeInt(batch.length)
       out.write(batch)
     }
@@ -62,7 +63,11 @@ final class CachedColumns private (
     rows = in.readInt()
     bytes = in.readLong()
     val lengths = Iterator.continually(in.readInt()).takeWhile(_ > 0)
-    packed = lengths.map(new Array[Byte](_)).tapEach(in.readFully(_)).toVector
+    packed = lengths.map { length =>
+      val batch = new Array[Byte](length)
+      in.readFully(batch)
+      batch
+    }.toVector
   }
 }
 
