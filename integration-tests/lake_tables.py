@@ -1,7 +1,6 @@
 """A Spark with Delta Lake and Iceberg, and tables in it."""
 
 import pytest
-from pyiceberg.table import StaticTable
 
 from checks import settings
 from testkit import ROOT, outcome, session
@@ -50,6 +49,8 @@ def create(spark, name, kind, properties, partitions="part"):
 
 def read_by_pyiceberg(spark, table):
     """The ids of all its rows."""
+    from pyiceberg.table import StaticTable  # a GPU host lacks it
+
     newest = f"SELECT max_by(file, timestamp) FROM {table}.metadata_log_entries"
     rows = StaticTable.from_metadata(execute(spark, newest).rows[0][0]).scan().to_arrow()
     return sorted(rows["id"].to_pylist())

@@ -120,6 +120,48 @@ def test_plain_udfs_with_names_chains_and_no_arguments(own, use_arrow):
     compare(own, lambda: table(own).select(udf(lambda: [1], "array<int>")()), "Gpu.*Python")
 
 
+def test_a_plain_udf_returns_every_type_and_a_wrong_one_is_null(own):
+    def build():
+        rows = table(own)
+        same = [F.udf(lambda it: it, it.dataType, useArrow=False)(it.name) for it in rows.schema]
+        return rows.select(*same, F.udf(str, "double", useArrow=False)("id"))
+
+    compare(own, build, "GpuBatchEvalPython")
+    day = F.udf(lambda it: it, "date", useArrow=False)
+    plan = compare(own, lambda: table(own).select(day(day("day"))), "GpuBatchEvalPython")
+    assert total(own, plan.find("GpuBatchEvalPython"), "number of output rows") % 700 == 0
+
+
+def test_plain_udfs_have_their_broadcasts_and_accumulators(own):
+    shared, calls = own.sparkContext.broadcast([7]), own.sparkContext.accumulator(0)
+    large = Random(1).randbytes(2 << 20)  # PySpark broadcasts such a function
+    first = F.udf(lambda n: large[n], "int", useArrow=False)
+    second = F.udf(lambda n: calls.add(1) or shared.value[0] + n, "long", useArrow=False)
+    compare(own, lambda: table(own).select(first("id"), second("id")), "GpuBatchEvalPython")
+    assert calls.value == 2 * 700
+
+
+@pytest.mark.parametrize(("raised", "rows"), [(KeyError, [60, 30]), (StopIteration, [150])])
+def test_the_first_failure_of_plain_udfs_has_sparks_traceback(own, raised, rows):
+    def failing_at(row):
+        def function(n):
+            if n == row:
+                raise raised(f"row {n}")
+
+        return F.udf(function, "long", useArrow=False)("id")
+
+    def traceback(settings):
+        frame = own.range(0, 200, 1, 1).select(*map(failing_at, rows))
+        with session.configured(own, settings), pytest.raises(Py4JJavaError) as failure:
+            frame.collect()
+        assert bool(executed_plan(frame).find("GpuBatchEvalPython")) == (settings != outcome.SPARK)
+        # Spark does not shorten the traceback of an exception's cause.
+        return outcome.failure(own, failure.value.java_exception).message.split("Traceback")[-1]
+
+    expected = traceback(outcome.SPARK)
+    assert f"row {min(rows)}" in expected and traceback(outcome.DEFAULTS) == expected
+
+
 def test_only_the_arguments_leave_the_device(own):
     twice = F.pandas_udf(lambda it: it * 2, "long")
 

@@ -50,6 +50,7 @@
         <directory>src/main/spark-${spark.major}</directory>
         <includes>
           <include>META-INF/**</include>
+          <include>**/*.py</include>
         </includes>
       </resource>
     </resources>

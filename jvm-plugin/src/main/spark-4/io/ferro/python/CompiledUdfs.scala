@@ -26,6 +26,8 @@ private object CompiledUdfs
   override def lower(node: BatchEvalPythonExec, fusion: Fusion): Table =
     Try(node.udfs.map(new Compiled(_))) match {
       case Failure(Unsupported(reason)) =>
+        if (node.conf.pythonUDFProfiler.isDefined)
+          throw Unsupported(s"$reason, and is being profiled")
         ScalarUdfs.lower(node, fusion, reason)(new PickledFunctions(node, _))
       case all => all.get.foldLeft(fusion.input(node.child))(append(node, fusion))
     }

@@ -3,11 +3,10 @@ package org.apache.spark.sql.execution.python
 import org.apache.spark.TaskContext
 import org.apache.spark.api.python.ChainedPythonFunctions
 import org.apache.spark.sql.catalyst.expressions.{Expression, NamedArgumentExpression, PythonUDF}
-import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.execution.python.EvalPythonExec.ArgumentMetadata
 import org.apache.spark.sql.types.{StructField, StructType}
 
-import io.ferro.batch.{PackedBatch, RowPacker, RowReader}
+import io.ferro.batch.PackedBatch
 
 /** Some UDFs in the form that a worker takes: chains of functions over one list of arguments. */
 final class ScalarCalls(udfs: Seq[PythonUDF]) {
@@ -44,29 +43,4 @@ trait ScalarFunctions extends Serializable {
 
   /** Packed batches with a result of each function for each row. It may read `arguments` ahead. */
   def apply(arguments: Iterator[PackedBatch], context: TaskContext): Iterator[Array[Byte]]
-}
-
-/** Plain UDFs, which take and give Python's objects. Spark's own code converts those. */
-final class PickledFunctions(@transient node: BatchEvalPythonExec, @transient calls: ScalarCalls)
-    extends ScalarFunctions {
-  private val (functions, places, schema) = (calls.functions, calls.places, calls.schema)
-  private val types = node.udfs.map(_.dataType).toArray
-  private val evaluator = new OpenExec(node).evaluator
-
-  /** A function may be slow and a limit near, so the first batches are small. */
-  override def apply(
-      arguments: Iterator[PackedBatch],
-      context: TaskContext): Iterator[Array[Byte]] = {
-    val rows = arguments.flatMap(RowReader.rows(_))
-    val results = evaluator.evaluate(functions, places, rows, schema, context)
-    RowPacker.batches(types, results, firstRows = 1)
-  }
-}
-
-private final class OpenExec(node: BatchEvalPythonExec)
-    extends BatchEvalPythonExec(node.udfs, node.resultAttrs, node.child) {
-  override protected val pythonMetrics: Map[String, SQLMetric] = node.metrics
-
-  def evaluator: BatchEvalPythonEvaluatorFactory =
-    evaluatorFactory.asInstanceOf[BatchEvalPythonEvaluatorFactory]
 }
