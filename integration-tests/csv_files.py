@@ -72,7 +72,7 @@ def random_file(random: Random, lines: int) -> CsvFile:
 
 
 def random_records(random: Random, count: int) -> CsvFile:
-    """For `multiLine`. A record is seldom noise, since Spark's reader takes all that follows one."""
+    """For `multiLine`. A record is seldom noise, as Spark's reader takes all that follows one."""
     types = random.choices([*VALUES, *["STRING"] * 12], k=random.choice([1, 2, 3, 6]))
     drawn = {name: random.choice(choices) for name, choices in OPTIONS.items()}
     refused = ("ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "lineSep")

@@ -10,7 +10,8 @@ from checks import assert_same
 from lake_tables import MERGE_ON_READ, execute, read_by_pyiceberg
 from testkit import outcome, session
 
-ROWS = """SELECT id, int(id % 3) AS part, nullif(repeat(string(id % 11), 20), repeat('4', 20)) AS `a b`,
+ROWS = """SELECT id, int(id % 3) AS part,
+  nullif(repeat(string(id % 11), 20), repeat('4', 20)) AS `a b`,
   CAST(id / 7 AS DECIMAL(9, 2)) AS small, CAST(-id AS DECIMAL(30, 4)) AS wide, id % 2 = 0 AS flag,
   IF(id % 50 = 7, double('nan'), nullif(id - 99.5D, 0.5D)) AS odd, float(id % 9) AS real,
   date_from_unix_date(int(id * 9 - 900)) AS day, timestamp_seconds(id * 999 - 99999) AS time,

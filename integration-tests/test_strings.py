@@ -12,6 +12,7 @@ import pytest
 from py4j.protocol import Py4JJavaError
 
 import versions
+from checks import assert_same
 from differential.values import quoted
 from strings import documents, patterns, urls
 from testkit import outcome, session
@@ -207,3 +208,17 @@ def test_the_kernels_stay_within_their_memory(spark, tmp_path):
     program = tmp_path / "sanitized"
     subprocess.run(["g++", *flags, tests / "strings/sanitized.cpp", "-o", program], check=True)
     subprocess.run([program, tmp_path / "records"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("expression", "text"),
+    [
+        ("try_parse_url(s, 'HOST')", "http://[::99999999999.1.1.1]"),
+        ("try_cast(s AS DECIMAL(9, 2))", "0e2147483648"),
+        ("string(double(s))", "2e23"),
+        (r"regexp_replace(s, r'\b', '|')", "é e\u0301 é\u0301a"),
+    ],
+)
+def test_what_depends_on_the_version_of_java(spark, expression, text):
+    sql = f"SELECT {expression} FROM (SELECT repeat('{text}', int(id)) AS s FROM range(1, 2))"
+    assert_same(outcome.run(spark, sql, outcome.SPARK), outcome.run(spark, sql, outcome.STRICT))

@@ -7,8 +7,6 @@ SELECT * FROM VALUES (1, 'https://ann@example.org:8080/a%20b?id=7&q=é#top'), (2
 SELECT id, try_parse_url(u, 'HOST'), try_parse_url(u, 'QUERY', 'i.'), try_parse_url(u, 'host'), parse_url(u, 'PATH', 'id'), IF(id < 4, parse_url(u, 'FILE'), '') FROM links WHERE id < 7;
 -- query: error INVALID_URL
 SELECT parse_url(u, 'HOST') FROM links;
--- query: error java.lang.NumberFormatException
-SELECT try_parse_url(u, 'HOST') FROM links;
 -- Spark calls a method for this as it does for parse_url.
 -- query
 -- fallback: XPathIntEvaluator

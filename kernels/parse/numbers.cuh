@@ -45,7 +45,7 @@ FERRO_INLINE int take_any_digit(Scanner& in, CodePointTable<1> zeros) {
 
 // The grammar of `BigDecimal`, rounded half up to `scale`. `tables` holds the zeros.
 FERRO_NOINLINE bool parse_decimal(Bytes text, Bytes tables, int precision, int scale,
-                                  int128_t& result) {
+                                  bool any_exponent, int128_t& result) {
   const CodePointTable<1> zeros = CodePointTables(tables).take<1>();
   Scanner in(text, Blanks::Java);
   const bool negative = in.take_sign();
@@ -65,8 +65,10 @@ FERRO_NOINLINE bool parse_decimal(Bytes text, Bytes tables, int precision, int s
     if (below_one) exponent = -exponent;
   }
   if (!in.done() || whole_digits + fraction_digits == 0) return false;
-  // The exponent and the resulting scale must each fit an int.
-  if (exponent > INT32_MAX || fraction_digits - exponent > INT32_MAX) return false;
+  // The resulting scale must fit an int, and unless `any_exponent`, the exponent too.
+  const int64_t own_scale = fraction_digits - exponent;
+  if (own_scale != static_cast<int32_t>(own_scale) || (exponent > INT32_MAX && !any_exponent))
+    return false;
 
   uint128_t tenth_of_limit = 1;
   for (int i = 1; i < precision; ++i) tenth_of_limit *= 10;

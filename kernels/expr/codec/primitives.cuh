@@ -42,8 +42,8 @@ FERRO_PRIMITIVE(UrlDecode, Bytes valid, Bytes zeros, TextHeap& heap) {
   return text::checked(codec::url_decode(valid, zeros, heap));
 }
 
-FERRO_PRIMITIVE(ParseUrl, Bytes valid, codec::UrlPart part, bool is_strict) {
-  return codec::parse_url(valid, part, is_strict);
+FERRO_PRIMITIVE(ParseUrl, Bytes valid, codec::UrlPart part, bool is_strict, bool fatal_fails) {
+  return codec::parse_url(valid, part, is_strict, fatal_fails);
 }
 
 FERRO_PRIMITIVE(Encode, Bytes valid, codec::Charset charset, TextHeap& heap) {

@@ -65,7 +65,8 @@ FERRO_INLINE int64_t url_number(Bytes digits) {
   return value;
 }
 
-// `Fatal` is a number beyond an `int` in an IPv6 address, on which even `try_parse_url` fails.
+// `Fatal` is a number beyond an `int` in an IPv6 address, on which some Javas fail even
+// `try_parse_url`.
 enum class Syntax { Good, Bad, Fatal };
 
 FERRO_NOINLINE Syntax check_ipv4(Bytes rest) {
@@ -193,11 +194,11 @@ class UrlParser {
   Result result_ = Result::null();
 };
 
-FERRO_INLINE Result parse_url(Bytes valid, UrlPart part, bool bad_fails) {
+FERRO_INLINE Result parse_url(Bytes valid, UrlPart part, bool bad_fails, bool fatal_fails) {
   UrlParser parser(part);
   const Syntax syntax = parser.parse(valid);
   if (syntax == Syntax::Good) return parser.result();
-  return bad_fails || syntax == Syntax::Fatal ? Result::failure() : Result::null();
+  return bad_fails || (fatal_fails && syntax == Syntax::Fatal) ? Result::failure() : Result::null();
 }
 
 }  // namespace FERRO_NAMESPACE::codec

@@ -51,9 +51,11 @@ FERRO_PRIMITIVE(ParseInteger, Bytes text, int32_t bits, bool allows_fraction) {
       [&](int64_t& to) { return text::parse_integer(text, bits, allows_fraction, to); });
 }
 
-FERRO_PRIMITIVE(ParseDecimal, Bytes text, Bytes tables, int32_t precision, int32_t scale) {
-  return parsed<int128_t>(
-      [&](int128_t& to) { return text::parse_decimal(text, tables, precision, scale, to); });
+FERRO_PRIMITIVE(ParseDecimal, Bytes text, Bytes tables, int32_t precision, int32_t scale,
+                bool any_exponent) {
+  return parsed<int128_t>([&](int128_t& to) {
+    return text::parse_decimal(text, tables, precision, scale, any_exponent, to);
+  });
 }
 
 FERRO_PRIMITIVE(ParseFloat32, Bytes text) {

@@ -160,7 +160,7 @@ primitives! {
     FormatDayTime(micros: Exact, first_field: Exact, last_field: Exact) -> Bytes, Basic, Allocates;
     ParseBoolean(text: Bytes) -> Exact, Basic, Fails;
     ParseInteger(text: Bytes, bits: Exact, allows_fraction: Exact) -> Exact, Basic, Fails;
-    ParseDecimal(text: Bytes, tables: Bytes, precision: Exact, scale: Exact) -> Exact, Basic, Fails;
+    ParseDecimal(text: Bytes, tables: Bytes, precision: Exact, scale: Exact, any_exponent: Exact) -> Exact, Basic, Fails;
     ParseFloat32(text: Bytes) -> Float, Basic, Fails;
     ParseFloat64(text: Bytes) -> Float, Basic, Fails;
     ParseDate(text: Bytes) -> Exact, Basic, Fails;
@@ -178,7 +178,7 @@ primitives! {
     Unhex(text: Bytes) -> Bytes, Full, Allocates, Fails;
     UrlEncode(valid: Bytes) -> Bytes, Full, Allocates, Fails;
     UrlDecode(valid: Bytes, zeros: Bytes) -> Bytes, Full, Allocates, Fails;
-    ParseUrl(valid: Bytes, part: Exact, is_strict: Exact) -> Bytes, Full, Fails, GivesNull;
+    ParseUrl(valid: Bytes, part: Exact, is_strict: Exact, fatal_fails: Exact) -> Bytes, Full, Fails, GivesNull;
     Encode(valid: Bytes, charset: Exact) -> Bytes, Full, Allocates, Fails;
     Decode(value: Bytes, charset: Exact) -> Bytes, Full, Allocates, Fails;
 

@@ -132,14 +132,16 @@ fn integers_and_booleans_parse() {
 #[test]
 fn decimals_parse_and_print() {
     let zeros = code_point_tables(&[&['0', '\u{660}', '０'].map(u32::from)]);
-    let parse = |precision, scale| {
-        let constants = [zeros.clone(), int(precision), int(scale)];
+    let parse = |precision, scale, any_exponent: bool| {
+        let constants = [zeros.clone(), int(precision), int(scale), int(any_exponent)];
         call(Primitive::ParseDecimal, String, Decimal { precision, scale }, &constants)
     };
     let cases =
         [("0.005", 1), ("-.0049", 0), ("٤.５", 450), ("-9999e-2", -9999), ("0e2147483647", 0)];
-    parse(4, 2).check(cases.map(|(input, unscaled)| (text(input), int(unscaled))));
-    parse(4, 2).refuses(&["", ".", "99.995", "1e2", "1e", "0e2147483648", "1d", "𝟘"]);
+    parse(4, 2, false).check(cases.map(|(input, unscaled)| (text(input), int(unscaled))));
+    parse(4, 2, false).refuses(&["", ".", "99.995", "1e2", "1e", "0e2147483648", "1d", "𝟘"]);
+    parse(4, 2, true).check([(text("0e2147483648"), int(0))]);
+    parse(4, 2, true).refuses(&["0e2147483649", "1e2147483648"]);
 
     let print = |scale: u8, plain: bool| {
         let from = Decimal { precision: 38, scale };
@@ -154,6 +156,9 @@ fn decimals_parse_and_print() {
     print(0, true).check(values.iter().map(|&value| (int(value), text(value.to_string()))));
     for scale in [1, 19, 38] {
         let unscaled = Vec::from_iter(values.iter().copied().map(int));
-        assert_eq!(parse(38, scale).run(print(scale, false).run(unscaled.clone())), unscaled);
+        assert_eq!(
+            parse(38, scale, false).run(print(scale, false).run(unscaled.clone())),
+            unscaled
+        );
     }
 }

@@ -24,7 +24,7 @@ final class JsonPath private (steps: List[JsonPath.Step], flattens: Boolean) {
       if (actions.contains(Action.Gather)) 1 else if (actions.contains(Action.List)) 2 else 0
     val out = ByteBuffer.allocate(offsets.last).order(ByteOrder.LITTLE_ENDIAN)
     out.putInt(steps.size).putInt(escapes).putInt(if (flattens) 1 else 0)
-    out.putInt(Dialect.longestJsonName).putInt(Node.JavaDigits)
+    out.putInt(Dialect.longestJsonName).putInt(ThisJava.digits)
     for (((step, name), offset) <- steps.zip(names).zip(offsets)) {
       val place = if (step.action == Action.Field) offset else step.index
       out.putInt(step.action.id).putInt(place).putInt(name.length).put(offset, name)

@@ -19,7 +19,7 @@ import org.apache.spark.unsafe.types.UTF8String
 import io.ferro.expr.Nested.{arrayOf, mapOf, plus, structOf, tabulate}
 import io.ferro.expr.Node._
 import io.ferro.expr.TextFunctions.string
-import io.ferro.wire.{CodePointTables, Unsupported}
+import io.ferro.wire.Unsupported
 
 /** The one row that `json_tuple` generates. */
 final case class JsonTupleRow(children: Seq[Expression]) extends Expression with CodegenFallback {
@@ -105,7 +105,7 @@ private[expr] object JsonReading {
   private def document(json: Node) = primitive("json_document", StringType)(json).leaving
 
   private def text(value: Node) =
-    primitive("json_text", StringType)(value, int(JavaDigits)).leaving
+    primitive("json_text", StringType)(value, int(ThisJava.digits)).leaving
 
   private def part(value: Node, places: Node, index: Node) =
     primitive("json_part", StringType)(value, places, index)
@@ -178,8 +178,7 @@ private[expr] object JsonReading {
         caseWhen(equal(value, string("-0")) -> nullOf(to))(parsed)
       case decimal: DecimalType =>
         val digits = coalesce(quoted(value, Digits), value)
-        val shape = Seq(bytes(CodePointTables.zeros), int(decimal.precision), int(decimal.scale))
-        primitive("parse_decimal", to, OnError.Null)(digits +: shape: _*)
+        primitive("parse_decimal", to, OnError.Null)(digits +: decimalShape(decimal): _*)
       case DateType => time(quoted(value, Day), to)
       case TimestampNTZType => time(quoted(value, Time), to)
       case TimestampType =>

@@ -51,7 +51,7 @@ private[expr] final class JsonWriting private (settings: JsonSettings) {
       primitive("variant_json", StringType)(
         value.as(BinaryType),
         int(0),
-        int(JavaDigits)).leaving
+        int(ThisJava.digits)).leaving
     case other => throw Unsupported(s"to_json of ${other.catalogString} is not supported")
   }
 

@@ -4,7 +4,7 @@ import scala.util.DynamicVariable
 
 import org.apache.spark.sql.types._
 
-import io.ferro.wire.{Message, Types, Unsupported}
+import io.ferro.wire.{CodePointTables, Message, Types, Unsupported}
 import io.ferro.wire.Message.{record, struct, variant}
 
 /**
@@ -184,11 +184,16 @@ object Node {
 
   /** The arguments of a function that takes a float for the digits that Java prints for it. */
   def withDigits(arg: Node): Seq[Node] =
-    if (arg.dataType == FloatType || arg.dataType == DoubleType) Seq(arg, int(JavaDigits))
+    if (arg.dataType == FloatType || arg.dataType == DoubleType) Seq(arg, int(ThisJava.digits))
     else Seq(arg)
 
-  /** This Java's `Digits`, of `kernels/expr/text/float_digits.cuh`. */
-  val JavaDigits: Int = if (Runtime.version.feature < 19) 0 else 1
+  /** What `parse_decimal` takes after the text. */
+  def decimalShape(of: DecimalType): Seq[Node] =
+    Seq(
+      bytes(CodePointTables.zeros),
+      int(of.precision),
+      int(of.scale),
+      boolean(ThisJava.takesAnyExponent))
 
   /** The same integer, or unscaled decimal, read as another type. */
   def reinterpret(arg: Node, as: DataType, onError: OnError = OnError.Raise): Node =

@@ -8,7 +8,7 @@ import org.apache.spark.sql.types._
 
 import io.ferro.expr.Node._
 import io.ferro.expr.TextFunctions.string
-import io.ferro.wire.{CodePointTables, Types, Unsupported}
+import io.ferro.wire.{Types, Unsupported}
 
 /** Casts to and from strings. */
 object TextCasts {
@@ -52,8 +52,8 @@ object TextCasts {
         formatWith("format_decimal", int(0), boolean(true))
       case from: DecimalType =>
         formatWith("format_decimal", int(from.scale), boolean(plainDecimals))
-      case FloatType => formatWith("format_float32", int(JavaDigits))
-      case DoubleType => formatWith("format_float64", int(JavaDigits))
+      case FloatType => formatWith("format_float32", int(ThisJava.digits))
+      case DoubleType => formatWith("format_float64", int(ThisJava.digits))
       case DateType =>
         if (SQLConf.get.legacyTimeParserPolicy == LegacyBehaviorPolicy.LEGACY) {
           throw Unsupported("printing dates in the legacy calendar is not supported")
@@ -94,7 +94,7 @@ object TextCasts {
       case to @ (ByteType | ShortType | IntegerType | LongType) =>
         parseWith("parse_integer", int(8 * to.defaultSize), boolean(e.evalMode == EvalMode.LEGACY))
       case to: DecimalType =>
-        parseWith("parse_decimal", bytes(CodePointTables.zeros), int(to.precision), int(to.scale))
+        parseWith("parse_decimal", decimalShape(to): _*)
       case FloatType => parseWith("parse_float32")
       case DoubleType => parseWith("parse_float64")
       case DateType => parseWith("parse_date")

@@ -34,7 +34,8 @@ object Urls extends TextFamily("URLs") {
       primitive("parse_url", StringType)(
         javaString(arguments.head),
         int(index),
-        boolean(failOnError))
+        boolean(failOnError),
+        boolean(ThisJava.failsOnHugeAddress))
     arguments.lift(2).map(known[UTF8String](_, "the key of a URL's query")).fold(part) { key =>
       val pattern = new Regex(s"(&|^)$key=([^&]*)") // Spark does not quote the key.
       if (name != "QUERY") unlessNull(arguments.head)(_ => nullOf(StringType))

@@ -11,7 +11,7 @@ import org.apache.spark.unsafe.types.UTF8String
 import io.ferro.expr.Nested.{mapOf, structOf, tabulate}
 import io.ferro.expr.Node._
 import io.ferro.expr.TextFunctions.string
-import io.ferro.wire.{CodePointTables, Unsupported}
+import io.ferro.wire.Unsupported
 
 /** Spark's functions of variants, composed of those in `kernels/expr/variant/primitives.cuh`. */
 private object Variants extends TextFamily("JSON") {
@@ -85,7 +85,7 @@ private object Variants extends TextFamily("JSON") {
 
     def kind: Node = read("kind", IntegerType).leaving
     def count: Node = read("count", IntegerType)
-    def json: Node = read("json", StringType, int(JavaDigits)).leaving
+    def json: Node = read("json", StringType, int(ThisJava.digits)).leaving
 
     def field(name: String): Part = {
       if (name.exists(_ >= Character.MIN_SURROGATE))
@@ -161,12 +161,7 @@ private object Variants extends TextFamily("JSON") {
         // As any of Spark's wide decimals does.
         case ByteType | ShortType | IntegerType => tried(parsed("parse_float64", DoubleType), to)
         case LongType => parsed("parse_integer", to, int(64), boolean(true))
-        case target: DecimalType => parsed(
-            "parse_decimal",
-            to,
-            bytes(CodePointTables.zeros),
-            int(target.precision),
-            int(target.scale))
+        case target: DecimalType => parsed("parse_decimal", to, decimalShape(target): _*)
         case _ => nullOf(to)
       }
       coalesce(value, leaveToSpark(to))

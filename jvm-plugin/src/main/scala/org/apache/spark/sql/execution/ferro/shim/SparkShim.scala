@@ -4,7 +4,6 @@ import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.{FileStatus, Path}
 import org.apache.hadoop.io.compress.CompressionCodecFactory
 import org.apache.spark.{SparkConf, SparkEnv}
-import org.apache.spark.resource.ResourceProfile
 import org.apache.spark.shuffle.ShuffleManager
 import org.apache.spark.sql.catalyst.csv.CSVOptions
 import org.apache.spark.sql.catalyst.expressions.{
@@ -39,10 +38,6 @@ trait SparkShim {
 
   def evalMode(sum: Sum): EvalMode.Value
   def seed(sample: SampleExec): Long
-
-  type MapInArrow <: SparkPlan
-
-  def profile(map: MapInArrow): Option[ResourceProfile]
 
   /** Among values that are equally frequent, if the query gives an order. */
   def prefersGreatest(mode: Mode): Option[Boolean] = None

@@ -18,17 +18,12 @@ import org.apache.spark.sql.execution.{
 }
 import org.apache.spark.sql.execution.datasources.{PartitionDirectory, PartitionedFile}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
-import org.apache.spark.sql.execution.python.PythonMapInArrowExec
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.StructType
 
 object Shim extends SparkShim {
   def evalMode(sum: Sum): EvalMode.Value = sum.evalMode
   def seed(sample: SampleExec): Long = sample.seed
-
-  type MapInArrow = PythonMapInArrowExec
-
-  def profile(map: MapInArrow): Option[ResourceProfile] = None
 
   type FileListing = Array[PartitionDirectory]
 

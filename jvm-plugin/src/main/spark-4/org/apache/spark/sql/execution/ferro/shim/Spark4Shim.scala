@@ -17,7 +17,6 @@ import org.apache.spark.sql.execution.{ScanFileListing, SparkPlan, SubqueryBroad
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
-import org.apache.spark.sql.execution.python.MapInArrowExec
 import org.apache.spark.sql.types.{DataType, StringType, StructType, VariantType}
 
 /** What Spark 4.0 changed. */
@@ -30,10 +29,6 @@ abstract class Spark4Shim extends SparkShim {
 
   override def hasDefaultCollation(text: StringType): Boolean =
     text.collationId == StringType.collationId
-
-  type MapInArrow = MapInArrowExec
-
-  def profile(map: MapInArrow): Option[ResourceProfile] = map.profile
 
   type FileListing = ScanFileListing
 
