@@ -18,7 +18,7 @@ from testkit import outcome, session  # isort: skip
 from pandas import Series
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import DoubleType
+from pyspark.sql.pandas.functions import pandas_udf
 
 import ferro
 from examples import components, picture
@@ -158,7 +158,8 @@ def time_udfs(spark: SparkSession, options: argparse.Namespace) -> None:
     def double(score: Series) -> Series:
         return score * 2
 
-    plain, batched = F.udf(double, "double", useArrow=False), F.pandas_udf(double, DoubleType())
+    plain = F.udf(double, "double", useArrow=False)
+    batched = pandas_udf(double, "double")  # type: ignore[call-overload]
     ways = {
         "A plain UDF on Spark": (outcome.SPARK, plain),
         "A plain UDF": (outcome.DEFAULTS, plain),
