@@ -46,6 +46,12 @@ abstract class Spark42Shim extends Spark41Shim {
 private[ferro] abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](parent) {
   protected def counted[U: ClassTag](count: (Int, Iterator[T]) => Iterator[U]): Option[RDD[U]]
 
+  /** Spark 4.2 calls this, and 4.3 the next. */
+  override private[spark] def mapPartitionsInternal[U: ClassTag](
+      f: Iterator[T] => Iterator[U],
+      preservesPartitioning: Boolean): RDD[U] =
+    counted((_, items) => f(items)).getOrElse(super.mapPartitionsInternal(f, preservesPartitioning))
+
   override private[spark] def mapPartitionsWithIndexInternal[U: ClassTag](
       f: (Int, Iterator[T]) => Iterator[U],
       preservesPartitioning: Boolean,
