@@ -38,12 +38,4 @@ object Shim extends Spark41Shim with WorkersByPid {
   def mergeCardinalityViolation: Throwable = QueryExecutionErrors.mergeCardinalityViolationError()
 }
 
-/** Spark counts a cache's batches by mapping its RDD, and persists the result. */
-private[ferro] abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](parent) {
-  protected def counted[U: ClassTag](count: (Int, Iterator[T]) => Iterator[U]): Option[RDD[U]]
-
-  override private[spark] def mapPartitionsInternal[U: ClassTag](
-      f: Iterator[T] => Iterator[U],
-      preservesPartitioning: Boolean): RDD[U] =
-    counted((_, items) => f(items)).getOrElse(super.mapPartitionsInternal(f, preservesPartitioning))
-}
+private[ferro] abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends MapAwareRDD[T](parent)

@@ -42,16 +42,9 @@ abstract class Spark42Shim extends Spark41Shim {
     )
 }
 
-/** Spark counts a cache's batches by mapping its RDD, and persists the result. */
-private[ferro] abstract class CountedRDD[T: ClassTag](parent: RDD[_]) extends RDD[T](parent) {
-  protected def counted[U: ClassTag](count: (Int, Iterator[T]) => Iterator[U]): Option[RDD[U]]
-
-  /** Spark 4.2 calls this, and 4.3 the next. */
-  override private[spark] def mapPartitionsInternal[U: ClassTag](
-      f: Iterator[T] => Iterator[U],
-      preservesPartitioning: Boolean): RDD[U] =
-    counted((_, items) => f(items)).getOrElse(super.mapPartitionsInternal(f, preservesPartitioning))
-
+/** Spark 4.3 counts with the index. */
+private[ferro] abstract class CountedRDD[T: ClassTag](parent: RDD[_])
+    extends MapAwareRDD[T](parent) {
   override private[spark] def mapPartitionsWithIndexInternal[U: ClassTag](
       f: (Int, Iterator[T]) => Iterator[U],
       preservesPartitioning: Boolean,
