@@ -10,7 +10,7 @@ constexpr int32_t kPagePadding = 16;
 
 // A launch lowers its `status` to `group * kFaultKinds + fault` for each page that has a fault.
 enum class Fault : uint8_t {
-  BadSnappy,
+  BadCompression,
   BadLevels,
   BadEncoding,
   // A value lies outside the bounds of its `Conversion`.
@@ -27,15 +27,28 @@ struct Transfer {
   int32_t from_size;
   int32_t to_size;
   int32_t group;
-  bool snappy;
+  bool is_compressed;
 };
 
+// What is compressed is Snappy.
 struct UnpackPages {
   const Transfer* transfers;
   int64_t count;
   int32_t* status;
 };
 FERRO_LAUNCHER(unpack_pages, UnpackPages);
+
+constexpr int32_t kZstdTableBytes = 11776;
+
+// Each page is one frame, with no checksum and no dictionary.
+struct UnpackZstdPages {
+  const Transfer* transfers;
+  int64_t count;
+  // `kZstdTableBytes` for each.
+  uint8_t* tables;
+  int32_t* status;
+};
+FERRO_LAUNCHER(unpack_zstd_pages, UnpackZstdPages);
 
 // What a value in the file is. A float that keeps its width passes as an integer.
 enum class Source : uint8_t {

@@ -1,3 +1,3 @@
 fn main() {
-    ["assembly", "csv", "orc", "parquet"].into_iter().for_each(ferro_build::kernels);
+    ["assembly", "codec", "csv", "orc", "parquet"].into_iter().for_each(ferro_build::kernels);
 }

@@ -16,7 +16,7 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::schema::types::ColumnDescriptor;
 
 const USAGE: &str = "usage: bench_scan FILE_OR_FOLDER... [--threads=N] [--columns=A,B] \
-                     [--snappy-cost=N,M] [--split-mib=N] [--passes=N]";
+                     [--device-cost=N,M] [--split-mib=N] [--passes=N]";
 
 type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -24,8 +24,8 @@ struct Arguments {
     files: Vec<PathBuf>,
     threads: usize,
     columns: Vec<String>,
-    /// Values of `Tuning::device_snappy_cost` to compare.
-    snappy_costs: Vec<usize>,
+    /// Values of `Tuning::device_cost` to compare.
+    costs: Vec<usize>,
     split_bytes: u64,
     passes: usize,
 }
@@ -42,7 +42,7 @@ fn parse_arguments() -> Outcome<Arguments> {
         files: Vec::new(),
         threads: thread::available_parallelism()?.get(),
         columns: Vec::new(),
-        snappy_costs: Vec::new(),
+        costs: Vec::new(),
         split_bytes: 128 << 20,
         passes: 3,
     };
@@ -52,8 +52,8 @@ fn parse_arguments() -> Outcome<Arguments> {
             Some(("--columns", names)) => {
                 parsed.columns = names.split(',').map(Into::into).collect()
             }
-            Some(("--snappy-cost", costs)) => {
-                parsed.snappy_costs = costs.split(',').map(str::parse).collect::<Result<_, _>>()?;
+            Some(("--device-cost", costs)) => {
+                parsed.costs = costs.split(',').map(str::parse).collect::<Result<_, _>>()?;
             }
             Some(("--split-mib", n)) => {
                 parsed.split_bytes = u64::from(n.parse::<u32>()?.max(1)) << 20
@@ -107,17 +107,17 @@ fn run(arguments: &Arguments) -> Outcome<()> {
         scan.types().len(),
         splits.len()
     );
-    let mut costs = arguments.snappy_costs.clone();
+    let mut costs = arguments.costs.clone();
     if costs.is_empty() {
-        costs.push(Tuning::for_device(&device).device_snappy_cost);
+        costs.push(Tuning::for_device(&device).device_cost);
     }
-    for device_snappy_cost in costs {
+    for device_cost in costs {
         for pass in 1..=arguments.passes {
-            let (tuning, start) = (Tuning { device_snappy_cost }, Instant::now());
+            let (tuning, start) = (Tuning { device_cost }, Instant::now());
             let rows = read_all(&device, &scan, &splits, tuning, arguments.threads)?;
             let seconds = start.elapsed().as_secs_f64();
             println!(
-                "{} threads, snappy cost {device_snappy_cost}, pass {pass}: {seconds:.3} s, \
+                "{} threads, device cost {device_cost}, pass {pass}: {seconds:.3} s, \
                  {:.2} GB/s, {:.1} M rows/s",
                 arguments.threads,
                 gigabytes / seconds,

@@ -10,6 +10,7 @@
 
 // This file's copies of the launchers, which the library has under the usual names.
 #define ferro_host_unpack_pages ferro_fuzz_unpack_pages
+#define ferro_host_unpack_zstd_pages ferro_fuzz_unpack_zstd_pages
 #define ferro_host_decode_pages ferro_fuzz_decode_pages
 #define ferro_host_decode_levels ferro_fuzz_decode_levels
 
@@ -45,14 +46,18 @@ Block damage(const uint8_t* data, int32_t& size) {
   return copy;
 }
 
-void fuzz(Transfer transfer) {
-  if (!transfer.snappy) return;
+void fuzz(Transfer transfer, bool is_zstd) {
+  if (!transfer.is_compressed) return;
   const Block from = damage(transfer.from, transfer.from_size);
-  Block to(transfer.to_size);
+  Block to(transfer.to_size), tables(kZstdTableBytes, 0xff);
   transfer.from = from.data();
   transfer.to = to.data();
   int32_t status = INT32_MAX;
-  ferro_fuzz_unpack_pages({&transfer, 1, &status}, nullptr);
+  if (is_zstd) {
+    ferro_fuzz_unpack_zstd_pages({&transfer, 1, tables.data(), &status}, nullptr);
+  } else {
+    ferro_fuzz_unpack_pages({&transfer, 1, &status}, nullptr);
+  }
   tally.count(status);
 }
 
@@ -91,15 +96,20 @@ void fuzz(LevelRun run) {
 }
 
 template <class Work>
-void fuzz_each(const Work* items, int64_t count) {
-  for (int64_t i = 0; i < count * kMutants; ++i) fuzz(items[i / kMutants]);
+void fuzz_each(const Work* items, int64_t count, auto... more) {
+  for (int64_t i = 0; i < count * kMutants; ++i) fuzz(items[i / kMutants], more...);
 }
 
 }  // namespace
 
 extern "C" int __wrap_ferro_host_unpack_pages(UnpackPages args, void* stream) {
-  fuzz_each(args.transfers, args.count);
+  fuzz_each(args.transfers, args.count, false);
   return ferro_fuzz_unpack_pages(args, stream);
+}
+
+extern "C" int __wrap_ferro_host_unpack_zstd_pages(UnpackZstdPages args, void* stream) {
+  fuzz_each(args.transfers, args.count, true);
+  return ferro_fuzz_unpack_zstd_pages(args, stream);
 }
 
 extern "C" int __wrap_ferro_host_decode_pages(DecodePages args, void* stream) {

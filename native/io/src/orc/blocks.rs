@@ -1,13 +1,13 @@
 //! Compression. A stream is a row of blocks, each with 3 bytes for its size and whether it is compressed.
 
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 
 use ferro_device::Device;
 use ferro_plan::Compression;
 
 use super::messages::PostScript;
-use crate::codec::{self, Codec};
+use crate::codec::{Body, Codec};
 use crate::fetch::Staged;
 use crate::refusal::{Readable, Refusal, damaged_unless, unsupported};
 
@@ -75,22 +75,20 @@ fn split(mut stored: &[u8]) -> Option<Vec<(&[u8], bool)>> {
     Some(blocks)
 }
 
-/// Adds some bytes to a stream, as blocks.
-pub fn append(
-    codec: Compression,
-    block_bytes: usize,
-    bytes: &[u8],
-    to: &mut Vec<u8>,
-) -> io::Result<()> {
+/// Adds a block to a stream.
+pub fn append(codec: Compression, body: &Body, to: &mut Vec<u8>) -> io::Result<()> {
     if let Compression::Uncompressed = codec {
-        return to.write_all(bytes);
+        return body.append_compressed(to);
     }
-    for plain in bytes.chunks(block_bytes) {
-        let packed = codec::compress(codec, plain)?;
-        let is_plain = packed.len() >= plain.len();
-        let block = if is_plain { plain } else { &packed };
-        to.extend(&(2 * block.len() + usize::from(is_plain)).to_le_bytes()[..HEADER_BYTES]);
-        to.extend(block);
+    let start = to.len() + HEADER_BYTES;
+    to.resize(start, 0);
+    body.append_compressed(to)?;
+    let is_plain = to.len() - start >= body.size();
+    if is_plain {
+        to.truncate(start);
+        to.extend(body.to_plain()?);
     }
+    let header = (2 * (to.len() - start) + usize::from(is_plain)).to_le_bytes();
+    to[start - HEADER_BYTES..start].copy_from_slice(&header[..HEADER_BYTES]);
     Ok(())
 }

@@ -126,3 +126,56 @@ const WIDTHS: [usize; 32] = [
     1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24,
     26, 28, 30, 32, 40, 48, 56, 64,
 ];
+
+#[cfg(test)]
+mod tests {
+    use std::env;
+
+    use fastrand::Rng;
+    use ferro_column::Column;
+    use ferro_device::testing;
+    use ferro_plan::DataType;
+
+    use super::*;
+    use crate::orc::kernels::DecodeRunsArgs;
+
+    /// Noise, of which what measures as a whole run is kept.
+    fn random_runs(rng: &mut Rng) -> Vec<u8> {
+        let mut runs = vec![0, 0];
+        for _ in 0..rng.usize(..8) {
+            let mask = if rng.bool() { 0xff } else { rng.u8(..) };
+            let noise: Vec<_> = (0..4500).map(|_| rng.u8(..) & mask).collect();
+            runs.extend(measure_run(&noise).and_then(|(size, _)| noise.get(..size)).unwrap_or(&[]));
+        }
+        runs
+    }
+
+    #[test]
+    fn any_runs_that_the_host_passes_give_values_within_their_bounds() {
+        let (mut rng, stream) = (Rng::with_seed(0), testing::stream());
+        let rounds: usize = env::var("FERRO_FUZZ_ROUNDS").map_or(1, |it| it.parse().unwrap());
+        for _ in 0..300 * rounds {
+            let runs = random_runs(&mut rng);
+            let segments = segments(&runs).unwrap();
+            let count = rng.i64(1..=segments[segments.len() - 1].first);
+            let (data, table) = (stream.upload(&runs).unwrap(), stream.upload(&segments).unwrap());
+            let values = Column::alloc(&stream, DataType::Int64, count as usize, false).unwrap();
+            let (is_odd, max) = (stream.filled::<u8>(1, 0).unwrap(), i64::MAX >> rng.u32(1..60));
+            let args = DecodeRunsArgs {
+                data: data.ptr(),
+                segments: table.ptr(),
+                segment_count: segments.len() as i64 - 1,
+                count,
+                is_signed: rng.bool(),
+                min: -max,
+                max,
+                out: values.out(),
+                is_odd: is_odd.ptr_mut(),
+            };
+            // SAFETY: the segments are those of the runs, and there is room for `count` values.
+            unsafe { stream.launch(args).unwrap() };
+            let values: Vec<i64> = stream.download(values.values()).unwrap();
+            assert!(values.iter().all(|value| (-max..=max).contains(value)));
+        }
+    }
+}

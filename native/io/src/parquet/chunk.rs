@@ -16,7 +16,7 @@ use super::page_index::Pages;
 use super::schema::{Leaf, MaxLevels};
 use super::thrift::Input;
 use super::treatment::{Treatment, decompress};
-use super::tuning::Tuning;
+use super::tuning::{Packing, Tuning};
 use crate::fetch::Staged;
 use crate::refusal::{Readable, damaged_unless, unsupported};
 
@@ -68,8 +68,8 @@ pub struct PageInfo {
     pub layout: Layout,
     /// Where the page is in the chunk's buffer.
     pub bytes: Range<usize>,
-    /// Whether what follows `layout.levels_size` is still compressed.
-    pub snappy: bool,
+    /// Some, if what follows `layout.levels_size` is still compressed.
+    pub packing: Option<Packing>,
     /// How many rows begin in the chunk's earlier pages, read or not.
     pub first_row: usize,
     /// Where a nested leaf's repetition and definition levels are. `bytes` leaves them out.
@@ -102,7 +102,7 @@ impl HostChunk {
         let treatments = pages.iter_mut().map(choose).collect::<Readable<Vec<_>>>()?;
         let (mut kept, mut expanded_size) = (None::<Range<usize>>, 0);
         for (page, treatment) in pages.iter().zip(&treatments) {
-            if let Treatment::Keep = treatment {
+            if let Treatment::Keep(_) = treatment {
                 let place = place_in(&stored, page.body);
                 kept = Some(kept.map_or(place.start, |kept| kept.start)..place.end);
             } else {
@@ -122,9 +122,9 @@ impl HostChunk {
         };
         let (mut expanded, mut filled) = (Staged::new(device, expanded_size), 0);
         for (page, treatment) in pages.iter().zip(treatments) {
-            if let Treatment::Keep = treatment {
+            if let Treatment::Keep(packing) = treatment {
                 let start = place_in(&stored, page.body).start - kept.start;
-                contents.add(leaf, page, start, page.body, page.compressed)?;
+                contents.add(leaf, page, start, page.body, packing)?;
                 continue;
             }
             let to = &mut expanded[filled..][..page.layout.size];
@@ -132,7 +132,7 @@ impl HostChunk {
                 Treatment::Replace(plain) => to.copy_from_slice(&plain),
                 _ => decompress(page, &mut codec, to)?,
             }
-            contents.add(leaf, page, kept.len() + filled, to, false)?;
+            contents.add(leaf, page, kept.len() + filled, to, None)?;
             filled += to.len();
         }
         damaged_unless(contents.rows == wanted.rows.end, "its row counts disagree")?;
@@ -172,17 +172,17 @@ impl Contents {
         page: &StoredPage,
         start: usize,
         bytes: &[u8],
-        snappy: bool,
+        packing: Option<Packing>,
     ) -> Readable<()> {
         let mut info = PageInfo {
             layout: page.layout,
             bytes: start..start + bytes.len(),
-            snappy,
+            packing,
             first_row: self.rows,
             level_bytes: Default::default(),
         };
         if page.is_dictionary {
-            let clear = (!snappy).then_some(bytes);
+            let clear = packing.is_none().then_some(bytes);
             let pieces = dictionary_pieces(page.layout, self.conversion.size as usize, clear)?;
             self.dictionary = Some(Dictionary { page: info, pieces });
         } else {

@@ -10,9 +10,10 @@ use ferro_plan::DataType;
 use super::chunk::{Chunk, PageInfo};
 use super::kernels::{
     Conversion, DecodeLevels, DecodePages, Encoding, LevelRun, Levels, PAGE_PADDING, Page, Source,
-    Transfer, UnpackPages,
+    Transfer, UnpackPages, UnpackZstdPages, ZSTD_TABLE_BYTES,
 };
 use super::status::Status;
+use super::tuning::Packing;
 
 /// Plain copies and runs of nulls are divided among warps in pieces of this many bytes or rows.
 const PIECE: usize = 64 << 10;
@@ -21,6 +22,7 @@ pub struct Launch<'a> {
     stream: &'a Stream,
     status: &'a Status,
     transfers: Vec<Transfer>,
+    zstd_transfers: Vec<Transfer>,
     levels: Vec<LevelRun>,
     pages: Vec<Page>,
     /// What the tables point into.
@@ -55,7 +57,7 @@ impl PageRef<'_> {
         let is_binary = self.chunk.contents.conversion.source == Source::Binary;
         if is_binary && self.info.layout.encoding != Encoding::Dictionary {
             Home::Heap
-        } else if self.info.snappy {
+        } else if self.info.packing.is_some() {
             Home::Scratch
         } else {
             Home::WhereItIs
@@ -65,8 +67,8 @@ impl PageRef<'_> {
 
 impl<'a> Launch<'a> {
     pub fn new(stream: &'a Stream, status: &'a Status) -> Self {
-        let (transfers, levels, pages, buffers) = Default::default();
-        Self { stream, status, transfers, levels, pages, buffers }
+        let (transfers, zstd_transfers, levels, pages, buffers) = Default::default();
+        Self { stream, status, transfers, zstd_transfers, levels, pages, buffers }
     }
 
     /// Has pages of one column uncompressed. Also gives the heap of their strings, if they have any.
@@ -103,22 +105,25 @@ impl<'a> Launch<'a> {
     }
 
     fn transfer(&mut self, page: PageRef, from: &Buffer, to: &Buffer) {
-        let mut push = |start: usize, from_end: usize, to_end: usize, snappy| {
-            self.transfers.push(Transfer {
+        let mut push = |start: usize, from_end: usize, to_end: usize, packing: Option<Packing>| {
+            let is_zstd = packing == Some(Packing::Zstd);
+            let list = if is_zstd { &mut self.zstd_transfers } else { &mut self.transfers };
+            list.push(Transfer {
                 from: from.slice(start..from_end).ptr(),
                 to: to.slice(start..to_end).ptr_mut(),
                 from_size: (from_end - start) as i32,
                 to_size: (to_end - start) as i32,
                 group: page.group as i32,
-                snappy,
+                is_compressed: packing.is_some(),
             });
         };
-        let clear = if page.info.snappy { page.info.layout.levels_size } else { to.len() };
+        let packing = page.info.packing;
+        let clear = if packing.is_some() { page.info.layout.levels_size } else { to.len() };
         for piece in pieces(0..clear) {
-            push(piece.start, piece.end, piece.end, false);
+            push(piece.start, piece.end, piece.end, None);
         }
-        if page.info.snappy {
-            push(clear, from.len(), to.len(), true);
+        if packing.is_some() {
+            push(clear, from.len(), to.len(), packing);
         }
     }
 
@@ -226,6 +231,13 @@ impl<'a> Launch<'a> {
             let (table, count) = (stream.upload(&self.transfers)?, self.transfers.len() as i64);
             // SAFETY: each range is a slice of one of `buffers`, all of which end in padding.
             unsafe { stream.launch(UnpackPages { transfers: table.ptr(), count, status })? };
+        }
+        if !self.zstd_transfers.is_empty() {
+            let (table, count) = (stream.upload(&self.zstd_transfers)?, self.zstd_transfers.len());
+            let room = stream.alloc::<u8>(count * ZSTD_TABLE_BYTES as usize)?;
+            let (transfers, count, tables) = (table.ptr(), count as i64, room.ptr_mut());
+            // SAFETY: likewise, and each page has its tables.
+            unsafe { stream.launch(UnpackZstdPages { transfers, count, tables, status })? };
         }
         if !self.levels.is_empty() {
             let (table, count) = (stream.upload(&self.levels)?, self.levels.len() as i64);

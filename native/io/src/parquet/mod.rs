@@ -31,6 +31,8 @@ mod thrift;
 mod treatment;
 mod tuning;
 mod write;
+#[cfg(test)]
+mod zstd_tests;
 
 mod kernels {
     use ferro_device::abi::*;

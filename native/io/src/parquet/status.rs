@@ -9,7 +9,7 @@ use crate::refusal::Refusal;
 /// The status starts out with this in each byte, above any fault.
 const NO_FAULT: u8 = 0x7f;
 const FAULTS: [Fault; FAULT_KINDS as usize] = [
-    Fault::BadSnappy,
+    Fault::BadCompression,
     Fault::BadLevels,
     Fault::BadEncoding,
     Fault::OutOfBounds,
@@ -42,7 +42,7 @@ impl Status {
 impl From<Fault> for Refusal {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::BadSnappy => Self::Damaged("a page does not decompress"),
+            Fault::BadCompression => Self::Damaged("a page does not decompress"),
             Fault::BadLevels => Self::Damaged(levels::DAMAGE),
             Fault::BadEncoding => Self::Damaged("a page does not decode"),
             Fault::OutOfBounds => Self::Unsupported(

@@ -5,13 +5,14 @@ use super::kernels::Conversion;
 use super::levels;
 use super::prefixes;
 use super::schema::Leaf;
-use super::tuning::Tuning;
+use super::tuning::{Packing, Tuning};
 use crate::codec::Codec;
 use crate::refusal::{Readable, damaged_unless};
 
 /// What the reader thread does with a page.
 pub enum Treatment {
-    Keep,
+    /// With its codec, if it is compressed.
+    Keep(Option<Packing>),
     Decompress,
     Replace(Vec<u8>),
 }
@@ -35,10 +36,12 @@ impl Treatment {
             *room = room.saturating_sub(plain.len());
             return Ok(Self::Replace(plain));
         }
+        if !page.compressed {
+            return Ok(Self::Keep(None));
+        }
         // This thread reads the levels of a nested leaf.
-        let for_device =
-            matches!(codec, Codec::Snappy) && !leaf.is_nested && tuning.suits_device(page);
-        Ok(if page.compressed && !for_device { Self::Decompress } else { Self::Keep })
+        let packing = tuning.packing(page, codec).filter(|_| !leaf.is_nested);
+        Ok(if packing.is_some() { Self::Keep(packing) } else { Self::Decompress })
     }
 }
 

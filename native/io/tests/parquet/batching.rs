@@ -22,7 +22,7 @@ fn adjacent_splits_read_each_row_group_once() {
         let starts = (0..file.as_file().metadata().unwrap().len()).step_by(length as usize);
         let splits: Vec<_> =
             starts.map(|start| FileSplit { start, length, ..whole(&file) }).collect();
-        read_on(&testing::stream(), &scan_of(&columns), &splits, SNAPPY_ON_DEVICE)
+        read_on(&testing::stream(), &scan_of(&columns), &splits, UNPACK_ON_DEVICE)
             .assert_is(&columns);
     }
 }
@@ -33,7 +33,7 @@ fn small_row_groups_are_joined_and_large_ones_divided() {
     for (rows, group_rows) in [(10_000, 50), (60_000, 60_000)] {
         let columns = numbers(0..rows);
         let file = write(&columns, group_rows);
-        let outcome = read_on(&stream, &scan_of(&columns), &[whole(&file)], SNAPPY_ON_DEVICE);
+        let outcome = read_on(&stream, &scan_of(&columns), &[whole(&file)], UNPACK_ON_DEVICE);
         outcome.assert_is(&columns);
         let (_, full) = outcome.batch_rows.split_last().unwrap();
         assert!(full.iter().all(|rows| (1000..=4096).contains(rows)), "{full:?}");
@@ -55,7 +55,7 @@ fn one_batch_joins_files_of_different_shapes_and_partitions() {
     let mut scan = scan_of(&numbers(0..0));
     scan.columns.push(Field::named("s", DataType::String));
 
-    let outcome = read_on(&testing::stream(), &scan, &splits, SNAPPY_ON_DEVICE);
+    let outcome = read_on(&testing::stream(), &scan, &splits, UNPACK_ON_DEVICE);
     use Scalar::{Int, Null};
     let expected = [
         [Int(1), Int(2), Null, Int(4)],
@@ -100,7 +100,7 @@ fn a_filter_keeps_its_rows_whichever_pages_it_lets_the_scan_skip() {
     for stream in [testing::stream(), small_stream()] {
         for step in [1, 3, 1024, 7001, 40_000] {
             let filter = &mut Multiples(step);
-            read_where(&stream, &scan_of(&all), &[whole(&file)], SNAPPY_ON_DEVICE, filter)
+            read_where(&stream, &scan_of(&all), &[whole(&file)], UNPACK_ON_DEVICE, filter)
                 .assert_is(&table((1..30_000).filter(|n| n % step == 0).collect()));
         }
     }
@@ -117,7 +117,7 @@ fn names_can_be_case_sensitive() {
 #[test]
 fn rows_are_counted_without_reading_pages() {
     let (file, stream) = (write(&numbers(0..1000), 300), testing::stream());
-    let outcome = read_on(&stream, &scan_of(&[]), &[whole(&file)], SNAPPY_ON_DEVICE);
+    let outcome = read_on(&stream, &scan_of(&[]), &[whole(&file)], UNPACK_ON_DEVICE);
     assert_eq!(outcome.batch_rows, [1000]);
     assert!(stream.counters().copied < 1000);
 }

@@ -25,6 +25,7 @@ fn damage_gives_rows_or_a_refusal() {
         Compression::UNCOMPRESSED,
         Compression::SNAPPY,
         Compression::SNAPPY,
+        Compression::ZSTD(Default::default()),
         Compression::LZ4,
         Compression::GZIP(Default::default()),
     ];
@@ -41,7 +42,7 @@ fn damage_gives_rows_or_a_refusal() {
                 let mut file = NamedTempFile::new().unwrap();
                 file.write_all(&damage(&mut rng, sound.clone())).unwrap();
                 let outcome =
-                    read_on(&stream, &scan_of(columns), &[whole(&file)], SNAPPY_ON_DEVICE);
+                    read_on(&stream, &scan_of(columns), &[whole(&file)], UNPACK_ON_DEVICE);
                 scans += 1;
                 if !outcome.for_spark.is_empty() {
                     outcome.assert_refused("");

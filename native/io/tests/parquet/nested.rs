@@ -56,7 +56,7 @@ fn random_types_read_as_sparks_bytes() {
         let groups = rng.usize(1..4);
         let (field, file, expected) = random_file(&mut rng, 900, groups);
         let got =
-            read_on(&streams[round % 2], &scan_for(&field), &[whole(&file)], SNAPPY_ON_DEVICE);
+            read_on(&streams[round % 2], &scan_for(&field), &[whole(&file)], UNPACK_ON_DEVICE);
         assert_eq!(got.for_spark.first().map(|(_, reason, _)| reason), None);
         assert!(got.columns[0] == expected, "{}", declaration(&field));
         divided += usize::from(got.batch_rows.len() > groups);

@@ -127,12 +127,12 @@ fn spark_gets_exactly_the_rows_that_were_not_returned() {
         let (before, after) = (dates(-50..0), dates(20_000..30_000));
         let files = [&before, &columns, &after].map(|columns| write(columns, group_rows));
         let splits = files.each_ref().map(whole);
-        let mut outcome = read_on(&stream, &uncorrected(&columns), &splits, SNAPPY_ON_DEVICE);
+        let mut outcome = read_on(&stream, &uncorrected(&columns), &splits, UNPACK_ON_DEVICE);
         assert!(outcome.rows() > 5000 && !outcome.for_spark.is_empty());
 
         let mut days = outcome.columns.remove(0);
         for (split, _, at) in outcome.for_spark.into_iter().rev() {
-            let mut rest = read_on(&stream, &scan_of(&columns), &[split], SNAPPY_ON_DEVICE);
+            let mut rest = read_on(&stream, &scan_of(&columns), &[split], UNPACK_ON_DEVICE);
             days.splice(at..at, rest.columns.remove(0));
         }
         let expected: Vec<Scalar> =
@@ -146,7 +146,7 @@ fn a_bad_file_leaves_its_neighbours_alone() {
     let columns = dates(0..3);
     let file = write(&columns, 2);
     let splits = [whole(&file), whole(file.path().with_extension("gone")), whole(&file)];
-    let outcome = read_on(&testing::stream(), &scan_of(&columns), &splits, SNAPPY_ON_DEVICE);
+    let outcome = read_on(&testing::stream(), &scan_of(&columns), &splits, UNPACK_ON_DEVICE);
     assert_eq!(outcome.batch_rows, [3, 3]);
     let [(split, _, rows_before)] = &outcome.for_spark[..] else { panic!("one split is bad") };
     assert_eq!((&split.path, *rows_before), (&splits[1].path, 3));

@@ -37,12 +37,13 @@ fn every_type_and_encoding_with_every_pattern_of_nulls() {
 fn every_codec() {
     let mut rng = Rng::with_seed(2);
     let codecs = [
-        (Compression::SNAPPY, SNAPPY_ON_DEVICE),
-        (Compression::SNAPPY, SNAPPY_ON_WORKERS),
-        (Compression::GZIP(Default::default()), SNAPPY_ON_DEVICE),
-        (Compression::ZSTD(Default::default()), SNAPPY_ON_DEVICE),
-        (Compression::LZ4, SNAPPY_ON_DEVICE),
-        (Compression::LZ4_RAW, SNAPPY_ON_DEVICE),
+        (Compression::SNAPPY, UNPACK_ON_DEVICE),
+        (Compression::SNAPPY, UNPACK_ON_WORKERS),
+        (Compression::GZIP(Default::default()), UNPACK_ON_DEVICE),
+        (Compression::ZSTD(Default::default()), UNPACK_ON_DEVICE),
+        (Compression::ZSTD(Default::default()), UNPACK_ON_WORKERS),
+        (Compression::LZ4, UNPACK_ON_DEVICE),
+        (Compression::LZ4_RAW, UNPACK_ON_DEVICE),
     ];
     for version in VERSIONS {
         for (codec, tuning) in codecs {
@@ -67,7 +68,7 @@ fn batches_begin_and_end_inside_pages() {
             .set_write_batch_size(100)
             .set_data_page_row_count_limit(300);
         let file = write_with(&columns, 700, properties);
-        let outcome = read_on(&stream, &scan_of(&columns), &[whole(&file)], SNAPPY_ON_DEVICE);
+        let outcome = read_on(&stream, &scan_of(&columns), &[whole(&file)], UNPACK_ON_DEVICE);
         outcome.assert_is(&columns);
         assert!(outcome.batch_rows.len() > 10, "{:?}", outcome.batch_rows);
     }
@@ -87,13 +88,16 @@ fn large_pages_and_dictionaries() {
         TestColumn::new("text", "optional binary _", DataType::String, text),
     ];
     let with_dictionary = plain.clone().map(|column| TestColumn { encoding: None, ..column });
-    let by_cost = ferro_io::Tuning { device_snappy_cost: 2000 };
-    for columns in [plain, with_dictionary] {
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
-        let file = write_with(&columns, usize::MAX / 2, properties);
-        for tuning in [SNAPPY_ON_DEVICE, SNAPPY_ON_WORKERS, by_cost] {
-            read_on(&testing::stream(), &scan_of(&columns), &[whole(&file)], tuning)
-                .assert_is(&columns);
+    let by_cost = ferro_io::Tuning { device_cost: 2000 };
+    let zstd = Compression::ZSTD(Default::default());
+    for (columns, codec) in
+        [plain, with_dictionary].iter().flat_map(|it| [(it, Compression::SNAPPY), (it, zstd)])
+    {
+        let properties = WriterProperties::builder().set_compression(codec);
+        let file = write_with(columns, usize::MAX / 2, properties);
+        for tuning in [UNPACK_ON_DEVICE, UNPACK_ON_WORKERS, by_cost] {
+            read_on(&testing::stream(), &scan_of(columns), &[whole(&file)], tuning)
+                .assert_is(columns);
         }
     }
 }
@@ -112,7 +116,7 @@ fn a_heap_holds_only_its_own_columns_strings() {
     let stream = ferro_device::Device::open(&testing::options()).unwrap().stream().unwrap();
     let file = write(&columns, 5000);
     let mut reader =
-        crate::scans::reader(&stream, &scan_of(&columns), &[whole(&file)], SNAPPY_ON_DEVICE);
+        crate::scans::reader(&stream, &scan_of(&columns), &[whole(&file)], UNPACK_ON_DEVICE);
     let Some(Scanned::Rows { kept: batch, .. }) = reader.next(&mut ferro_io::AllRows).unwrap()
     else {
         panic!("no batch")

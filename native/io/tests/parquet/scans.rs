@@ -8,8 +8,8 @@ use ferro_plan::{Caching, DataType, Field, FileScan, FileSplit, ParquetScan, Sca
 
 use crate::files::TestColumn;
 
-pub const SNAPPY_ON_DEVICE: Tuning = Tuning { device_snappy_cost: usize::MAX };
-pub const SNAPPY_ON_WORKERS: Tuning = Tuning { device_snappy_cost: 0 };
+pub const UNPACK_ON_DEVICE: Tuning = Tuning { device_cost: usize::MAX };
+pub const UNPACK_ON_WORKERS: Tuning = Tuning { device_cost: 0 };
 
 #[derive(Default)]
 pub struct Outcome {
@@ -89,7 +89,7 @@ pub fn small_stream() -> Stream {
 }
 
 pub fn read(scan: &ParquetScan, file: impl AsRef<Path>) -> Outcome {
-    read_on(&testing::stream(), scan, &[whole(&file)], SNAPPY_ON_DEVICE)
+    read_on(&testing::stream(), scan, &[whole(&file)], UNPACK_ON_DEVICE)
 }
 
 pub fn read_on(

@@ -1,9 +1,8 @@
 //! The Parquet writer, which encodes on the device.
 //!
-//! A batch is [`shred`]ded into [`leaf`]s, whose [`pages`] are encoded together. Their [`bodies`]
+//! A batch is [`shred`]ded into [`leaf`]s, whose [`pages`] are encoded together. Their bodies
 //! are compressed and copied to the host at once, and become the [`parts`] that the JVM adds to a file.
 
-mod bodies;
 mod leaf;
 mod pages;
 mod parts;

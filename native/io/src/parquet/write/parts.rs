@@ -9,8 +9,8 @@ use std::ops::Range;
 use ferro_device::{Result, Stream};
 use ferro_plan::Compression;
 
-use super::bodies::{self, Body};
 use super::pages::{Encoded, EncodedChunk};
+use crate::codec::{self, Body};
 use crate::sink::EncodedGroup;
 use crate::threads::{Pending, WORKERS};
 
@@ -67,7 +67,7 @@ pub fn make(
     groups: &[Range<usize>],
 ) -> Result<Vec<EncodedGroup>> {
     let ranges: Vec<_> = pages.chunks.iter().flat_map(bodies_of).collect();
-    let mut bodies = bodies::download(stream, codec, &pages.bytes, &ranges)?.into_iter();
+    let mut bodies = codec::download(stream, codec, &pages.bytes, &ranges)?.into_iter();
     let group = |(rows, chunks): (&Range<usize>, &[EncodedChunk])| {
         let mut parts = vec![Head { rows: rows.len(), ..Head::of(Kind::StartGroup) }.alone()];
         parts.extend(chunks.iter().flat_map(|chunk| chunk_parts(&pages.head, chunk, &mut bodies)));

@@ -1,4 +1,4 @@
-//! Compression and decompression on reader threads, for any format.
+//! Compression and decompression on reader threads.
 
 use std::io::{self, Read, Write};
 
