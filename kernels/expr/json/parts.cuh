@@ -18,10 +18,6 @@ struct Place {
   int32_t size;
 };
 
-FERRO_INLINE Reader read_value(Bytes value) {
-  return Reader(JavaString(value), kLongestName, true);
-}
-
 FERRO_INLINE bool is_plain(const Reader& in, Token token) {
   const Bytes text = in.text();
   if (token == Token::Name || token == Token::String) {
@@ -37,13 +33,48 @@ FERRO_INLINE bool is_plain(const Reader& in, Token token) {
   return token != Token::Bad && in.depth() <= kPlainDepth;
 }
 
-// Goes to the end of the name or the value that starts with the last token.
-FERRO_INLINE Place pass(Reader& in, Token token, Bytes whole) {
-  const bool is_quoted = token == Token::Name || token == Token::String;
-  const int32_t begin = in.text().data - is_quoted - whole.data;
-  in.skip(token);
-  return {begin, token == Token::Null ? 0 : in.place() - begin};
-}
+// The names and values of an object, or the elements of an array. Since its text is known to be
+// sound, this looks only for where each ends, which is far cheaper than a `Reader`.
+class Parts {
+ public:
+  FERRO_INLINE explicit Parts(Bytes container) : text_(container.data) {}
+
+  // Goes to the next one, if there is any.
+  FERRO_INLINE bool advance() {
+    while (is_between(text_[at_])) ++at_;
+    if (closes(text_[at_])) return false;
+    begin_ = at_;
+    has_escapes_ = false;
+    int depth = 0;
+    do {
+      const uint8_t c = text_[at_++];
+      if (c == '"' || c == '\'') pass_string(c);
+      depth += opens(c) - closes(c);
+    } while (depth > 0 || !(is_between(text_[at_]) || closes(text_[at_])));
+    return true;
+  }
+
+  FERRO_INLINE Place place() const { return {begin_, text_[begin_] == 'n' ? 0 : at_ - begin_}; }
+  // Of a name.
+  FERRO_INLINE Bytes content() const { return {text_ + begin_ + 1, at_ - begin_ - 2}; }
+  FERRO_INLINE bool has_escapes() const { return has_escapes_; }
+
+ private:
+  static FERRO_INLINE bool is_between(uint8_t c) { return c <= ' ' || c == ',' || c == ':'; }
+  static FERRO_INLINE bool opens(uint8_t c) { return c == '{' || c == '['; }
+  static FERRO_INLINE bool closes(uint8_t c) { return c == '}' || c == ']'; }
+
+  FERRO_INLINE void pass_string(uint8_t quote) {
+    for (uint8_t c; (c = text_[at_++]) != quote;) {
+      at_ += c == '\\';
+      has_escapes_ |= c == '\\';
+    }
+  }
+
+  const uint8_t* const text_;
+  int32_t begin_ = 0, at_ = 1;
+  bool has_escapes_ = false;
+};
 
 FERRO_NOINLINE bool is_escaped_form(Bytes content, Bytes name) {
   Units theirs(content), ours(name);
@@ -54,11 +85,11 @@ FERRO_NOINLINE bool is_escaped_form(Bytes content, Bytes name) {
 }
 
 // The search starts at `from`, since most documents have their fields in the schema's order.
-FERRO_INLINE int32_t find_name(const Reader& in, const nested::Array& names, int32_t from) {
+FERRO_INLINE int32_t find_name(const Parts& in, const nested::Array& names, int32_t from) {
   for (int32_t step = 0; step < names.count(); ++step) {
     const int32_t at = from + step < names.count() ? from + step : from + step - names.count();
     const Bytes name = names[at].bytes;
-    if (in.has_escapes() ? is_escaped_form(in.text(), name) : equal_bytes(in.text(), name)) {
+    if (in.has_escapes() ? is_escaped_form(in.content(), name) : equal_bytes(in.content(), name)) {
       return at;
     }
   }
@@ -83,31 +114,29 @@ FERRO_PRIMITIVE(JsonDocument, Bytes text) {
 }
 
 FERRO_PRIMITIVE(JsonFields, Bytes value, Bytes wanted, TextHeap& heap, Watch& watch) {
-  json::Reader in = json::read_value(value);
-  if (in.next() != json::Token::Object) return Result::odd();
+  if (value.data[0] != '{') return Result::odd();
+  json::Parts in(value);
   const nested::Array names(wanted, Storage::Bytes);
   json::Place* const places = heap.allocate_array<json::Place>(names.count());
   if (heap.full) return Result::null();
   for (int32_t at = 0; at < names.count(); ++at) places[at] = {};
-  for (int32_t next = 0; in.next() == json::Token::Name && !watch.stops(names.count());) {
+  for (int32_t next = 0; in.advance() && !watch.stops(names.count());) {
     const int32_t at = json::find_name(in, names, next);
-    const json::Place place = json::pass(in, in.next(), value);
+    in.advance();
     if (at < 0) continue;
     if (places[at].begin != 0) return Result::odd();
-    places[at] = place;
+    places[at] = in.place();
     next = at + 1;
   }
   return json::bytes_of(places, names.count());
 }
 
 FERRO_PRIMITIVE(JsonItems, Bytes value, bool of_object, TextHeap& heap) {
+  if (value.data[0] != (of_object ? '{' : '[')) return Result::odd();
   for (json::Place* places = nullptr;;) {
-    json::Reader in = json::read_value(value);
-    if (in.next() != (of_object ? json::Token::Object : json::Token::Array)) return Result::odd();
     int64_t count = 0;
-    for (json::Token token; (token = in.next()) < json::Token::End; ++count) {
-      const json::Place place = json::pass(in, token, value);
-      if (places != nullptr) places[count] = place;
+    for (json::Parts in(value); in.advance(); ++count) {
+      if (places != nullptr) places[count] = in.place();
     }
     if (places != nullptr || count == 0) return json::bytes_of(places, count);
     places = heap.allocate_array<json::Place>(count);
@@ -121,13 +150,16 @@ FERRO_PRIMITIVE(JsonPart, Bytes value, Bytes places, int64_t index) {
 }
 
 FERRO_PRIMITIVE(JsonText, Bytes value, Digits digits, TextHeap& heap) {
-  json::Reader in = json::read_value(value);
-  const json::Token token = in.next();
-  if (token == json::Token::String ? !in.has_escapes() : token == json::Token::Boolean) {
-    return in.text();
+  const uint8_t first = value.data[0];
+  const bool is_string = first == '"' || first == '\'',
+             is_number = first == '-' || text::is_digit(first);
+  bool is_verbatim = is_string || is_number;
+  for (int64_t at = 1; is_verbatim && at < value.size; ++at) {
+    is_verbatim = is_string ? value.data[at] != '\\' : text::is_digit(value.data[at]);
   }
-  if (token == json::Token::Integer)
-    return value.data[0] == '-' && value.data[1] == '0' ? Result::odd() : value;
+  if (is_verbatim && is_string) return text::slice(value, 1, value.size - 1);
+  if (is_verbatim && first == '-' && value.data[1] == '0') return Result::odd();
+  if (is_verbatim || first == 't' || first == 'f') return value;
   const Result written = json::rewrite(value, json::kLongestName, digits, heap);
   const bool is_sound =
       written.outcome == Outcome::Valid && text::is_valid_utf8(written.value.bytes);

@@ -11,7 +11,7 @@ using text::JavaString;
 
 // Jackson's limits. Those of text are in UTF-16 units.
 constexpr int kMostDepth = 1000, kMostDigits = 1000;
-constexpr int32_t kLongestName = 50'000, kLongestString = 20'000'000, kBufferUnits = 4000;
+constexpr int32_t kLongestName = 50'000, kLongestString = 20'000'000;
 
 // The UTF-16 units of a string, given what lies between its quotes.
 class Units {
@@ -202,22 +202,9 @@ class Reader {
     // On its slower way, Jackson counts a missing fraction or exponent as -1.
     const int32_t excess = whole + fraction + exponent - kMostDigits;
     const bool is_pardoned = excess == 1 && (fraction == 0) != (exponent == 0) &&
-                             (starts_with_zero || peek() < 0 || spans_buffers());
+                             (starts_with_zero || peek() < 0 || is_checked_);
     if (excess > 0 && !is_pardoned) return fail();
     return at_ == whole_end ? Token::Integer : Token::Float;
-  }
-
-  // Whether Jackson refills its buffer between the last token's first character and the one after
-  // it. A buffer never ends within a pair of units.
-  FERRO_NOINLINE bool spans_buffers() const {
-    if (is_checked_) return true;
-    int32_t room = kBufferUnits;
-    for (int32_t at = 0; at <= end_; at = document_.after_char(at)) {
-      const int units = document_.data[at] >= 0xf0 ? 2 : 1;
-      if (units > room && at > begin_) return true;
-      room = (units > room ? kBufferUnits : room) - units;
-    }
-    return false;
   }
 
   FERRO_NOINLINE bool take_string(uint8_t quote, int32_t longest) {

@@ -52,7 +52,7 @@ final case class JsonRecords(line: Expression, path: Expression, reader: SparkJs
 
 /**
  * Reads JSON by a schema, with the functions of `kernels/expr/json/parts.cuh`. It takes the documents
- * that are well formed and fit the schema, on which all of Spark's modes agree. Any other makes its row odd.
+ * that are well formed and fit the schema, on which all of Spark's modes agree. Most others make their row odd.
  */
 private[expr] object JsonReading {
   val Limits: String =
@@ -83,7 +83,11 @@ private[expr] object JsonReading {
       case struct: StructType
           if struct.exists(field => field.name == corrupt && field.dataType != StringType) =>
         throw Unsupported("the field for corrupt records is not a string")
-      case struct: StructType => values.struct(whole, struct, leftNull = Some(corrupt))
+      case struct: StructType =>
+        val isLenient =
+          !options.get("mode").exists(_.equalsIgnoreCase("FAILFAST")) && !struct.names.contains(
+            corrupt)
+        values.struct(whole, struct, leftNull = Some(corrupt), isLenient)
       case other => values.read(whole, other)
     }
   }
@@ -153,7 +157,12 @@ private[expr] object JsonReading {
       case _ => unlessNull(value)(v => coalesce(flat(v, to), leaveToSpark(to)))
     }
 
-    def struct(value: Node, to: StructType, leftNull: Option[String]): Node = {
+    /** If it `isLenient`, a flat field whose value is of another kind is null, as in a partial result. */
+    def struct(
+        value: Node,
+        to: StructType,
+        leftNull: Option[String],
+        isLenient: Boolean = false): Node = {
       if (to.names.distinct.length < to.length || ResolveDefaultColumns.hasExistenceDefaultValues(
           to))
         throw Unsupported("from_json is not supported for a repeated field or a default value")
@@ -162,7 +171,31 @@ private[expr] object JsonReading {
           to,
           to.map(field =>
             if (leftNull.contains(field.name)) nullOf(field.dataType)
-            else read(named(field.name), field.dataType)))
+            else if (isLenient) readOrNull(named(field.name), field.dataType)
+            else read(named(field.name), field.dataType))
+        )
+      }
+    }
+
+    private def readOrNull(value: Node, to: DataType): Node = to match {
+      case StringType | _: StructType | _: ArrayType | _: MapType => read(value, to)
+      case _ =>
+        unlessNull(value) { v =>
+          def mayFit = Lambdas.over(v)(RLike(_, Literal(s"^(?:${kindsFor(to)})")))
+          coalesce(flat(v, to), caseWhen(mayFit -> leaveToSpark(to))(nullOf(to)))
+        }
+    }
+
+    /** How the values begin that Spark's parser tries to convert to a type. */
+    private def kindsFor(to: DataType) = {
+      val (integer, number, quote) = (raw"-?\d+$$", raw"[-\d]", "[\"']")
+      to match {
+        case BooleanType => "[tf]"
+        case FloatType | DoubleType => raw"$number|$quote[-+IN\\]"
+        case _: DecimalType => s"$number|$quote"
+        case DateType | TimestampNTZType => quote
+        case TimestampType => s"$integer|$quote"
+        case _ => integer
       }
     }
 

@@ -164,7 +164,8 @@ private object Variants extends TextFamily("JSON") {
         case target: DecimalType => parsed("parse_decimal", to, decimalShape(target): _*)
         case _ => nullOf(to)
       }
-      coalesce(value, leaveToSpark(to))
+      val overflows = Seq(ByteType, ShortType, IntegerType).contains(to)
+      coalesce(value, if (overflows) invalid(to) else leaveToSpark(to))
     }
 
     private def tried(value: Node, to: DataType) =
