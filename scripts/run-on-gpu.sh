@@ -64,9 +64,9 @@ case $command in
     # Each buffer gets an allocation of its own, so that the sanitizer knows its bounds.
     export FERRO_TEST_ALLOCATOR=async
     for tool in memcheck racecheck; do
-      # Racecheck looks only at shared memory, of which these kernels have none.
+      # Racecheck looks only at shared memory, of which these kernels have none, or share none between threads.
       filter=()
-      [ $tool = memcheck ] || filter=(--kernel-name-exclude kns=for_each_kernel --kernel-name-exclude kns=for_each_job_kernel)
+      [ $tool = memcheck ] || filter=(--kernel-name-exclude 'regex=for_each_(job_|tile_)?kernel')
       for binary in tests/*; do
         # Some binaries never call CUDA, which the sanitizer would count as an error.
         start "$tool-${binary##*/}" compute-sanitizer --tool $tool --error-exitcode 1 \

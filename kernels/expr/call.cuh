@@ -11,6 +11,8 @@ namespace FERRO_NAMESPACE {
 // The rows that one thread interprets together. On the host, a tile spreads the cost of decoding an
 // instruction; on the GPU, the warp does.
 constexpr int kTileRows = kOnGpu ? 1 : 64;
+// A register has a cell for each row of a warp.
+constexpr int kRegisterCells = kTileRows * kWarpWidth;
 
 union Value {
   int128_t integer;
@@ -58,11 +60,11 @@ struct Call {
   const uint8_t* valid;
 
   FERRO_INLINE const Value& operator[](int i) const {
-    return operands[i] < 0 ? constants[~operands[i]] : values[operands[i] * kTileRows];
+    return operands[i] < 0 ? constants[~operands[i]] : values[operands[i] * kRegisterCells];
   }
 
   FERRO_INLINE bool is_null(int i) const {
-    return operands[i] >= 0 && valid[operands[i] * kTileRows] == 0;
+    return operands[i] >= 0 && valid[operands[i] * kRegisterCells] == 0;
   }
 
   FERRO_INLINE bool has_null() const {

@@ -11,6 +11,7 @@
 #include "expr/nested/primitives.cuh"
 #include "expr/radix.cuh"
 #include "expr/regex/primitives.cuh"
+#include "expr/registers.cuh"
 #include "expr/text/casts.cuh"
 #include "expr/text/primitives.cuh"
 #include "expr/time/primitives.cuh"
@@ -35,13 +36,17 @@ enum class Primitive {
 #include "primitives.inc"
 #undef ENTRY
 
+constexpr bool is_called(Interpreter smallest, Interpreter kind) {
+  return smallest != Interpreter::Light && smallest <= kind;
+}
+
 template <Interpreter kKind>
 FERRO_INLINE Result call_primitive(Primitive name, const Call& call, TextHeap& heap, Watch& watch) {
   const bool has_null = call.has_null();
   switch (name) {
 #define ENTRY(name, kinds, interpreter, sees_nulls, glances)                       \
   case Primitive::name:                                                            \
-    if constexpr (Interpreter::interpreter <= kKind) {                             \
+    if constexpr (is_called(Interpreter::interpreter, kKind)) {                    \
       using Caller = primitive::Caller<name##Kernel>;                              \
       if (sees_nulls || !has_null) {                                               \
         return Caller::run(typename Caller::Places{}, call, heap, watch, glances); \
@@ -59,26 +64,32 @@ FERRO_INLINE void set_aside(Tile& tile, int row, uint8_t* flags, int64_t& has_an
   tile.abandon(row);
 }
 
-template <class Kernel, bool kSeesNulls = false>
-FERRO_INLINE void run_inline(Tile& tile) {
-  using Caller = primitive::Caller<Kernel>;
-  tile.compute([&](int row) {
-    const Call call = tile.call(row);
-    if (!kSeesNulls && call.has_null()) return Result::null();
-    return Caller::run_inline(typename Caller::Places{}, call);
-  });
+// Gives false unless the primitive is one of the light interpreter's. Loops run those for each
+// element, and a call would cost more than they do.
+template <class Kernel, Interpreter kSmallest, bool kSeesNulls>
+FERRO_INLINE bool run_inline(Tile& tile) {
+  if constexpr (kSmallest == Interpreter::Light) {
+    using Caller = primitive::Caller<Kernel>;
+    tile.compute([&](int row) {
+      const Call call = tile.call(row);
+      if (!kSeesNulls && call.has_null()) return Result::null();
+      return Caller::run_inline(typename Caller::Places{}, call);
+    });
+  }
+  return kSmallest == Interpreter::Light;
 }
 
 template <Interpreter kKind>
 FERRO_INLINE void run_primitive(Tile& tile, const EvaluateArgs& args, RowState* rows,
                                 Watch& watch) {
   const auto name = static_cast<Primitive>(tile.instruction().parameter);
-  // Loops run these for each element, and a call would cost more than they do.
-  if constexpr (kKind == Interpreter::Full) {
-    if (name == Primitive::Element) return run_inline<ElementKernel>(tile);
-    if (name == Primitive::Append) return run_inline<AppendKernel, true>(tile);
-    if (name == Primitive::Size) return run_inline<SizeKernel>(tile);
-  }
+#define ENTRY(entry, kinds, interpreter, sees_nulls, glances)                \
+  if (name == Primitive::entry &&                                            \
+      run_inline<entry##Kernel, Interpreter::interpreter, sees_nulls>(tile)) \
+    return;
+#include "primitives.inc"
+#undef ENTRY
+  if constexpr (kKind == Interpreter::Light) return;
   tile.compute([&](int row) {
     int64_t* const text_used = args.report ? &args.report->text_used : nullptr;
     TextHeap heap{args.text, args.text_capacity, text_used, rows + row};
@@ -110,15 +121,13 @@ FERRO_INLINE void count_turn(Tile& tile, const EvaluateArgs& args, RowState* row
   });
 }
 
+// Not a lambda, which nvcc would call, after each thread had copied the arguments to its memory.
 template <Interpreter kKind>
-int interpret(const EvaluateArgs& args, void* stream) {
-  constexpr int kWarpRows = kWarpWidth * kTileRows;
-  const int64_t warps = (args.rows + kWarpRows - 1) / kWarpRows;
-  return for_each(stream, warps * kWarpWidth, [=] FERRO_DEVICE(int64_t index) {
+struct RunTile {
+  EvaluateArgs args;
+
+  FERRO_INLINE void operator()(int64_t index, Value* values, uint8_t* valid) const {
     constexpr bool kLight = kKind == Interpreter::Light;
-    constexpr int kCells = (kLight ? kLightRegisters : kFullRegisters) * kTileRows;
-    Value values[kCells];
-    uint8_t valid[kCells];
     RowState rows[kTileRows];
     for (RowState& row : rows) row.allowance = args.budget;
     Tile tile(args, index * kTileRows, values, valid);
@@ -126,14 +135,21 @@ int interpret(const EvaluateArgs& args, void* stream) {
     if (!kLight && warp_ballot(watch.look())) return;
     while (tile.advance()) {
       if (tile.is_asleep()) continue;
-      run_instruction(tile, args.columns, [&] {
-        if constexpr (!kLight) run_primitive<kKind>(tile, args, rows, watch);
-      });
+      run_instruction(tile, args.columns, [&] { run_primitive<kKind>(tile, args, rows, watch); });
       if (!kLight && tile.instruction().opcode == Opcode::JumpBack) {
         count_turn(tile, args, rows, watch);
       }
     }
-  });
+  }
+};
+
+template <Interpreter kKind>
+int interpret(const EvaluateArgs& args, void* stream) {
+  // That leaves a thread 64, 80 or 128 of the GPU's own registers.
+  constexpr int kBlocks = kKind == Interpreter::Light ? 8 : kKind == Interpreter::Basic ? 6 : 4;
+  const int64_t warps = (args.rows + kRegisterCells - 1) / kRegisterCells;
+  return for_each_tile<kBlocks>(stream, warps * kWarpWidth, args.program.registers,
+                                RunTile<kKind>{args});
 }
 
 // The host has nothing to gain from more copies of the interpreter.

@@ -69,7 +69,6 @@ enum class Opcode : uint8_t {
   SubstringOfBytes,  //
   MightContain,      // a serialized bloom filter, value
 
-  // The light kernel lacks this one.
   Primitive,  // any operands; its place in `native/plan/src/primitives.rs`
 };
 
@@ -99,17 +98,18 @@ struct alignas(16) Instruction {
 // A kernel pays for the GPU registers and local memory of its largest function, used or not. So
 // there are three, and a program runs on the smallest that has all it needs.
 enum class Interpreter : uint8_t {
-  Light,  // few registers, and no heavy functions
+  Light,  // no loops, and no function that is worth a call
   Basic,  // also loops, and the primitives of decimals, maths, times and plain text
   Full,   // also those that are large or rare
 };
 
-constexpr int32_t kLightRegisters = 16;
-constexpr int32_t kFullRegisters = 64;
+constexpr int32_t kMostRegisters = 64;
 
 struct Program {
   const Instruction* code;
   int32_t length;
+  // At least one.
+  int32_t registers;
   // A register's number, or the complement of a constant's.
   const int32_t* operands;
   // The bits of a `Value` each. No constant is null, and each string starts at a multiple of 16.

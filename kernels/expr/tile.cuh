@@ -11,19 +11,34 @@
 namespace FERRO_NAMESPACE {
 
 // An operand, for each row of a tile.
+#ifdef __CUDACC__
+// A copy, since a pointer to either kind of memory takes three times the instructions.
+struct Operand {
+  Value value;
+  int valid;
+
+  static FERRO_INLINE Operand of(const Value* at, const uint8_t* valid) { return {*at, *valid}; }
+  static FERRO_INLINE Operand constant(const Value* at) { return {*at, 1}; }
+
+  FERRO_INLINE const Value& operator[](int) const { return value; }
+  FERRO_INLINE bool is_valid(int) const { return valid != 0; }
+};
+#else
 struct Operand {
   const Value* values;
   // Null for a constant, which has one value for all rows.
   const uint8_t* valid;
 
+  static FERRO_INLINE Operand of(const Value* at, const uint8_t* valid) { return {at, valid}; }
+  static FERRO_INLINE Operand constant(const Value* at) { return {at, nullptr}; }
+
   FERRO_INLINE const Value& operator[](int row) const { return values[valid == nullptr ? 0 : row]; }
   FERRO_INLINE bool is_valid(int row) const { return valid == nullptr || valid[row] != 0; }
 };
+#endif
 
 class Tile {
  public:
-  // The registers are arrays of their own, which lets the rest of a tile stay in the GPU's
-  // registers.
   FERRO_INLINE Tile(const EvaluateArgs& args, int64_t first_row, Value* values, uint8_t* valid)
       : program_(args.program),
         report_(args.report),
@@ -61,8 +76,8 @@ class Tile {
 
   FERRO_INLINE Operand operand(int i) const {
     const int32_t operand = operands()[i];
-    if (operand < 0) return {constants() + ~operand, nullptr};
-    return {values_ + operand * kTileRows, valid_ + operand * kTileRows};
+    if (operand < 0) return Operand::constant(constants() + static_cast<uint32_t>(~operand));
+    return Operand::of(values_ + operand * kRegisterCells, valid_ + operand * kRegisterCells);
   }
 
   FERRO_INLINE Call call(int row) const {
@@ -82,8 +97,8 @@ class Tile {
   // Sets each row's result to `function(row)`.
   template <class Function>
   FERRO_INLINE void compute(Function function) {
-    Value* const values = values_ + instruction_.result * kTileRows;
-    uint8_t* const valid = valid_ + instruction_.result * kTileRows;
+    Value* const values = values_ + instruction_.result * kRegisterCells;
+    uint8_t* const valid = valid_ + instruction_.result * kRegisterCells;
     each([&](int row) {
       const Result result = function(row);
       values[row] = result.value;
@@ -117,8 +132,8 @@ class Tile {
   }
 
   FERRO_INLINE void set(int row, const Value& value, bool valid) {
-    values_[instruction_.result * kTileRows + row] = value;
-    valid_[instruction_.result * kTileRows + row] = valid;
+    values_[instruction_.result * kRegisterCells + row] = value;
+    valid_[instruction_.result * kRegisterCells + row] = valid;
   }
 
   template <class Test>
@@ -163,7 +178,7 @@ class Tile {
       atomic_min(&report_->failed_row, first_row_ + row);
       return abandon(row);
     }
-    valid_[instruction_.caught * kTileRows + row] = 0;
+    valid_[instruction_.caught * kRegisterCells + row] = 0;
     sleep(row, at_ + 1 + instruction_.skip);
   }
 

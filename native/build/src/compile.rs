@@ -9,8 +9,9 @@ use std::{env, fs, thread};
 /// The JVM fuses no multiply-add, and its integers wrap.
 const HOST_FLAGS: &str = "-x c++ -std=c++20 -O2 -funswitch-loops -fPIC -ffp-contract=off -fwrapv \
     -fno-strict-aliasing -fvisibility=hidden -Wall -Werror=switch";
+/// Without jump tables, the interpreter would compare its way to each instruction.
 const CUDA_FLAGS: &str = "-std=c++20 -O3 --fmad=false --extended-lambda --expt-relaxed-constexpr \
-    --compress-mode=size -Xcompiler=-fPIC,-fvisibility=hidden";
+    --jump-table-density=50 --compress-mode=size -Xcompiler=-fPIC,-fvisibility=hidden";
 
 pub fn library(name: &str, root: &Path, sources: &[PathBuf], out: &Path) {
     let mut compilers = vec![("host", host_compiler())];

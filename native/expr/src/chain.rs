@@ -56,8 +56,10 @@ impl<'a> Chain<'a> {
         step.leaves = effects.contains(&Effect::Leaves);
         // A constant's size is known, and that of other text is not.
         let mut kinds = takes.iter().chain(more.iter().cycle()).zip(operands);
-        step.is_slow = kinds.any(|kind| matches!(kind, (Takes::Bytes, Operand::Register(_))));
+        step.is_slow = interpreter != primitive::Interpreter::Light
+            && kinds.any(|kind| matches!(kind, (Takes::Bytes, Operand::Register(_))));
         step.interpreter = match interpreter {
+            primitive::Interpreter::Light => Interpreter::Light,
             primitive::Interpreter::Basic => Interpreter::Basic,
             primitive::Interpreter::Full => Interpreter::Full,
         };

@@ -7,7 +7,7 @@ use ferro_device::{Buffer, Error, Result, Stream};
 use ferro_plan::Scalar;
 
 use crate::fragment::{Operand, Step};
-use crate::kernels::{self, FULL_REGISTERS, Instruction, Interpreter, LIGHT_REGISTERS, RAISE};
+use crate::kernels::{self, Instruction, Interpreter, MOST_REGISTERS, RAISE};
 
 #[derive(Default)]
 pub struct Constants {
@@ -59,6 +59,7 @@ pub struct Code {
     instructions: Vec<Instruction>,
     operands: Vec<i32>,
     constants: Constants,
+    registers: i32,
     pub interpreter: Interpreter,
     pub raises: bool,
     pub allocates: bool,
@@ -68,10 +69,11 @@ pub struct Code {
 
 impl Code {
     pub fn new(steps: &[Step], constants: Constants) -> Result<Self> {
-        let registers = steps.iter().map(|step| step.result + 1).max().unwrap_or(0);
-        if registers > FULL_REGISTERS as usize {
+        let registers =
+            steps.iter().map(|step| step.result.max(step.caught) + 1).max().unwrap_or(1);
+        if registers > MOST_REGISTERS as usize {
             return Err(Error::Limit(format!(
-                "an expression holds {registers} values at once, and the limit is {FULL_REGISTERS}"
+                "an expression holds {registers} values at once, and the limit is {MOST_REGISTERS}"
             )));
         }
         let mut operands = Vec::new();
@@ -80,6 +82,7 @@ impl Code {
             instructions: steps.iter().map(|step| encode(step, &mut operands)).collect(),
             operands,
             constants,
+            registers: registers as i32,
             interpreter: interpreter.unwrap_or(Interpreter::Light),
             raises: steps.iter().any(|step| step.raises),
             allocates: steps.iter().any(|step| step.allocates),
@@ -95,6 +98,7 @@ impl Code {
         run(kernels::Program {
             code: self.instructions.as_ptr(),
             length: self.instructions.len() as i32,
+            registers: self.registers,
             operands: self.operands.as_ptr(),
             constants: constants.as_ptr(),
         })
@@ -134,6 +138,7 @@ impl Program {
         kernels::Program {
             code: self.instructions.ptr(),
             length: self.code.instructions.len() as i32,
+            registers: self.code.registers,
             operands: self.operands.ptr(),
             constants: self.constants.ptr(),
         }
@@ -142,9 +147,8 @@ impl Program {
 
 /// The smallest that can run a step.
 fn interpreter_for(step: &Step) -> Interpreter {
-    let needs_more = step.is_slow || step.result >= LIGHT_REGISTERS as usize;
     match step.interpreter {
-        Interpreter::Light if needs_more => Interpreter::Basic,
+        Interpreter::Light if step.is_slow => Interpreter::Basic,
         own => own,
     }
 }

@@ -46,6 +46,8 @@ pub enum Gives {
 /// As in `kernels/expr/program.h`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Interpreter {
+    /// Inlined into all three, so only for a small function that glances and does not allocate.
+    Light,
     Basic,
     Full,
 }

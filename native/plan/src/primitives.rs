@@ -227,18 +227,18 @@ primitives! {
     VariantJson(whole: Bytes, place: Exact, digits: Exact) -> Bytes, Full, Allocates, Leaves;
 
     // Structs, arrays and maps. They are few, since the plugin composes Spark's from these and loops.
-    Size(array: Bytes) -> Exact, Full, Glances;
+    Size(array: Bytes) -> Exact, Light, Glances;
     /// Null outside the array.
-    Element(of: Type, array: Bytes, index: Exact) -> Any, Full, GivesNull, Glances;
-    Field(of: Type, fields: Bytes, index: Exact, count: Exact) -> Any, Full, GivesNull, Glances;
-    MapKeys(map: Bytes) -> Bytes, Full, Glances;
-    MapValues(map: Bytes) -> Bytes, Full, Glances;
+    Element(of: Type, array: Bytes, index: Exact) -> Any, Light, GivesNull, Glances;
+    Field(of: Type, fields: Bytes, index: Exact, count: Exact) -> Any, Light, GivesNull, Glances;
+    MapKeys(map: Bytes) -> Bytes, Light, Glances;
+    MapValues(map: Bytes) -> Bytes, Light, Glances;
     MakeArray(of: Type; elements: Any) -> Bytes, Full, Allocates, Fails, SeesNulls;
     MakeStruct(of: Types; fields: Any) -> Bytes, Full, Allocates, Fails, SeesNulls;
     MakeMap(keys: Bytes, values: Bytes) -> Bytes, Full, Allocates, Fails;
     /// A list is an array or a struct in the making. It grows in place, so each state has one use.
     NewList(capacity: Exact) -> Bytes, Full, Allocates, Fails;
-    Append(of: Types, list: Bytes; items: Any) -> Bytes, Full, SeesNulls, Glances;
+    Append(of: Types, list: Bytes; items: Any) -> Bytes, Light, SeesNulls, Glances;
     ListToArray(of: Type, list: Bytes) -> Bytes, Full, Allocates, Fails;
     ListToStruct(of: Types, list: Bytes) -> Bytes, Full, Allocates, Fails;
     /// Until `EndFold`, what the row allocates lasts only until the end of the step after its own.

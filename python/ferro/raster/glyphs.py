@@ -107,9 +107,11 @@ def area(rows: DataFrame, x: Axis, y: Axis) -> DataFrame:
 def _segments(rows: DataFrame) -> DataFrame:
     """From `x0`, `y0` to `x1`, `y1`. One `starts` if no other ends where it begins."""
     before = " AND ".join(_is_finite(f"get({c}, j - 1)") for c in "xy")
-    segment = f"""named_struct('x0', first, 'y0', get(y, j), 'x1', get(x, j + 1),
-        'y1', get(y, j + 1), 'starts', NOT coalesce({before}, false))"""
-    segments = rows.selectExpr(f"inline(transform(x, (first, j) -> {segment}))", *_carried(rows))
+    ends = "x0", "get(y, j) AS y0", "get(x, j + 1) AS x1", "get(y, j + 1) AS y1"
+    corners = rows.selectExpr("*", "posexplode(x) AS (j, x0)")
+    segments = corners.selectExpr(
+        *ends, f"NOT coalesce({before}, false) AS starts", *_carried(rows)
+    )
     return segments.where(" AND ".join(map(_is_finite, ("x0", "y0", "x1", "y1"))))
 
 

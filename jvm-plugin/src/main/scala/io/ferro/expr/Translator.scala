@@ -18,7 +18,7 @@ object Translator {
   val MaxDepth = 100
   val MaxSize = 20000
 
-  /** Stays below `kFullRegisters` in `kernels/expr/program.h`, which leaves room for scratch. */
+  /** Stays below `kMostRegisters` in `kernels/expr/program.h`, which leaves room for scratch. */
   val MaxRegisters = 60
 
   private val families: Seq[Family] = Seq(
