@@ -11,6 +11,9 @@ from itertools import islice, takewhile
 from pathlib import Path
 from random import Random
 
+import testkit  # noqa: F401  # It finds PySpark.
+
+# isort: split
 from benchmarks.skewed_tables import SIZES, skewed_tables
 from benchmarks.timed_engine import TimedEngine
 from differential.queries import Queries, Select
@@ -75,6 +78,7 @@ def baseline(spark: TimedEngine, query: Query, least: float, patience: float) ->
 
 
 def race(ferro: TimedEngine, spark: Baseline, patience: float) -> Race:
+    patience += spark.answer.seconds
     got = ferro.run(spark.query.sql, spark.size, patience)
     if not isinstance(got, Answer):
         return Race(spark, patience, f"FAILED: {str(got)[:200]}")
@@ -114,14 +118,14 @@ def main() -> int:
     races, deadline = [], time.monotonic() + 60 * args.minutes
     with (
         tempfile.TemporaryDirectory(prefix="ferro-hunter-") as folder,
-        TimedEngine(base, tables, Path(folder)) as spark,
-        TimedEngine(settings, tables, Path(folder)) as ferro,
+        TimedEngine(settings, tables, Path(folder), has_spare=False) as ferro,
+        TimedEngine(base, tables, Path(folder), has_spare=True) as spark,
     ):
         in_time = takewhile(lambda _: time.monotonic() < deadline, queries)
         found = (baseline(spark, query, args.least, args.patience) for query in in_time)
-        raced = (race(ferro, each, 2 * args.patience) for each in filter(None, found))
+        raced = (race(ferro, each, args.patience) for each in filter(None, found))
         for each in islice(raced, WARM_UPS, count):
-            print(each.headline, file=sys.stderr)
+            print(each if each.remark or each.speed < 1 else each.headline, file=sys.stderr)
             races.append(each)
     if not races:
         sys.exit("No query took Spark long enough: raise --rows or lower --least.")

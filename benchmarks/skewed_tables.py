@@ -10,7 +10,7 @@ from differential.tables import Table, random_tables
 from differential.values import SqlType
 
 # A table is written in parts, so that it comes in so many sizes, each twice the one before.
-SIZES = 5
+SIZES = 6
 _FEWEST_ROWS = 3000
 
 # Each gives a number from `h`, which is a hash of the row.
