@@ -20,7 +20,7 @@ import io.ferro.jni.Native
 import io.ferro.modules.Modules
 import io.ferro.optimizer.JoinPlanning
 import io.ferro.plan.{FerroRules, MarkObserved, MergeReducers}
-import io.ferro.runtime.{Capacity, Device, Execution, OnDriver}
+import io.ferro.runtime.{Capacity, Device, Execution, OnDriver, WarmUp}
 
 /** Adds Ferro's rules to each session. The driver installs it. */
 final class FerroExtensions extends (SparkSessionExtensions => Unit) {
@@ -105,6 +105,7 @@ private final class FerroExecutor extends ExecutorPlugin {
   private def start(context: PluginContext): Unit = {
     OnDriver.connect(context)
     Announcements.device(Device.start(context), context.conf)
+    if (Device.isGpu) WarmUp.start()
     isLocal = ExecutorResources.isLocal(context.conf)
     if (!isLocal) context.send(Array(Device.poolBytes))
     threads = Seq(RetirementPolling.start(context), Execution.watchForKills())

@@ -179,7 +179,8 @@ object ParquetFile {
     val least, greatest = new Array[Byte](in.getInt)
     in.get(least).get(greatest)
 
-    def body: BytesInput = BytesInput.from(bytes, in.position(), in.remaining)
+    /** The library would copy part of an array for its checksum, but not a buffer. */
+    def body: BytesInput = BytesInput.from(in.slice())
   }
 
   private def include(statistics: Statistics[_], leaf: PrimitiveType, plain: Array[Byte]): Unit =

@@ -39,6 +39,9 @@ private final class WrittenBehind(file: SinkFile) extends SinkFile {
 }
 
 private object WrittenBehind {
-  private val MostWaitingBytes = 32L << 20
+
+  /** A whole row group, as Spark's own writers hold, unless a task on each core would fill the heap. */
+  private val MostWaitingBytes =
+    (128L << 20).min(Runtime.getRuntime.maxMemory / (8 * Runtime.getRuntime.availableProcessors))
   private val Threads = ThreadUtils.newDaemonCachedThreadPool("ferro-writer")
 }
