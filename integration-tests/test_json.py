@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 import versions
-from testkit import session
+from testkit import outcome, session
+from testkit.plan import odd_rows
 
 FLAT = "boolean tinyint smallint int bigint float double decimal(7,2) decimal(30,9) string date"
 TYPES = [*FLAT.split(), "timestamp", "timestamp_ntz"]
@@ -86,3 +87,42 @@ def test_random_documents(check, tmp_path, seed):
         read = f"SELECT j, from_json(j, '{sql}') AS v FROM documents WHERE n = {number}"
         check.in_ferro(f"SELECT j, to_json(v), string(v) FROM ({read})", zone)
     check.in_ferro("SELECT j, json_tuple(j, 'a', 'é', 'A b') FROM documents")
+
+
+def test_few_documents_get_every_core_as_all_may_be_odd(spark, tmp_path):
+    own = session.fork(spark)
+    rows = "SELECT to_json(named_struct('a', id / 7, 'b', md5(string(id)))) AS j FROM range(60000)"
+    session.create_table(own, "misfits", rows, tmp_path)
+    tracker = own.sparkContext.statusTracker()
+
+    def most_tasks(column):
+        own.sparkContext.setJobGroup(column, "")
+        sql = f"SELECT max({column}) FROM misfits"
+        got = outcome.run(own, sql, outcome.STRICT)
+        jobs = map(tracker.getJobInfo, tracker.getJobIdsForGroup(column))
+        most = max(tracker.getStageInfo(it).numTasks for job in jobs for it in job.stageIds)
+        assert got.rows == outcome.run(own, sql, outcome.SPARK).rows
+        return most
+
+    assert most_tasks("length(j)") == 1
+    assert most_tasks("from_json(j, 'b string').b") == 2
+
+
+def test_a_field_of_another_kind_is_null_without_a_visit_to_spark(check, tmp_path):
+    clear = ["true", "1.5", "-2e3", '[1, "]"]', '{"a": 1}']
+    values = [*clear, *NUMBERS.split(), *map(json.dumps, [*TEXTS, "-INF", "Infinity", "7"])]
+    values += ["'NaN'", '"\\u004eaN"']
+    documents = [f'{{"a": {value}, "z": 1}}'.encode().hex() for value in values]
+    rows = ", ".join(f"({at}, X'{text}')" for at, text in enumerate(documents))
+    table = f"SELECT n, string(j) AS j FROM VALUES {rows} AS t(n, j)"
+    session.create_table(check.spark, "kinds", table, tmp_path)
+    for kind in [kind for kind in TYPES if "ntz" not in kind]:
+        for more in ("", ", _corrupt_record string"):
+            check.in_ferro(f"SELECT j, from_json(j, 'a {kind}, z int{more}') FROM kinds")
+    reads = ", ".join(f"from_json(j, 'a {kind}, z int')" for kind in TYPES)
+    plan = check.in_ferro(f"SELECT {reads} FROM kinds WHERE n < {len(clear)}")
+    assert odd_rows(check.spark, plan) == 0
+    check.raises(
+        "MALFORMED_RECORD",
+        "SELECT from_json(j, 'a int', map('mode', 'FAILFAST')) FROM kinds WHERE n = 0",
+    )

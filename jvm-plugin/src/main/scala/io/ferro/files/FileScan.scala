@@ -29,7 +29,8 @@ abstract class FileScan[P <: SparkPlan: ClassTag](notes: String) extends Operato
 
   final override def lower(node: P, fusion: Fusion): Table = {
     val (table, decoding) = (source(node), format(node, fusion))
-    val tasks = if (fusion.isTrial) Vector.empty else table.tasks(fusion.largeTasks)
+    val tasks =
+      if (fusion.isTrial) Vector.empty else table.tasks(fusion.largeTasks, fusion.isBelowOddRows)
     val number = fusion.slot(slot(node, ScanSlot(table, tasks), tasks))
     val forSpark = declined(node, tasks).map(fusion.slot(_))
     val constants = table.constants.map(_.column)

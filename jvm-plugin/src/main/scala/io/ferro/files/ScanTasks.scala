@@ -27,13 +27,14 @@ private object ScanTasks {
   def of(
       scan: FileSourceScanExec,
       largeTasks: Boolean,
+      mayLeaveRows: Boolean,
       isCompressed: PartitionedFile => Boolean): Vector[Vector[PartitionedFile]] = {
     val listing = pruned(scan)
     val files = Shim.files(listing).toVector.filter(_.length > 0)
     if (scan.bucketedScan || scan.optionalBucketSet.isDefined) byBucket(scan)
     else if (scan.outputPartitioning == SinglePartition) Vector(files.sortBy(-_.length))
     else if (largeTasks && !UserSettings.exists(scan.conf.contains) && !files.exists(isCompressed))
-      evenly(files, scan.session.sparkContext.defaultParallelism)
+      evenly(files, scan.session.sparkContext.defaultParallelism, mayLeaveRows)
     else likeSpark(files, listing, scan, isCompressed)
   }
 
@@ -62,10 +63,10 @@ private object ScanTasks {
   }
 
   /** Lays the files end to end, largest first as Spark does, and cuts that into equal stretches. */
-  private def evenly(files: Vector[PartitionedFile], cores: Int) = {
+  private def evenly(files: Vector[PartitionedFile], cores: Int, mayLeaveRows: Boolean) = {
     val sorted = files.sortBy(-_.length)
     val starts = sorted.scanLeft(0L)(_ + _.length + OpenCost)
-    val stretch = starts.last / Capacity.current.scanTasks(starts.last, cores) + 1
+    val stretch = starts.last / Capacity.current.scanTasks(starts.last, cores, mayLeaveRows) + 1
     val pieces = sorted.lazyZip(starts).flatMap { (file, start) =>
       val end = start + file.length
       (start / stretch to (end - 1) / stretch).map { task =>

@@ -38,7 +38,7 @@ trait TableSource {
   def hadoop: HadoopSettings
 
   /** Each task's splits. They are Spark's own unless `largeTasks` allows others. */
-  def tasks(largeTasks: Boolean): Vector[Vector[PartitionedFile]]
+  def tasks(largeTasks: Boolean, mayLeaveRows: Boolean): Vector[Vector[PartitionedFile]]
 
   /** Those that hold most of a task's bytes. */
   def hosts(task: Seq[PartitionedFile]): Seq[String]
@@ -73,9 +73,11 @@ class FileSourceTable(scan: FileSourceScanExec) extends TableSource {
         SplitConstant(column, file => Literal(value(file)).value)
     }
 
-  override def tasks(largeTasks: Boolean): Vector[Vector[PartitionedFile]] = {
+  override def tasks(
+      largeTasks: Boolean,
+      mayLeaveRows: Boolean): Vector[Vector[PartitionedFile]] = {
     val showsSplits = constants.exists(it => FileSourceTable.BlockColumns(it.column.name))
-    ScanTasks.of(scan, largeTasks && !showsSplits, decompressor(_).isDefined)
+    ScanTasks.of(scan, largeTasks && !showsSplits, mayLeaveRows, decompressor(_).isDefined)
   }
 
   private lazy val blocks: Map[Path, Array[BlockLocation]] =

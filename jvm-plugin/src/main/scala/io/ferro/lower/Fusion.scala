@@ -68,6 +68,9 @@ final class Fusion private (
     SparkCalls.of(node).isEmpty && Observed.of(node) == Observed.Not
   }
 
+  /** Whether a node that is being lowered could leave rows to Spark. */
+  def isBelowOddRows: Boolean = lowering.exists(SparkCalls.leavesRows)
+
   /** Says that the plan's output depends on the order of its rows. */
   def dependsOnOrder(): Unit = rowOrder = rowOrder.copy(matters = true)
 

@@ -6,6 +6,7 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{
   Attribute,
   Expression,
+  JsonToStructs,
   PlanExpression,
   UserDefinedExpression
 }
@@ -137,6 +138,7 @@ private object MergeReducers {
 
   private def isLeftToSpark(e: Expression) = e match {
     case _: Attribute | _: PlanExpression[_] => false
+    case _: JsonToStructs => true // If the documents do not fit the schema.
     case _ => !Translator.hasRule(e)
   }
 

@@ -12,8 +12,9 @@ import io.ferro.conf.Settings
 final case class Capacity(isGpu: Boolean, poolBytes: Long) {
   import Capacity._
 
-  def scanTasks(fileBytes: Long, cores: Int): Int =
-    tasks(fileBytes, cores, if (isGpu) 64 * MiB else 8 * MiB)
+  /** With `mayLeaveRows`, all the rows could prove to be Spark's work, and so even few get all cores. */
+  def scanTasks(fileBytes: Long, cores: Int, mayLeaveRows: Boolean): Int =
+    tasks(fileBytes, cores, if (mayLeaveRows) MiB else if (isGpu) 64 * MiB else 8 * MiB)
 
   def reduceTasks(bytes: Long, cores: Int): Int =
     tasks(bytes, cores, if (isGpu) (poolBytes / 256).min(256 * MiB).max(16 * MiB) else 8 * MiB)

@@ -74,7 +74,7 @@ private final class IcebergTable(node: BatchScanExec) {
           Map.empty))
       val constantTypes = constants.map { case (column, field) => field.fieldId -> column.dataType }
       new IcebergSlot(
-        partitions(fusion.largeTasks),
+        partitions(fusion),
         node.output,
         fromIceberg,
         constantTypes,
@@ -130,12 +130,13 @@ private final class IcebergTable(node: BatchScanExec) {
   }
 
   /** Spark's own, after runtime filters. Unless a join relies on them, neighbours are joined to suit the device. */
-  private def partitions(largeTasks: Boolean): RDD[InternalRow] = {
+  private def partitions(fusion: Fusion): RDD[InternalRow] = {
     val own = node.inputRDD
     val all = own.partitions.toSeq.flatMap(IcebergSlot.inputsOf)
     val bytes = all.map(IcebergSlot.tasksOf(_).map(_.sizeBytes).sum)
-    val count = Capacity.current.scanTasks(bytes.sum, own.context.defaultParallelism)
-    if (!largeTasks || count >= all.length || !node.outputPartitioning.isInstanceOf[
+    val count =
+      Capacity.current.scanTasks(bytes.sum, own.context.defaultParallelism, fusion.isBelowOddRows)
+    if (!fusion.largeTasks || count >= all.length || !node.outputPartitioning.isInstanceOf[
         UnknownPartitioning]) own
     else {
       val stretch = bytes.sum / count + 1
