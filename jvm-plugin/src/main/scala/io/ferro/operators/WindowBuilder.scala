@@ -15,7 +15,7 @@ private final class WindowBuilder(
     source: Table,
     partitionBy: Seq[Expression],
     order: Seq[SortOrder],
-    steadied: Map[Expression, Attribute] = Map.empty) {
+    steadied: Map[FrameEdge, Attribute] = Map.empty) {
   import WindowBuilder._
 
   private val inputs = new Inputs(source)

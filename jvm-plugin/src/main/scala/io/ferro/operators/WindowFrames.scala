@@ -14,22 +14,27 @@ import io.ferro.lower.{Inputs, Table}
 import io.ferro.wire.{Message, Unsupported}
 import io.ferro.wire.Message.variant
 
+private final case class FrameEdge(frame: SpecifiedWindowFrame, isUpper: Boolean) {
+  def bound: Expression = if (isUpper) frame.upper else frame.lower
+}
+
 /**
  * Translates the frames of a window that is ordered by `order`.
  *
  * @param steadied
- *   the columns that take the place of `WindowFrames.unsteadyLimits`
+ *   the columns that take the place of each `WindowFrames.unsteadyLimit`
  */
 private final class WindowFrames(
     order: Seq[SortOrder],
     inputs: Inputs,
-    steadied: Map[Expression, Attribute]) {
+    steadied: Map[FrameEdge, Attribute]) {
 
   /** The type of the bounds that are values. A decimal bound has a digit more than its key. */
   private var boundType = Option.empty[DataType]
 
   def bounds(frame: WindowFrame): (Message, Message) = frame match {
-    case SpecifiedWindowFrame(kind, lower, upper) => (bound(kind, lower), bound(kind, upper))
+    case frame: SpecifiedWindowFrame =>
+      (bound(FrameEdge(frame, isUpper = false)), bound(FrameEdge(frame, isUpper = true)))
     case _ => throw Unsupported("the window has no frame")
   }
 
@@ -39,7 +44,7 @@ private final class WindowFrames(
     Table.sortKey(key, inputs.positionOf(OrderKey.sortable(value)))
   }
 
-  private def bound(kind: FrameType, end: Expression): Message = (kind, end) match {
+  private def bound(edge: FrameEdge): Message = (edge.frame.frameType, edge.bound) match {
     case (_, UnboundedPreceding | UnboundedFollowing) => "unbounded"
     case (RowFrame, CurrentRow) => variant("rows", 0)
     case (RowFrame, IntegerLiteral(rows)) => variant("rows", rows)
@@ -47,17 +52,30 @@ private final class WindowFrames(
     case (RangeFrame, offset) if order.length == 1 =>
       val value = WindowFrames.limit(order.head, offset)
       boundType = Some(value.dataType)
-      variant("value", inputs.positionOf(steadied.getOrElse(value, value)))
-    case _ => throw Unsupported(s"the frame bound ${end.sql} is not supported")
+      variant("value", inputs.positionOf(steadied.getOrElse(edge, value)))
+    case _ => throw Unsupported(s"the frame bound ${edge.bound.sql} is not supported")
   }
 }
 
 private object WindowFrames {
 
-  /** The keys at the ends of a frame that may fall while the row's key rises. */
-  def unsteadyLimits(order: Seq[SortOrder], frame: SpecifiedWindowFrame): Seq[Expression] =
-    if (frame.frameType != RangeFrame || order.length != 1) Nil
-    else frame.valueBoundary.map(limit(order.head, _)).filter(isUnsteady)
+  /** The key at an edge, if that may fall while the row's key rises. */
+  def unsteadyLimit(order: Seq[SortOrder], edge: FrameEdge): Option[Expression] = {
+    val isValue = edge.frame.frameType == RangeFrame && !edge.bound.isInstanceOf[SpecialFrameBoundary]
+    Option.when(isValue && order.length == 1)(limit(order.head, edge.bound)).filter(isUnsteady)
+  }
+
+  /** A lower limit that has wrapped around drops only the rows that the `upper` one has let in. */
+  def justPast(order: SortOrder, upper: Expression, lower: Expression): Expression =
+    if (!wraps(lower)) lower
+    else {
+      val one = constant(Cast(Literal(1), lower.dataType))
+      if (order.direction == Ascending) If(GreaterThan(lower, upper), Add(upper, one), lower)
+      else If(LessThan(lower, upper), Subtract(upper, one), lower)
+    }
+
+  private def wraps(limit: Expression) =
+    !SQLConf.get.ansiEnabled && Seq(ByteType, ShortType, IntegerType, LongType).contains(limit.dataType)
 
   private def isUnsteady(limit: Expression) = limit match {
     case _: TimestampAddYMInterval => true
@@ -68,7 +86,7 @@ private object WindowFrames {
           interval.months != 0 || (clocksChange && interval.days != 0)
         case micros => clocksChange && micros.asInstanceOf[Long] / MICROS_PER_DAY != 0
       }
-    case _ => false
+    case _ => wraps(limit)
   }
 
   /** The key at one end of a row's frame. */
@@ -90,8 +108,6 @@ private object WindowFrames {
         TimestampAddYMInterval(key, offset, zone)
       case (TimestampType | TimestampNTZType, CalendarIntervalType | _: DayTimeIntervalType) =>
         TimestampAddInterval(key, offset, zone)
-      case (ByteType | ShortType | IntegerType | LongType, _) if !SQLConf.get.ansiEnabled =>
-        throw Unsupported("without ANSI mode, the bound of a RANGE frame may wrap around")
       case (decimal: DecimalType, _) if decimal.precision == DecimalType.MAX_PRECISION =>
         throw Unsupported("the bound of a RANGE frame may need over 38 digits")
       case (keyType, offsetType) if keyType == offsetType => Add(key, offset)

@@ -22,7 +22,7 @@ private object Windows {
           "No running `collect_set`; `approx_count_distinct`, `listagg`, `percentile` and `mode` " +
           "only over a whole partition.") {
 
-    override def height(node: WindowExec): Int = 8
+    override def height(node: WindowExec): Int = 11
     override def inputOrder(node: WindowExec): InputOrder = InputOrder.Needed
 
     override def lower(node: WindowExec, fusion: Fusion): Table = {
@@ -54,20 +54,30 @@ private object Windows {
 
     /**
      * A month later than 30 January at noon comes after a month later than the 31st at dawn, and a
-     * change of the clocks does the like to days. The edges of Spark's frames never move back, so
-     * this adds a column for the furthest that each such limit has been.
+     * change of the clocks does the like to days. Without ANSI mode, integers wrap around. The edges of
+     * Spark's frames never move back, so this adds a column for the furthest that each such limit has been.
      */
     private def withSteadyLimits(node: WindowExec, source: Table) = {
       val frames = node.windowExpression.flatMap(_.collect { case f: SpecifiedWindowFrame => f })
-      val limits = frames.flatMap(WindowFrames.unsteadyLimits(node.orderSpec, _)).distinct
-      val window = new WindowBuilder(source, node.partitionSpec, node.orderSpec)
-      val columns = limits.map { limit =>
-        val furthest = if (node.orderSpec.head.direction == Ascending) Max(limit) else Min(limit)
-        val steady = window.add(furthest.toAggregateExpression(), WindowBuilder.UpToThisRow)
-        Alias(If(IsNull(limit), limit, steady), "limit")()
+      def order = node.orderSpec.head
+      Seq(true, false).foldLeft((source, Map.empty[FrameEdge, Attribute])) {
+        case ((table, steadied), isUpper) =>
+          val window = new WindowBuilder(table, node.partitionSpec, node.orderSpec)
+          val columns = for {
+            edge <- frames.distinct.map(FrameEdge(_, isUpper))
+            limit <- WindowFrames.unsteadyLimit(node.orderSpec, edge)
+          } yield {
+            val upper =
+              if (edge.frame.upper == CurrentRow) Some(order.child)
+              else steadied.get(edge.copy(isUpper = true))
+            val reach = upper.fold(limit)(WindowFrames.justPast(order, _, limit))
+            val furthest = if (order.direction == Ascending) Max(reach) else Min(reach)
+            val steady = window.add(furthest.toAggregateExpression(), WindowBuilder.UpToThisRow)
+            edge -> Alias(If(IsNull(limit), limit, steady), "limit")()
+          }
+          if (columns.isEmpty) (table, steadied)
+          else (window.appending(columns.map(_._2)), steadied ++ columns.map { case (edge, it) => edge -> it.toAttribute })
       }
-      val table = if (limits.isEmpty) source else window.appending(columns)
-      (table, limits.zip(columns.map(_.toAttribute)).toMap)
     }
   }
 

@@ -162,7 +162,12 @@ private object Variants extends TextFamily("JSON") {
         case ByteType | ShortType | IntegerType => tried(parsed("parse_float64", DoubleType), to)
         case LongType => parsed("parse_integer", to, int(64), boolean(true))
         case target: DecimalType => parsed("parse_decimal", to, decimalShape(target): _*)
-        case _ => nullOf(to)
+        case BooleanType => tried(parsed("parse_float64", DoubleType), to)
+        case _ =>
+          // So short a text has no more digits after its point, and such seconds cannot overflow.
+          val seconds = DecimalType(30, 18)
+          val isShort = Nested.less(primitive("octet_length", IntegerType)(part.json), int(21))
+          caseWhen(isShort -> tried(parsed("parse_decimal", seconds, decimalShape(seconds): _*), to))(nullOf(to))
       }
       val overflows = Seq(ByteType, ShortType, IntegerType).contains(to)
       coalesce(value, if (overflows) invalid(to) else leaveToSpark(to))
