@@ -6,14 +6,18 @@
 //!
 //! | Part | For | Holds |
 //! |---|---|---|
-//! | form | each column | a byte with the width of a value, or 0 for text, and the top bit set if there is validity |
+//! | form | each column | a byte with the width of a value, or 0 for text; the top bit set if there is validity, and the next if the text has a dictionary |
 //! | text size | each column | a word |
 //! | validity | a column that has it | a bit for each row |
 //! | numbers | each column, twice for 16-byte values | the least as a word, a width of 0 to 8, and how much greater each row's is in that many bytes; for text, of its lengths |
 //! | text | a column of it | the bytes |
+//!
+//! Text that repeats is instead a word with the count of its distinct strings, their lengths and their bytes,
+//! and then each row's index among them.
 
 use ferro_device::{Error, Result};
 use ferro_plan::DataType;
+use foldhash::HashMap;
 
 use crate::MAX_ROWS;
 use crate::packed::{Layout, Packed, Shape, joined_layout};
@@ -21,6 +25,11 @@ use crate::packed::{Layout, Packed, Shape, joined_layout};
 const WORD: usize = 8;
 const MARK: u64 = 1 << 63;
 const HAS_VALIDITY: u8 = 0x80;
+const HAS_DICTIONARY: u8 = 0x40;
+/// With fewer, the search for a dictionary is given up.
+const ROWS_PER_ENTRY: usize = 8;
+/// No batch with more text would fit in a Java array if it had no dictionary.
+const MOST_TEXT_BYTES: usize = i32::MAX as usize;
 
 pub fn is_compact(bytes: &[u8]) -> bool {
     bytes
@@ -37,9 +46,13 @@ pub fn compact(batch: &Packed) -> Vec<u8> {
             .map(u64::to_le_bytes)
             .as_flattened(),
     );
-    for parts in &columns {
+    let dictionaries: Vec<_> = (0..columns.len())
+        .map(|at| columns[at].data_type.is_bytes().then(|| Dictionary::of(batch, at)).flatten())
+        .collect();
+    for (parts, dictionary) in columns.iter().zip(&dictionaries) {
         let width = if parts.data_type.is_bytes() { 0 } else { parts.data_type.width() as u8 };
-        out.push(if parts.valid.is_empty() { width } else { width | HAS_VALIDITY });
+        let validity = if parts.valid.is_empty() { 0 } else { HAS_VALIDITY };
+        out.push(width | validity | dictionary.as_ref().map_or(0, |_| HAS_DICTIONARY));
         out.extend((parts.bytes.len() as u64).to_le_bytes());
     }
     for (column, parts) in columns.iter().enumerate() {
@@ -47,14 +60,13 @@ pub fn compact(batch: &Packed) -> Vec<u8> {
         out.extend(valid.chunks(8).map(|flags| {
             flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u8::from(flag != 0))
         }));
+        if let Some(dictionary) = &dictionaries[column] {
+            dictionary.put(&mut out);
+            continue;
+        }
         match parts.data_type.width() {
             _ if parts.data_type.is_bytes() => {
-                let ends = signed::<8>(values);
-                put_numbers(
-                    &mut out,
-                    ends.clone().skip(1).zip(ends).map(|(end, start)| end - start),
-                    &[],
-                );
+                put_all(&mut out, lengths(values));
                 out.extend(batch.all_text(column));
             }
             1 => put_numbers(&mut out, signed::<1>(values), valid),
@@ -67,6 +79,41 @@ pub fn compact(batch: &Packed) -> Vec<u8> {
         }
     }
     out
+}
+
+struct Dictionary<'a> {
+    entries: Vec<&'a [u8]>,
+    indices: Vec<u32>,
+}
+
+impl<'a> Dictionary<'a> {
+    /// If the column's strings repeat enough.
+    fn of(batch: &Packed<'a>, column: usize) -> Option<Self> {
+        let (mut text, offsets) = (batch.all_text(column), batch.valid_and_values(column).1);
+        let (mut found, mut entries) = (HashMap::default(), Vec::new());
+        let index_of = |length: i64| {
+            let string = text.split_off(..length as usize)?;
+            let index = *found.entry(string).or_insert_with(|| {
+                entries.push(string);
+                entries.len() as u32 - 1
+            });
+            (entries.len() * ROWS_PER_ENTRY <= batch.rows()).then_some(index)
+        };
+        let indices = lengths(offsets).map(index_of).collect::<Option<_>>()?;
+        Some(Self { entries, indices })
+    }
+
+    fn put(&self, out: &mut Vec<u8>) {
+        out.extend((self.entries.len() as u64).to_le_bytes());
+        put_all(out, self.entries.iter().map(|entry| entry.len() as i64));
+        out.extend(self.entries.concat());
+        put_all(out, self.indices.iter().map(|&index| index.into()));
+    }
+}
+
+fn lengths(offsets: &[u8]) -> impl ExactSizeIterator<Item = i64> + Clone {
+    let ends = signed::<8>(offsets);
+    ends.clone().skip(1).zip(ends).map(|(end, start)| end - start)
 }
 
 fn signed<const WIDTH: usize>(values: &[u8]) -> impl ExactSizeIterator<Item = i64> + Clone {
@@ -115,18 +162,32 @@ pub fn expand(bytes: &[u8]) -> Result<Vec<u8>> {
 fn try_expand(input: &mut Input) -> Option<Vec<u8>> {
     let (rows, columns, size) =
         (input.word()? as usize, input.word()? & !MARK, input.word()? as usize);
-    let shapes = (0..columns).map(|_| input.shape()).collect::<Option<Vec<_>>>()?;
+    let (shapes, has_dictionary): (Vec<_>, Vec<_>) =
+        (0..columns).map(|_| input.shape()).collect::<Option<_>>()?;
     let layout =
         (rows <= MAX_ROWS).then(|| Layout::new(rows, &shapes)).filter(|it| it.size == size)?;
     let mut out = vec![0; size];
     layout.write_header(&mut out);
-    for parts in &layout.columns {
+    for (parts, has_dictionary) in layout.columns.iter().zip(has_dictionary) {
         let bits = input.take(parts.valid.len().div_ceil(8))?;
         for (flags, bits) in out[parts.valid.clone()].chunks_mut(8).zip(bits) {
             flags.iter_mut().zip(0..).for_each(|(flag, at)| *flag = bits >> at & 1);
         }
         let values = &mut out[parts.values.clone()];
         match parts.data_type.width() {
+            _ if has_dictionary => {
+                let (entries, mut end) = (input.entries(rows)?, 0);
+                let [ends, text] =
+                    out.get_disjoint_mut([parts.values.clone(), parts.bytes.clone()]).ok()?;
+                for (to, index) in
+                    ends[WORD..].as_chunks_mut().0.iter_mut().zip(input.numbers(rows)?)
+                {
+                    let entry = entries.get(index as usize)?;
+                    text.get_mut(end..end + entry.len())?.copy_from_slice(entry);
+                    end += entry.len();
+                    *to = (end as u64).to_le_bytes();
+                }
+            }
             _ if parts.data_type.is_bytes() => {
                 let ends = input.numbers(rows)?.scan(0i64, |end, length| {
                     *end = end.wrapping_add(length);
@@ -168,10 +229,11 @@ impl<'a> Input<'a> {
         Some(u64::from_le_bytes(*self.take(WORD)?.first_chunk()?))
     }
 
-    fn shape(&mut self) -> Option<Shape> {
+    /// Also whether the column has a dictionary.
+    fn shape(&mut self) -> Option<(Shape, bool)> {
         let (form, text_bytes) = (self.take(1)?[0], self.word()? as usize);
         let data_type = match form & !HAS_VALIDITY {
-            0 => DataType::Binary,
+            0 | HAS_DICTIONARY => DataType::Binary,
             1 => DataType::Int8,
             2 => DataType::Int16,
             4 => DataType::Int32,
@@ -179,11 +241,15 @@ impl<'a> Input<'a> {
             16 => DataType::Decimal { precision: 38, scale: 0 },
             _ => return None,
         };
-        (text_bytes <= self.0.len()).then_some(Shape {
-            data_type,
-            nullable: form & HAS_VALIDITY != 0,
-            text_bytes,
-        })
+        let (nullable, has_dictionary) = (form & HAS_VALIDITY != 0, form & HAS_DICTIONARY != 0);
+        let most_bytes = if has_dictionary { MOST_TEXT_BYTES } else { self.0.len() };
+        (text_bytes <= most_bytes)
+            .then_some((Shape { data_type, nullable, text_bytes }, has_dictionary))
+    }
+
+    fn entries(&mut self, rows: usize) -> Option<Vec<&'a [u8]>> {
+        let count = Some(self.word()? as usize).filter(|&count| count <= rows)?;
+        self.numbers(count)?.map(|length| self.take(length as usize)).collect()
     }
 
     fn numbers(&mut self, rows: usize) -> Option<impl Iterator<Item = i64> + use<'a>> {

@@ -204,12 +204,14 @@ fn any_rows_come_back_from_a_compact_batch_and_damage_stays_in_bounds() {
 }
 
 #[test]
-fn a_compact_batch_takes_only_the_bytes_in_which_numbers_differ() {
+fn a_compact_batch_takes_only_the_bytes_in_which_numbers_differ_and_each_string_once() {
     let (stream, types) = (ferro_device::testing::stream(), [DataType::Int64, DataType::String]);
     let number =
         |row: i128| if row % 9 == 0 { Scalar::Null } else { Scalar::Int((1 << 40) + row % 200) };
-    let all: Vec<_> = (0..8000).map(|row| vec![number(row), Scalar::Bytes("ab".into())]).collect();
+    let all: Vec<_> = (0..8000)
+        .map(|row| vec![number(row), Scalar::Bytes(format!("city {}", row % 99).into())])
+        .collect();
     let packed = Batch::from_rows(&stream, &types, &all).unwrap().pack(&stream).unwrap();
     let bytes = compact(&Packed::parse(&packed, &types).unwrap()).len();
-    assert!(bytes < 8000 / 8 + 8000 + 2 * 8000 + 100, "{bytes}");
+    assert!(bytes < 8000 / 8 + 8000 + 8000 + 99 * 8 + 100, "{bytes}");
 }
