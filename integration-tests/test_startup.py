@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from checks import NO_BROADCAST, settings, with_sample_tables
-from testkit import session
+from checks import NO_BROADCAST, assert_same, settings, with_sample_tables
+from testkit import outcome, session
 from testkit.process import SparkError, spark_process
 
 GOOD = {
@@ -75,9 +75,10 @@ def shuffle_manager(spark):
 
 def test_auto_picks_files_where_output_must_outlive_an_executor():
     with spark_process() as process:
-        process.start(settings())
-        assert process.call(shuffle_manager).endswith("ResidentShuffleManager")
-        for key in ("dynamicAllocation", "shuffle.service", "decommission"):
+        for tracked in ({}, {"spark.dynamicAllocation.enabled": "true"}):
+            process.start(settings(**tracked))
+            assert process.call(shuffle_manager).endswith("ResidentShuffleManager")
+        for key in ("shuffle.service", "decommission"):
             process.start(settings(**{f"spark.{key}.enabled": "true"}))
             assert process.call(shuffle_manager) == "sort"
 
@@ -85,3 +86,21 @@ def test_auto_picks_files_where_output_must_outlive_an_executor():
         own = {"spark.shuffle.sort.io.plugin.class": plugin}
         with pytest.raises(SparkError, match="cannot go with"):
             process.start(settings(**own, **{"spark.ferro.shuffle": "resident"}))
+
+
+def check_warm_up(spark):
+    java = session.jvm(spark)
+    loaded = java.java.lang.management.ManagementFactory.getClassLoadingMXBean()
+    count = loaded.getClass().getInterfaces()[0].getMethod("getLoadedClassCount", None)
+    loader = java.Thread.currentThread().getContextClassLoader()
+    start = loader.loadClass("io.ferro.runtime.WarmUp").getMethod("start", None)
+    before = count.invoke(loaded, None)
+    start.invoke(None, None).join()
+    assert count.invoke(loaded, None) > before + 1000
+    sql = "SELECT id % 3, sum(id) FROM range(99) GROUP BY 1"
+    assert_same(outcome.run(spark, sql, outcome.SPARK), outcome.run(spark, sql, outcome.STRICT))
+
+
+def test_the_warm_up_of_a_gpu_loads_classes_and_does_no_harm():
+    with spark_process(settings()) as process:
+        process.call(check_warm_up)

@@ -23,15 +23,14 @@ MASTER = "10.77.0.1"
 WORKERS = ["10.77.0.2", "10.77.0.3"]
 SPARK_CLASS = str(Path(pyspark.__path__[0], "bin", "spark-class"))
 
-SETUPS = {
-    "resident": {"spark.network.crypto.enabled": "true", "spark.io.encryption.enabled": "true"},
-    "files": {
-        "spark.dynamicAllocation.enabled": "true",
-        "spark.dynamicAllocation.initialExecutors": "2",
-        "spark.dynamicAllocation.executorIdleTimeout": "5s",
-        "spark.dynamicAllocation.shuffleTracking.timeout": "5s",
-    },
+ENCRYPTED = {"spark.network.crypto.enabled": "true", "spark.io.encryption.enabled": "true"}
+DYNAMIC = {
+    "spark.dynamicAllocation.enabled": "true",
+    "spark.dynamicAllocation.initialExecutors": "2",
+    "spark.dynamicAllocation.executorIdleTimeout": "5s",
+    "spark.dynamicAllocation.shuffleTracking.timeout": "5s",
 }
+SETUPS = {"resident": DYNAMIC | ENCRYPTED, "files": DYNAMIC | {"spark.ferro.shuffle": "files"}}
 SECRET = {"spark.authenticate": "true", "spark.authenticate.secret": "only for this test"}
 
 

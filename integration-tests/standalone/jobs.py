@@ -21,12 +21,12 @@ def executors(spark: SparkSession) -> int:
 
 
 def run_queries(spark: SparkSession, shuffle: str) -> list[str]:
-    """Gives what went wrong. Under dynamic allocation, all executors leave between the queries."""
+    """Gives what went wrong. Dynamic allocation has all executors leave between two actions."""
     faults, deadline = [], time.monotonic() + 300
     for sql in QUERIES:
         got = outcome.run(spark, sql, outcome.STRICT)
         faults.append(outcome.difference(outcome.run(spark, sql, outcome.SPARK), got))
-        if shuffle == "files" and sql == QUERIES[1] and isinstance(got, outcome.Answer):
+        if sql == QUERIES[1] and isinstance(got, outcome.Answer):
             while executors(spark) > 0 and time.monotonic() < deadline:
                 time.sleep(0.5)
             faults.append("no executor left" if executors(spark) > 0 else None)

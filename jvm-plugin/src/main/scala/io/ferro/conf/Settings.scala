@@ -76,7 +76,7 @@ object Settings {
 
   val Shuffle: Setting[String] = choice("shuffle", "auto", "resident", "files")(
     "`resident` keeps map output on the device, and `files` writes Spark's shuffle files. " +
-      "`auto` takes `files` under dynamic allocation, decommissioning, an external shuffle " +
+      "`auto` takes `files` under decommissioning, an external shuffle " +
       "service or another shuffle plugin.")
 
   val PythonWorkers: Setting[Option[Int]] = new Setting[Option[Int]](

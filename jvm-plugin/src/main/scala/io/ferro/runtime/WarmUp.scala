@@ -21,7 +21,7 @@ object WarmUp {
     "org/apache/parquet/",
     "shaded/parquet/")
 
-  def start(): Unit = {
+  def start(): Thread = {
     val jars = Seq[Class[_]](
       getClass,
       classOf[ParquetFileReader],
@@ -30,6 +30,7 @@ object WarmUp {
     val thread = new Thread(() => jars.foreach(member => Try(loadJarOf(member))), "ferro-warm-up")
     thread.setDaemon(true)
     thread.start()
+    thread
   }
 
   private def loadJarOf(member: Class[_]): Unit = {

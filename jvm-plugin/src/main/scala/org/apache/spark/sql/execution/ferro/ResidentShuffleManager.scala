@@ -61,11 +61,12 @@ object ResidentShuffleManager {
       config.SHUFFLE_IO_PLUGIN_CLASS.key -> conf.contains(config.SHUFFLE_IO_PLUGIN_CLASS),
       config.SHUFFLE_SERVICE_ENABLED.key -> conf.get(config.SHUFFLE_SERVICE_ENABLED)
     ).collectFirst { case (key, true) => key }
-    val executorsLeave =
-      conf.get(config.DYN_ALLOCATION_ENABLED) || conf.get(config.DECOMMISSION_ENABLED)
+    // Dynamic allocation needs one of those, or this, or shuffle tracking. That keeps an executor for as
+    // long as its map output is needed, since files too would be lost with it.
+    val outputMigrates = conf.get(config.DECOMMISSION_ENABLED)
 
     val resident = Settings.Shuffle(conf) match {
-      case "auto" => canInstall && conflict.isEmpty && !executorsLeave
+      case "auto" => canInstall && conflict.isEmpty && !outputMigrates
       case choice => choice == "resident"
     }
     if (resident) {
