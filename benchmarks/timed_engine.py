@@ -21,7 +21,8 @@ from testkit.process import SparkProcess, spark_process
 # Spark's generated code, and Java's regular expressions, never look whether they are cancelled.
 GRACE_SECONDS = 1.0
 # It also loads what a JVM loads only once: the tables of letter case, zones and months.
-WARM_UP = """SELECT max(n), min(hash(lower(s), upper(s), try_cast(s AS TIMESTAMP), date_format(timestamp(n), 'MMM'))) FROM (
+WARM_UP = """SELECT max(n),
+  min(hash(lower(s), upper(s), try_cast(s AS TIMESTAMP), date_format(timestamp(n), 'MMM'))) FROM (
   SELECT rank() OVER (PARTITION BY a.id % 9 ORDER BY b.id) AS n, md5(string(a.id)) AS s
   FROM t0 AS a JOIN t1 AS b ON a.id = b.id)"""
 

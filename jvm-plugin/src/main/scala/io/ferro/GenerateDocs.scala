@@ -38,7 +38,8 @@ object GenerateDocs {
       Modules.operators.map(operator => Seq(s"`${operator.name}`", operator.notes)) ++ Seq(
         Seq(
           "`WriteFiles`",
-          "[Parquet](parquet.md#how-it-writes), [CSV](csv.md#writing) and [JSON](json.md#writing), with partitions and buckets."),
+          "[Parquet](parquet.md#how-it-writes), [ORC](orc.md#writing), [CSV](csv.md#writing) and [JSON](json.md#writing), with partitions and buckets."
+        ),
         Seq("`ShuffleExchange`", "Hash, range, round-robin and single partitioning."),
         Seq("`BroadcastExchange`", "Also feeds Spark's own joins and partition pruning.")
       )

@@ -61,7 +61,8 @@ private object WindowFrames {
 
   /** The key at an edge, if that may fall while the row's key rises. */
   def unsteadyLimit(order: Seq[SortOrder], edge: FrameEdge): Option[Expression] = {
-    val isValue = edge.frame.frameType == RangeFrame && !edge.bound.isInstanceOf[SpecialFrameBoundary]
+    val isValue =
+      edge.frame.frameType == RangeFrame && !edge.bound.isInstanceOf[SpecialFrameBoundary]
     Option.when(isValue && order.length == 1)(limit(order.head, edge.bound)).filter(isUnsteady)
   }
 
@@ -75,7 +76,8 @@ private object WindowFrames {
     }
 
   private def wraps(limit: Expression) =
-    !SQLConf.get.ansiEnabled && Seq(ByteType, ShortType, IntegerType, LongType).contains(limit.dataType)
+    !SQLConf.get.ansiEnabled && Seq(ByteType, ShortType, IntegerType, LongType).contains(
+      limit.dataType)
 
   private def isUnsteady(limit: Expression) = limit match {
     case _: TimestampAddYMInterval => true

@@ -76,7 +76,9 @@ private object Windows {
             edge -> Alias(If(IsNull(limit), limit, steady), "limit")()
           }
           if (columns.isEmpty) (table, steadied)
-          else (window.appending(columns.map(_._2)), steadied ++ columns.map { case (edge, it) => edge -> it.toAttribute })
+          else (
+            window.appending(columns.map(_._2)),
+            steadied ++ columns.map { case (edge, it) => edge -> it.toAttribute })
       }
     }
   }

@@ -167,7 +167,9 @@ private object Variants extends TextFamily("JSON") {
           // So short a text has no more digits after its point, and such seconds cannot overflow.
           val seconds = DecimalType(30, 18)
           val isShort = Nested.less(primitive("octet_length", IntegerType)(part.json), int(21))
-          caseWhen(isShort -> tried(parsed("parse_decimal", seconds, decimalShape(seconds): _*), to))(nullOf(to))
+          caseWhen(isShort -> tried(
+            parsed("parse_decimal", seconds, decimalShape(seconds): _*),
+            to))(nullOf(to))
       }
       val overflows = Seq(ByteType, ShortType, IntegerType).contains(to)
       coalesce(value, if (overflows) invalid(to) else leaveToSpark(to))
