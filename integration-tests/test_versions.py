@@ -106,3 +106,7 @@ def test_spark_3_shuffles_through_files_unless_the_manager_is_named():
             process.start({**unnamed, "spark.ferro.shuffle": "resident"})
         process.start({**unnamed, "spark.ferro.shuffle": "auto"})
         assert process.call(join_and_name_the_manager) == "sort"
+
+
+def test_a_seed_gives_sparks_draws_with_every_version_of_scala(check):
+    check.in_ferro("SELECT id, rand(7) FROM range(0, 9, 1, 3)")

@@ -64,7 +64,7 @@ private object Draw {
   /** The state with which Spark's `XORShiftRandom` starts. */
   private def scrambled(seed: Long): Long = {
     val bytes = ByteBuffer.allocate(8).putLong(seed).array
-    val low = MurmurHash3.bytesHash(bytes)
+    val low = MurmurHash3.bytesHash(bytes, MurmurHash3.arraySeed) // Not the default of Scala 2.12.
     MurmurHash3.bytesHash(bytes, low).toLong << 32 | Integer.toUnsignedLong(low)
   }
 
