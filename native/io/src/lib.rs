@@ -13,6 +13,7 @@ mod formats;
 mod lines;
 mod orc;
 mod parquet;
+mod ranges;
 mod refusal;
 mod scan;
 mod sink;

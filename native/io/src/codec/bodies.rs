@@ -12,6 +12,7 @@ use super::host;
 use super::kernels::{
     CODEC_BLOCK_BYTES, CODEC_PADDING, CompressArgs, SNAPPY_WORKSPACE_BYTES, ZSTD_WORKSPACE_BYTES,
 };
+use crate::ranges::pieces;
 
 pub const PADDING: usize = CODEC_PADDING as usize;
 const BLOCK_BYTES: usize = CODEC_BLOCK_BYTES as usize;
@@ -24,7 +25,7 @@ const EMPTY_LAST_BLOCK: [u8; 3] = [1, 0, 0];
 /// What is compressed as a whole, such as a page. It is on the host.
 pub struct Body {
     bytes: Arc<PinnedBuffer>,
-    codec: Compression,
+    pub codec: Compression,
     form: Form,
 }
 
@@ -101,7 +102,7 @@ pub fn download(
 }
 
 fn blocks_of(body: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    body.clone().step_by(BLOCK_BYTES).map(|start| start..body.end.min(start + BLOCK_BYTES))
+    pieces(body.clone(), BLOCK_BYTES)
 }
 
 /// All blocks, and where each one is.

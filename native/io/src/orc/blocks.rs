@@ -76,8 +76,8 @@ fn split(mut stored: &[u8]) -> Option<Vec<(&[u8], bool)>> {
 }
 
 /// Adds a block to a stream.
-pub fn append(codec: Compression, body: &Body, to: &mut Vec<u8>) -> io::Result<()> {
-    if let Compression::Uncompressed = codec {
+pub fn append(body: &Body, to: &mut Vec<u8>) -> io::Result<()> {
+    if let Compression::Uncompressed = body.codec {
         return body.append_compressed(to);
     }
     let start = to.len() + HEADER_BYTES;

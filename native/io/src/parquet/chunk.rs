@@ -18,6 +18,7 @@ use super::thrift::Input;
 use super::treatment::{Treatment, decompress};
 use super::tuning::{Packing, Tuning};
 use crate::fetch::Staged;
+use crate::ranges::pieces;
 use crate::refusal::{Readable, damaged_unless, unsupported};
 
 /// A dictionary is decoded in pieces of this many entries, a warp to a piece.
@@ -272,8 +273,7 @@ fn dictionary_pieces(
 ) -> Readable<Vec<(usize, Range<usize>)>> {
     let least_size = if entry_size == 0 { 4 } else { entry_size };
     damaged_unless(layout.rows * least_size <= layout.size, "a dictionary is cut short")?;
-    let starts = (0..layout.rows).step_by(PIECE_ENTRIES);
-    let pieces = starts.map(|start| start..layout.rows.min(start + PIECE_ENTRIES));
+    let pieces = pieces(0..layout.rows, PIECE_ENTRIES);
     match clear {
         _ if entry_size > 0 => Ok(pieces.map(|piece| (piece.start * entry_size, piece)).collect()),
         None => Ok(vec![(0, 0..layout.rows)]),

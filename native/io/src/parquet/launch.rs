@@ -1,6 +1,5 @@
 //! Gathers pages of many columns, so that one launch decompresses them and another decodes them.
 
-use std::ops::Range;
 use std::ptr::{null, null_mut};
 
 use ferro_column::Column;
@@ -14,6 +13,7 @@ use super::kernels::{
 };
 use super::status::Status;
 use super::tuning::Packing;
+use crate::ranges::pieces;
 
 /// Plain copies and runs of nulls are divided among warps in pieces of this many bytes or rows.
 const PIECE: usize = 64 << 10;
@@ -119,7 +119,7 @@ impl<'a> Launch<'a> {
         };
         let packing = page.info.packing;
         let clear = if packing.is_some() { page.info.layout.levels_size } else { to.len() };
-        for piece in pieces(0..clear) {
+        for piece in pieces(0..clear, PIECE) {
             push(piece.start, piece.end, piece.end, None);
         }
         if packing.is_some() {
@@ -198,7 +198,7 @@ impl<'a> Launch<'a> {
 
     /// Has all of `to` set to null.
     pub fn nulls(&mut self, to: &Column) {
-        for piece in pieces(0..to.rows()) {
+        for piece in pieces(0..to.rows(), PIECE) {
             let page = self.output(&to.slice(piece));
             self.pages.push(page);
         }
@@ -251,8 +251,4 @@ impl<'a> Launch<'a> {
         }
         Ok(())
     }
-}
-
-fn pieces(whole: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    whole.clone().step_by(PIECE).map(move |start| start..whole.end.min(start + PIECE))
 }

@@ -17,6 +17,7 @@ use self::streams::Encoder;
 use super::blocks;
 use super::messages::StreamKind;
 use crate::codec;
+use crate::ranges::pieces;
 use crate::sink::{EncodedGroup, FileEncoder, rows_of_a_group};
 use crate::threads::{Pending, WORKERS};
 
@@ -96,9 +97,8 @@ impl OrcEncoder {
 
         let (mut ranges, mut end) = (Vec::new(), 0);
         for (.., bytes) in streams {
-            let starts = (end..end + bytes.len()).step_by(block_bytes);
+            ranges.extend(pieces(end..end + bytes.len(), block_bytes));
             end += bytes.len();
-            ranges.extend(starts.map(|start| start..end.min(start + block_bytes)));
         }
         let mut bodies =
             codec::download(stream, codec, all.column(0).values(), &ranges)?.into_iter();
@@ -110,7 +110,7 @@ impl OrcEncoder {
                 let piece: Vec<_> = bodies.by_ref().take(step.min(count - first)).collect();
                 let mut part = part(Part::Bytes, &[*column, *kind as i64]);
                 parts.push(WORKERS.spawn(move || {
-                    piece.iter().try_for_each(|body| blocks::append(codec, body, &mut part))?;
+                    piece.iter().try_for_each(|body| blocks::append(body, &mut part))?;
                     Ok(part)
                 }));
             }
