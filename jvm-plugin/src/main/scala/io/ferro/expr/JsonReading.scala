@@ -136,7 +136,7 @@ private[expr] object JsonReading {
 
   /** With `keepsText`, a string that is read from any other value has that value's very text. */
   private final class Values(zone: ZoneId, keepsText: Boolean) {
-    def read(value: Node, to: DataType): Node = to match {
+    def read(value: Node, to: DataType, isLenient: Boolean = false): Node = to match {
       case StringType if keepsText =>
         let(value) { v =>
           val isQuoted =
@@ -154,7 +154,7 @@ private[expr] object JsonReading {
             tabulate(count)(i => text(at(plus(i, i)))),
             tabulate(count)(i => read(at(plus(plus(i, i), int(1))), item)))
         }.as(to)
-      case _ => unlessNull(value)(v => coalesce(flat(v, to), leaveToSpark(to)))
+      case _ => unlessNull(value)(v => coalesce(flat(v, to), misfit(v, to, isLenient)))
     }
 
     /** If it `isLenient`, a flat field whose value is of another kind is null, as in a partial result. */
@@ -171,19 +171,15 @@ private[expr] object JsonReading {
           to,
           to.map(field =>
             if (leftNull.contains(field.name)) nullOf(field.dataType)
-            else if (isLenient) readOrNull(named(field.name), field.dataType)
-            else read(named(field.name), field.dataType))
+            else read(named(field.name), field.dataType, isLenient))
         )
       }
     }
 
-    private def readOrNull(value: Node, to: DataType): Node = to match {
-      case StringType | _: StructType | _: ArrayType | _: MapType => read(value, to)
-      case _ =>
-        unlessNull(value) { v =>
-          def mayFit = Lambdas.over(v)(RLike(_, Literal(s"^(?:${kindsFor(to)})")))
-          coalesce(flat(v, to), caseWhen(mayFit -> leaveToSpark(to))(nullOf(to)))
-        }
+    /** For a value that `flat` has not read. */
+    private def misfit(value: Node, to: DataType, isLenient: Boolean) = {
+      def mayFit = Lambdas.over(value)(RLike(_, Literal(s"^(?:${kindsFor(to)})")))
+      if (isLenient) caseWhen(mayFit -> leaveToSpark(to))(nullOf(to)) else leaveToSpark(to)
     }
 
     /** How the values begin that Spark's parser tries to convert to a type. */
