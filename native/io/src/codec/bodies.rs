@@ -195,4 +195,20 @@ mod tests {
             assert!(ours.len() <= theirs * 5 / 4, "{} > {theirs}", ours.len());
         }
     }
+
+    #[test]
+    fn each_snappy_body_is_about_as_small_as_the_librarys() {
+        let (mut rng, stream) = (Rng::with_seed(0), testing::stream());
+        let sizes = (0..70).chain([4000, 65_535, 65_536, 65_537, 65_540, 300_000]);
+        let urls = (0..9000).flat_map(|n| format!("https://a.example/{}", n * n).into_bytes());
+        for plain in sizes.map(|size| mixture(&mut rng, size)).chain([urls.collect()]) {
+            let padded = stream.upload(&[&plain[..], &[0; PADDING]].concat()).unwrap();
+            let (whole, mut ours) = (0..plain.len(), Vec::new());
+            let bodies = download(&stream, Compression::Snappy, &padded, &[whole]).unwrap();
+            bodies[0].append_compressed(&mut ours).unwrap();
+            assert!(bodies[0].to_plain().unwrap() == plain);
+            let theirs = host::compress(Compression::Snappy, &plain).unwrap().len();
+            assert!(ours.len() <= theirs * 5 / 4 + 64, "{} > {theirs}", ours.len());
+        }
+    }
 }
