@@ -37,7 +37,7 @@ pub fn open(
         file_rows: file_rows.map_or(usize::MAX, NonZero::get),
         last: None,
     };
-    let (steps, ahead) = Default::default();
+    let (steps, ahead) = (VecDeque::new(), Ok(Some(VecDeque::new())));
     let write = Write { input, slot, key_types: key_types.clone(), files, steps, ahead };
     Ok(Source::new(context, key_types, write))
 }
@@ -48,8 +48,9 @@ struct Write {
     key_types: Vec<DataType>,
     files: Files,
     steps: VecDeque<Step>,
-    /// Those that follow. Reader threads compress them while the others are sent.
-    ahead: VecDeque<Step>,
+    /// Those that follow, if any. Reader threads compress them while the others are sent. A failure
+    /// waits here too, as Spark's error depends on whether a file was open.
+    ahead: Result<Option<VecDeque<Step>>>,
 }
 
 struct Files {
@@ -80,11 +81,11 @@ impl Operator for Write {
                         .try_for_each(|part| context.host.send(self.slot, &part?))?;
                 }
                 None => {
-                    let next = self.input.work_in_bulk(|rows| self.files.encode(stream, rows))?;
-                    self.steps = mem::replace(&mut self.ahead, next.unwrap_or_default());
-                    if self.steps.is_empty() && self.ahead.is_empty() {
+                    let Some(steps) = mem::replace(&mut self.ahead, Ok(None))? else {
                         return Ok(None);
-                    }
+                    };
+                    self.steps = steps;
+                    self.ahead = self.input.work_in_bulk(|rows| self.files.encode(stream, rows));
                 }
             }
         }
