@@ -28,9 +28,19 @@ CLUSTER = {
     "spark.scheduler.minRegisteredResourcesRatio": "1",
     "spark.cores.max": "2",
     "spark.shuffle.io.maxRetries": "0",
+    "spark.ui.liveUpdate.period": "0",
+    "spark.ui.retainedJobs": "1000",
+    "spark.ui.retainedStages": "1000",
 }
-# Each carries cached blocks to another executor.
-SERIALIZERS = {"resident": "JavaSerializer", "files": "KryoSerializer"}
+TRANSPORTS = {
+    "ipc": {},
+    "network": {"spark.ferro.shuffle.ipc": "false", "spark.io.encryption.enabled": "true"},
+    # Kryo carries cached blocks to another executor.
+    "files": {
+        "spark.ferro.shuffle": "files",
+        "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
+    },
+}
 SHUFFLES = """
     SELECT /*+ BROADCAST(d) */ d.id, count(*), sum(hash(a.id, b.id))
     FROM range(0, 3000000, 1, 24) a JOIN range(0, 3000000, 1, 24) b ON a.id * 7 % 3000000 = b.id + 1
@@ -101,6 +111,36 @@ def check_large_blocks(spark):
     assert outcome.run(spark, runs, outcome.FERRO).rows == [[600000, True, True]]
 
 
+def stages_of(spark, sql):
+    """Runs it in Ferro, checks the answer, and gives what Spark recorded of each stage that ran."""
+    expected, context = outcome.run(spark, sql, outcome.SPARK), spark._jsc.sc()
+    context.listenerBus().waitUntilEmpty()
+    before = set(spark.sparkContext.statusTracker().getJobIdsForGroup())
+    assert_same(expected, outcome.run(spark, sql, outcome.STRICT))
+    context.listenerBus().waitUntilEmpty()
+    tracker = spark.sparkContext.statusTracker()
+    jobs = set(tracker.getJobIdsForGroup()) - before
+    ids = sorted({stage for job in jobs for stage in tracker.getJobInfo(job).stageIds})
+    stages = map(context.statusStore().lastStageAttempt, ids)
+    return [stage for stage in stages if stage.numCompleteTasks()]
+
+
+def check_network_is_used(spark, is_used):
+    executors(spark)
+    stages = stages_of(spark, SHUFFLES.replace("BROADCAST(d)", "MERGE(a), BROADCAST(d)"))
+    assert any(stage.shuffleRemoteBytesRead() for stage in stages) == is_used
+    assert sum(stage.shuffleReadRecords() for stage in stages) > 6_000_000
+
+
+def check_spread_broadcast(spark):
+    """One task writes it, and would have to send it to 100 executors."""
+    rows = "SELECT id, sha2(string(id), 512) AS text, array(id) FROM range(0, {}, 1, 1)"
+    join = "SELECT /*+ BROADCAST(a) */ sum(hash(*)) FROM ({}) a JOIN range(0, 999999, 3, 4) USING (id)"
+    for count, most_tasks in [(200_000, 100), (2000, 4)]:
+        stages = stages_of(spark, join.format(rows.format(count)))
+        assert max(stage.numTasks() for stage in stages) == most_tasks
+
+
 def check_indeterminate_source(spark, folder, source, seed):
     """An executor dies when some reducers have finished. The job must be right, or fail."""
     folder.mkdir()
@@ -168,28 +208,35 @@ def check_retried_write(spark, folder):
     assert outcome.run(spark, ids, outcome.SPARK).rows == [[800_000, 800_000]]
 
 
-@pytest.mark.parametrize("shuffle", ["resident", pytest.param("files", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("shuffle", ["ipc", "network", pytest.param("files", marks=pytest.mark.slow)])
 def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
     monkeypatch.setenv("FERRO_TEST_FAULTS", f"lose-device={tmp_path}/lose")
     options = {
-        "spark.ferro.shuffle": shuffle,
+        **TRANSPORTS[shuffle],
         "spark.ferro.memory.device": "auto",
         "spark.authenticate": "true",
         "spark.authenticate.secret": "only for this test",
-        "spark.ui.liveUpdate.period": "0",
-        "spark.serializer": f"org.apache.spark.serializer.{SERIALIZERS[shuffle]}",
     }
     with spark_process(settings(**CLUSTER, **options)) as process:
         process.call(check_devices, ["cuda" if ON_GPU else "host"] * 2)
         process.call(check_shuffles, tmp_path)
         process.call(check_order)
+        if shuffle != "files":
+            process.call(check_network_is_used, shuffle == "network")
         process.call(check_large_blocks)
         process.call(check_cache_on_a_cluster, check_killed_executor)
         for seed, source in enumerate(INDETERMINATE):
             process.call(check_indeterminate_source, tmp_path / source, source, f"{shuffle}{seed}")
-        if shuffle == "resident":
+        if shuffle == "ipc":
             process.call(check_retried_write, tmp_path / "retried")
             process.call(check_lost_gpu, tmp_path / "lose")
+
+
+@pytest.mark.parametrize("shuffle", ["network", pytest.param("files", marks=pytest.mark.slow)])
+def test_a_broadcast_for_many_executors_gets_as_many_writers(shuffle):
+    options = {"spark.executor.instances": "100"}
+    with spark_process(settings(**CLUSTER, **TRANSPORTS[shuffle], **options)) as process:
+        process.call(check_spread_broadcast)
 
 
 @pytest.mark.skipif(ON_GPU, reason="NCCL needs a GPU for each member")

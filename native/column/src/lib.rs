@@ -30,4 +30,4 @@ pub use scan::{prefix_sum, scratch};
 pub use slice::Slice;
 pub use stored::Stored;
 pub use strings::{Contiguous, copy_strings, view_strings};
-pub use transfer::Block;
+pub use transfer::{Block, Outline};

@@ -1,5 +1,6 @@
 //! Rows of stored batches: the unit in which shuffles and out-of-core operators deal.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -58,6 +59,25 @@ impl Slice {
         }
         let loaded = slices.iter().map(|slice| slice.load(stream));
         Batch::concat(stream, &loaded.collect::<Result<Vec<_>>>()?)
+    }
+
+    /// Takes about so many rows, or bytes, from the front of a queue.
+    pub fn take_first(queue: &mut VecDeque<Slice>, mut rows: usize, mut bytes: usize) -> Vec<Slice> {
+        let mut taken = Vec::new();
+        while rows > 0
+            && bytes > 0
+            && let Some(mut slice) = queue.pop_front()
+        {
+            let fitting = rows.min(1 + 2 * bytes * slice.rows() / slice.bytes().max(1));
+            if slice.rows() > fitting + fitting / 2 {
+                queue.push_front(slice.slice(fitting..slice.rows()));
+                slice = slice.slice(0..fitting);
+            }
+            (rows, bytes) =
+                (rows.saturating_sub(slice.rows()), bytes.saturating_sub(slice.bytes()));
+            taken.push(slice);
+        }
+        taken
     }
 
     /// Rows `wanted` of slices that lie end to end.

@@ -2,6 +2,7 @@
 
 use ferro_device::{Buffer, Error, PinnedBuffer, Result, Stream};
 use ferro_plan::DataType;
+use serde::{Deserialize, Serialize};
 
 use crate::copy::{copy_columns, copy_job};
 use crate::packed::{Layout, Packed, Parts, Shape, join, joined_layout};
@@ -84,7 +85,35 @@ pub struct Block {
     bytes: Buffer,
 }
 
+/// With its types, all that decides where a block's parts lie.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Outline {
+    rows: usize,
+    /// Whether each column has validity, and the size of its text.
+    columns: Vec<(bool, usize)>,
+}
+
 impl Block {
+    /// # Safety
+    /// Its [`Self::bytes`] must get those of a block with this outline and these types, before any other use.
+    pub unsafe fn unfilled(stream: &Stream, types: &[DataType], outline: &Outline) -> Result<Self> {
+        assert_eq!(types.len(), outline.columns.len());
+        let shape = |(&data_type, &(nullable, text_bytes))| Shape { data_type, nullable, text_bytes };
+        let shapes: Vec<_> = types.iter().zip(&outline.columns).map(shape).collect();
+        let layout = Layout::new(outline.rows, &shapes);
+        Ok(Self { bytes: stream.alloc::<u8>(layout.size)?, layout })
+    }
+
+    pub fn outline(&self) -> Outline {
+        let Layout { rows, columns, .. } = &self.layout;
+        let columns = columns.iter().map(|parts| (!parts.valid.is_empty(), parts.bytes.len()));
+        Outline { rows: *rows, columns: columns.collect() }
+    }
+
+    pub fn bytes(&self) -> &Buffer {
+        &self.bytes
+    }
+
     pub fn download(&self, stream: &Stream) -> Result<PinnedBuffer> {
         let mut bytes = stream.download_pinned(&self.bytes)?;
         self.layout.write_header(&mut bytes);

@@ -44,21 +44,7 @@ impl Context {
         queue: &mut VecDeque<Slice>,
         rows: usize,
     ) -> Result<Batch> {
-        let (mut rows, mut bytes) = (rows, self.stream.device().batch_bytes());
-        let mut taken = Vec::new();
-        while rows > 0
-            && bytes > 0
-            && let Some(mut slice) = queue.pop_front()
-        {
-            let fitting = rows.min(1 + 2 * bytes * slice.rows() / slice.bytes().max(1));
-            if slice.rows() > fitting + fitting / 2 {
-                queue.push_front(slice.slice(fitting..slice.rows()));
-                slice = slice.slice(0..fitting);
-            }
-            (rows, bytes) =
-                (rows.saturating_sub(slice.rows()), bytes.saturating_sub(slice.bytes()));
-            taken.push(slice);
-        }
+        let taken = Slice::take_first(queue, rows, self.stream.device().batch_bytes());
         Ok(Slice::concat(&self.stream, types, &taken)?)
     }
 }

@@ -3,12 +3,14 @@ use std::sync::Arc;
 use ferro_column::Parcel;
 use ferro_device::Device;
 
+use crate::exchange::Neighbours;
 use crate::stores::{BroadcastStore, CachedBatch, Kept, ShuffleStore};
 
 /// What the tasks of an executor share.
 pub struct Engine {
     pub device: Arc<Device>,
     pub shuffles: ShuffleStore,
+    pub neighbours: Neighbours,
     pub broadcasts: BroadcastStore,
     pub cached: Kept<CachedBatch>,
     pub parcels: Kept<Parcel>,
@@ -16,7 +18,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(device: Arc<Device>) -> Self {
-        let (shuffles, broadcasts, cached, parcels) = Default::default();
-        Self { device, shuffles, broadcasts, cached, parcels }
+        let (shuffles, neighbours, broadcasts, cached, parcels) = Default::default();
+        Self { device, shuffles, neighbours, broadcasts, cached, parcels }
     }
 }

@@ -7,9 +7,9 @@ pub enum Error {
     /// Spark would raise an error on this packed row, and is asked to.
     #[error("an expression failed on a row")]
     Row { site: u32, row: Vec<u8> },
-    /// Spark is told to compute it again.
-    #[error("shuffle {shuffle} has no output of map task {map} on this executor")]
-    LostMapOutput { shuffle: i32, map: i64 },
+    /// It was a neighbour's, or else this executor's. Spark is told to compute it again.
+    #[error("cannot read the output of map task {map} of shuffle {shuffle}: {cause}")]
+    LostMapOutput { neighbour: Option<usize>, shuffle: i32, map: i64, cause: String },
     /// A call to the JVM threw, and its exception is on its way.
     #[error("a call to the JVM failed")]
     Host,

@@ -55,7 +55,9 @@ pub enum Piece {
         id: i64,
         columns: Vec<usize>,
     },
+    /// Map output on this executor's device, or on a neighbour's.
     Resident {
+        neighbour: Option<usize>,
         shuffle: i32,
         runs: Vec<BlockRun>,
     },

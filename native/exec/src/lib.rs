@@ -21,7 +21,7 @@ mod stores;
 
 pub use engine::Engine;
 pub use error::{Error, Result};
-pub use exchange::MapSummary;
+pub use exchange::{Address, MapSummary, listen};
 pub use execution::Execution;
 pub use ferro_io::{Bytes, RemoteFiles};
 pub use host::{Host, Piece};

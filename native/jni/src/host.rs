@@ -6,6 +6,7 @@ use ferro_exec::{BlockRun, Error, Host, Piece, RemoteFiles, Result};
 use jni::objects::{GlobalRef, JByteArray, JLongArray, JObject, JValue};
 use jni::{JNIEnv, JavaVM};
 
+use crate::boundary::lend;
 use crate::executions;
 use crate::remote::JavaFiles;
 
@@ -44,9 +45,12 @@ impl JavaHost {
                 Error::Device(ferro_device::Error::Cancelled) => {
                     env.call_method(&self.object, "raiseCancelled", "()V", &[])?;
                 }
-                Error::LostMapOutput { shuffle, map } => {
-                    let arguments = [JValue::Int(*shuffle), JValue::Long(*map)];
-                    env.call_method(&self.object, "raiseLostMapOutput", "(IJ)V", &arguments)?;
+                Error::LostMapOutput { neighbour, shuffle, map, .. } => {
+                    let (holder, message) =
+                        (neighbour.map_or(-1, |it| it as i32), env.new_string(error.to_string())?);
+                    let arguments = [holder.into(), (*shuffle).into(), (*map).into(), (&message).into()];
+                    let signature = "(IIJLjava/lang/String;)V";
+                    env.call_method(&self.object, "raiseLostMapOutput", signature, &arguments)?;
                 }
                 _ => {}
             }
@@ -69,8 +73,10 @@ impl JavaHost {
                 Returned::Piece(Some(resident_blocks(env, &value.into())?))
             } else if env.is_instance_of(&value, "[I")? {
                 Returned::Piece(Some(crate::kept::piece(env, &value.into())?))
-            } else {
+            } else if env.is_instance_of(&value, "java/lang/Long")? {
                 Returned::Execution(env.call_method(&value, "longValue", "()J", &[])?.j()?)
+            } else {
+                Returned::Piece(Some(Piece::Packed(read_incoming(env, &value)?)))
             })
         })?;
         match returned {
@@ -191,7 +197,13 @@ fn resident_blocks(env: &JNIEnv, array: &JLongArray) -> jni::errors::Result<Piec
     env.get_long_array_region(array, 0, &mut values)?;
     let run = |run: &[i64]| BlockRun { map: run[0], partitions: run[1] as usize..run[2] as usize };
     Ok(Piece::Resident {
-        shuffle: values[0] as i32,
-        runs: values[1..].chunks(3).map(run).collect(),
+        neighbour: values[0].try_into().ok(),
+        shuffle: values[1] as i32,
+        runs: values[2..].chunks(3).map(run).collect(),
     })
+}
+
+fn read_incoming(env: &mut JNIEnv, incoming: &JObject) -> jni::errors::Result<Vec<u8>> {
+    let mut bytes = vec![0; env.call_method(incoming, "length", "()I", &[])?.i()? as usize];
+    lend(env, &mut bytes, incoming, "readInto").map(|()| bytes)
 }

@@ -6,12 +6,13 @@ mod host;
 mod kept;
 mod logger;
 mod remote;
+mod resident;
 mod start;
 
 use std::rc::Rc;
 
 use ferro_device::Cancellation;
-use ferro_exec::{BlockRun, Error, Execution, MapSummary, Totals};
+use ferro_exec::{Execution, MapSummary, Totals};
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JClass, JLongArray, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jint, jlong};
@@ -150,32 +151,6 @@ extern "system" fn Java_io_ferro_jni_Native_close<'a>(
         let each = each
             .flat_map(|m| [m.rows, m.nanoseconds, m.copied_bytes, m.peak_bytes, m.spilled_bytes]);
         long_array(env, totals.into_iter().chain(each))
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_io_ferro_jni_Native_packResident<'a>(
-    mut env: JNIEnv<'a>,
-    _: JClass,
-    shuffle: jint,
-    map: jlong,
-    start: jint,
-    end: jint,
-    share: jint,
-    shares: jint,
-) -> JObjectArray<'a> {
-    guard(&mut env, |env| {
-        let engine = start::engine()?;
-        let run = BlockRun { map, partitions: start as usize..end as usize };
-        match engine.shuffles.pack(
-            &engine.device.stream()?,
-            shuffle,
-            &run,
-            (share as usize, shares as usize),
-        ) {
-            Err(Error::LostMapOutput { .. }) => Ok(JObjectArray::default()),
-            packed => byte_arrays(env, packed?.into_iter().map(Some)),
-        }
     })
 }
 

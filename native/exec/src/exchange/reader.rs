@@ -8,6 +8,7 @@ use ferro_column::packed::Packed;
 use ferro_column::{Batch, Slice};
 use ferro_plan::DataType;
 
+use super::neighbours::Fetch;
 use crate::context::Context;
 use crate::contract::{Demand, Operator, Source};
 use crate::error::{Error, Result};
@@ -24,6 +25,8 @@ pub struct Reader {
     /// What the JVM gave when it was asked for more packed rows.
     peeked: Option<Piece>,
     resident: VecDeque<Slice>,
+    /// What comes after those.
+    fetch: Option<Fetch>,
 }
 
 impl Reader {
@@ -38,6 +41,7 @@ impl Reader {
             upload_bytes: FIRST_UPLOAD_BYTES,
             peeked: None,
             resident: VecDeque::new(),
+            fetch: None,
         }
     }
 
@@ -70,6 +74,28 @@ impl Reader {
         Ok(Batch::unpack(&context.stream, &parsed?)?)
     }
 
+    /// Queues a neighbour's blocks until there are enough for a batch.
+    fn fetch(&mut self, context: &Context, rows: usize) -> Result<()> {
+        let Context { engine, stream, metrics, .. } = context;
+        let queued = |size: fn(&Slice) -> usize| self.resident.iter().map(size).sum::<usize>();
+        let (mut queued_rows, mut bytes) = (queued(Slice::rows), queued(Slice::bytes));
+        while queued_rows < rows
+            && bytes < stream.device().batch_bytes() / 2
+            && let Some(fetch) = &mut self.fetch
+        {
+            let wanted = (self.types.as_slice(), rows - queued_rows);
+            match fetch.next(&engine.neighbours, stream, wanted, |rows| Slice::store(stream, rows))? {
+                Some(slice) => {
+                    metrics.count(|totals| totals.resident_rows += slice.rows());
+                    (queued_rows, bytes) = (queued_rows + slice.rows(), bytes + slice.bytes());
+                    self.resident.push_back(slice);
+                }
+                None => self.fetch = None,
+            }
+        }
+        Ok(())
+    }
+
     fn checked(&self, batch: Batch) -> Result<Option<Batch>> {
         if batch.types() != self.types {
             return Err(Error::Request(format!(
@@ -84,6 +110,8 @@ impl Reader {
 
 impl Operator for Reader {
     fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
+        let rows = context.batch_rows(&self.types).min(demand.rows());
+        self.fetch(context, rows)?;
         while self.resident.is_empty() {
             match self
                 .peeked
@@ -101,16 +129,17 @@ impl Operator for Reader {
                         0..cached.rows(),
                     )?);
                 }
-                Some(Piece::Resident { shuffle, runs }) => {
-                    for run in &runs {
-                        self.resident.extend(context.engine.shuffles.slices(shuffle, run)?);
-                    }
+                Some(Piece::Resident { neighbour: Some(neighbour), shuffle, runs }) => {
+                    self.fetch = Some(Fetch::new(neighbour, shuffle, runs));
+                    self.fetch(context, rows)?;
+                }
+                Some(Piece::Resident { neighbour: None, shuffle, runs }) => {
+                    self.resident.extend(context.engine.shuffles.slices(shuffle, &runs)?);
                     let rows: usize = self.resident.iter().map(Slice::rows).sum();
                     context.metrics.count(|totals| totals.resident_rows += rows);
                 }
             }
         }
-        let rows = context.batch_rows(&self.types).min(demand.rows());
         let batch = context.take_rows(&self.types, &mut self.resident, rows)?;
         self.checked(batch)
     }

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use ferro_column::Slice;
+use ferro_column::{Batch, Slice};
 use ferro_column::compact::compact;
 use ferro_column::packed::Packed;
 use ferro_device::Stream;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
 /// Neighbouring partitions of one map task's output.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct BlockRun {
     pub map: i64,
     pub partitions: Range<usize>,
@@ -46,53 +48,57 @@ impl ShuffleStore {
         chunks.for_each(|chunk| chunk.rows.retire());
     }
 
-    /// As compact batches for another executor, one of so many equal shares of each partition of a run.
+    /// Hands `send` the compact batches of one of so many equal shares of each partition of a run.
     pub fn pack(
         &self,
         stream: &Stream,
-        shuffle: i32,
-        run: &BlockRun,
+        (shuffle, run): (i32, BlockRun),
         (share, shares): (usize, usize),
-    ) -> Result<Vec<Vec<u8>>> {
+        mut send: impl FnMut(&mut [u8]) -> Result<()>,
+    ) -> Result<()> {
         let share_of = |partition: usize| {
-            let all = self.slices(
-                shuffle,
-                &BlockRun { map: run.map, partitions: partition..partition + 1 },
-            )?;
+            let run = BlockRun { map: run.map, partitions: partition..partition + 1 };
+            let all = self.slices(shuffle, &[run])?;
             let rows: usize = all.iter().map(Slice::rows).sum();
             Ok(Slice::range_of(&all, rows * share / shares..rows * (share + 1) / shares))
         };
         let slices = match shares {
-            1 => self.slices(shuffle, run)?,
+            1 => self.slices(shuffle, &[run])?,
             _ => run.partitions.clone().map(share_of).collect::<Result<Vec<_>>>()?.concat(),
         };
-        let mut batches = Vec::new();
         for slice in slices {
             let mut rest = slice.load(stream)?;
             while rest.rows() > 0 {
-                let rows = rest.rows_within(stream, stream.device().transfer_bytes())?;
-                let packed = rest.slice(0..rows).pack(stream)?;
-                batches.push(compact(&Packed::parse(&packed, &rest.types())?));
+                let (mut batch, rows) = compact_first(stream, &rest)?;
+                send(&mut batch)?;
                 rest = rest.slice(rows..rest.rows());
             }
         }
-        Ok(batches)
+        Ok(())
     }
 
-    /// The rows of a run, in the order they were written. No slice is empty.
-    pub fn slices(&self, shuffle: i32, run: &BlockRun) -> Result<Vec<Slice>> {
-        let BlockRun { map, partitions } = run;
-        let missing = || Error::LostMapOutput { shuffle, map: *map };
+    /// The rows of each run, in the order they were written. No slice is empty.
+    pub fn slices(&self, shuffle: i32, runs: &[BlockRun]) -> Result<Vec<Slice>> {
         let shuffles = self.0.lock();
         let mut slices = Vec::new();
-        for chunk in shuffles.get(&shuffle).and_then(|maps| maps.get(map)).ok_or_else(missing)? {
-            let offset =
-                |partition: usize| chunk.offsets.get(partition).copied().ok_or_else(missing);
-            let rows = offset(partitions.start)?..offset(partitions.end)?;
-            if !rows.is_empty() {
-                slices.push(chunk.rows.slice(rows));
+        for BlockRun { map, partitions } in runs {
+            let cause = || "its executor no longer has it".into();
+            let lost = || Error::LostMapOutput { neighbour: None, shuffle, map: *map, cause: cause() };
+            for chunk in shuffles.get(&shuffle).and_then(|maps| maps.get(map)).ok_or_else(lost)? {
+                let offset = |partition: usize| chunk.offsets.get(partition).copied().ok_or_else(lost);
+                let rows = offset(partitions.start)?..offset(partitions.end)?;
+                if !rows.is_empty() {
+                    slices.push(chunk.rows.slice(rows));
+                }
             }
         }
         Ok(slices)
     }
+}
+
+/// As many of the first rows as go in one copy, and how many those are.
+fn compact_first(stream: &Stream, rows: &Batch) -> Result<(Vec<u8>, usize)> {
+    let count = rows.rows_within(stream, stream.device().transfer_bytes())?;
+    let packed = rows.slice(0..count).pack(stream)?;
+    Ok((compact(&Packed::parse(&packed, &rows.types())?), count))
 }

@@ -124,14 +124,14 @@ fn resident_output_larger_than_the_pool_reads_back_like_packed_blocks() {
     let read = |map| {
         let mut task = Task::new(&engine);
         let slot = task
-            .slot([Piece::Resident { shuffle: 1, runs: vec![BlockRun { map, partitions: 3..4 }] }]);
+            .slot([Piece::Resident { neighbour: None, shuffle: 1, runs: vec![BlockRun { map, partitions: 3..4 }] }]);
         task.run(Operator::Input { slot, types: TYPES.into() })
     };
     for map in [0, 5, 1] {
         assert_eq!(shown(&read(map).unwrap()), shown(expected));
     }
     engine.shuffles.remove(1);
-    assert!(read(0).unwrap_err().to_string().contains("shuffle 1 has no"));
+    assert!(read(0).unwrap_err().to_string().contains("no longer has it"));
     assert_eq!(engine.device.usage().device_used, 0);
 }
 

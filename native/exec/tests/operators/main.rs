@@ -10,6 +10,7 @@ mod harness;
 mod heavy;
 mod join;
 mod kept;
+mod neighbours;
 mod order;
 mod out_of_core;
 mod quantiles;

@@ -10,7 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.execution.command.SetCommand
 import org.apache.spark.sql.execution.ferro.ResidentShuffleManager
 import org.apache.spark.sql.execution.ferro.shim.{ExecutorResources, SparkInternals}
-import org.apache.spark.sql.execution.ferro.shuffle.{FinishedShuffles, RetirementPolling}
+import org.apache.spark.sql.execution.ferro.shuffle.{FinishedShuffles, ResidentOutput, RetirementPolling}
 import org.apache.spark.sql.internal.StaticSQLConf.SPARK_SESSION_EXTENSIONS
 import org.slf4j.LoggerFactory
 
@@ -20,7 +20,7 @@ import io.ferro.jni.Native
 import io.ferro.modules.Modules
 import io.ferro.optimizer.JoinPlanning
 import io.ferro.plan.{FerroRules, MarkObserved, MergeReducers}
-import io.ferro.runtime.{Capacity, Device, Execution, OnDriver, WarmUp}
+import io.ferro.runtime.{Capacity, Device, Execution, Neighbours, OnDriver, WarmUp}
 
 /** Adds Ferro's rules to each session. The driver installs it. */
 final class FerroExtensions extends (SparkSessionExtensions => Unit) {
@@ -48,6 +48,7 @@ final class FerroExtensions extends (SparkSessionExtensions => Unit) {
 
 private final class FerroDriver extends DriverPlugin {
   @volatile private var spark: SparkContext = _
+  private lazy val neighbourKeys = Neighbours.newKeys()
 
   override def init(spark: SparkContext, context: PluginContext): JavaMap[String, String] = {
     this.spark = spark
@@ -82,6 +83,7 @@ private final class FerroDriver extends DriverPlugin {
 
   override def receive(message: AnyRef): AnyRef = message match {
     case RetirementPolling.Request => RetirementPolling.answer
+    case Neighbours.Request => neighbourKeys
     case pool: Array[Long] => Capacity.hear(pool.head); null
     case _ => OnDriver.answer(message)
   }
@@ -108,6 +110,7 @@ private final class FerroExecutor extends ExecutorPlugin {
     if (Device.isGpu) WarmUp.start()
     isLocal = ExecutorResources.isLocal(context.conf)
     if (!isLocal) context.send(Array(Device.poolBytes))
+    if (!isLocal && ResidentOutput.isOn(context.conf) && Settings.Ipc(context.conf)) Neighbours.listen(context)
     threads = Seq(RetirementPolling.start(context), Execution.watchForKills())
   }
 

@@ -62,13 +62,6 @@ public final class Native {
    */
   public static native long[] close(long execution);
 
-  /**
-   * Partitions {@code start} until {@code end} of a resident map output, as compact batches, or null
-   * if this executor does not have it. Of each partition's rows it gives one of so many shares.
-   */
-  public static native byte[][] packResident(
-      int shuffleId, long mapId, int start, int end, int share, int shares);
-
   /** A compact batch as a packed one. */
   public static native byte[] expand(byte[] compact);
 

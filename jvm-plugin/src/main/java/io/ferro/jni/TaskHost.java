@@ -7,9 +7,11 @@ public interface TaskHost {
    *
    * <ul>
    *   <li>{@code byte[]}: a packed or a compact batch. Small ones are joined before they are uploaded.
+   *   <li>{@link Incoming}: likewise.
    *   <li>{@code Long}: another execution, whose current batch is taken as it is.
-   *   <li>{@code long[]}: resident shuffle blocks on this executor: the shuffle id, then a map id,
-   *       a first partition and an end partition for each run of blocks.
+   *   <li>{@code long[]}: resident shuffle blocks: the number of the neighbour that has them, or
+   *       -1 for this executor; the shuffle id; then a map id, a first partition and an end
+   *       partition for each run of blocks.
    *   <li>{@code int[]}: columns of a {@link Kept} batch: the high and the low half of its number,
    *       then each column's position.
    * </ul>
@@ -56,5 +58,5 @@ public interface TaskHost {
   void raiseForRow(int site, byte[] row);
 
   /** Throws the fetch failure that has Spark compute a map output again. */
-  void raiseLostMapOutput(int shuffleId, long mapId);
+  void raiseLostMapOutput(int neighbour, int shuffleId, long mapId, String message);
 }

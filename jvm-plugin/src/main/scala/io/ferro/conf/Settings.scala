@@ -79,6 +79,12 @@ object Settings {
       "`auto` takes `files` under decommissioning, an external shuffle " +
       "service or another shuffle plugin.")
 
+  val Ipc: Setting[Boolean] = flag(
+    "shuffle.ipc",
+    true,
+    "Whether executors on one machine copy `resident` map output from GPU to GPU.",
+    perQuery = false)
+
   val PythonWorkers: Setting[Option[Int]] = new Setting[Option[Int]](
     "python.workers",
     "auto or a positive number",
@@ -93,7 +99,7 @@ object Settings {
 
   val all: Seq[Setting[_]] =
     Seq(Enabled, Strict, Fallback, FileCache, DryRun) ++
-      Seq(Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle, PythonWorkers)
+      Seq(Device, Streams, Allocator, DeviceMemory, HostMemory, Shuffle, Ipc, PythonWorkers)
 
   private def flag(name: String, default: Boolean, meaning: String, perQuery: Boolean = true) =
     new Setting(name, "true or false", default.toString, perQuery, meaning)(_.toBooleanOption)

@@ -34,8 +34,7 @@ object JoinPlanning extends Rule[LogicalPlan] with PredicateHelper {
   override def apply(plan: LogicalPlan): LogicalPlan =
     if (!applies(plan)) plan
     else {
-      val executors = SparkInternals.mostExecutors
-      val joins = new JoinChoices(plan, broadcastLimit(executors), executors, conf)
+      val joins = new JoinChoices(plan, broadcastLimit, SparkInternals.mostExecutors, conf)
       val unfiltered = if (keepsBloomFilters) plan else withoutBloomFilters(plan)
       val moved = new SelectiveJoins(joins).pushDown(unfiltered)
       val pruned =
@@ -67,10 +66,10 @@ object JoinPlanning extends Rule[LogicalPlan] with PredicateHelper {
   }
 
   /** Without AQE a broadcast has a time limit. */
-  private def broadcastLimit(executors: Int): Long =
+  private def broadcastLimit: Long =
     if (conf.contains(SQLConf.AUTO_BROADCASTJOIN_THRESHOLD.key) || !conf.adaptiveExecutionEnabled)
       conf.autoBroadcastJoinThreshold
-    else Capacity.current.broadcastBytes(executors).max(conf.autoBroadcastJoinThreshold)
+    else Capacity.current.broadcastBytes.max(conf.autoBroadcastJoinThreshold)
 
   private def keepsBloomFilters =
     conf.getAllConfs.keys.exists(_.startsWith("spark.sql.optimizer.runtime.bloomFilter."))

@@ -20,8 +20,7 @@ final case class Capacity(isGpu: Boolean, poolBytes: Long) {
     tasks(bytes, cores, if (isGpu) (poolBytes / 256).min(256 * MiB).max(16 * MiB) else 8 * MiB)
 
   /** The estimated size up to which a broadcast beats a shuffle of the other side. */
-  def broadcastBytes(executors: Int): Long =
-    (poolBytes / 96).min(MaxServedBytes / (executors - 1).max(1))
+  def broadcastBytes: Long = poolBytes / 96
 
   private def tasks(bytes: Long, cores: Int, leastBytes: Long) = {
     val waves = roundUp(bytes, MaxTaskBytes * cores)
@@ -34,9 +33,6 @@ object Capacity {
 
   /** Bounds the work that a failed or slow task holds up. */
   private val MaxTaskBytes = 2048 * MiB
-
-  /** What the writers of one broadcast may have to send, to all other executors together. */
-  private val MaxServedBytes = 2048 * MiB
 
   /** What a cluster's driver takes its executors' pools to be, until one has told it. */
   private val AssumedPoolBytes = 8192 * MiB

@@ -93,8 +93,8 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
   override def raiseForRow(site: Int, row: Array[Byte]): Unit =
     plan.sites.value(site).raise(row, feeds.flatMap(Option(_).flatMap(_.failure)).lastOption)
 
-  override def raiseLostMapOutput(shuffleId: Int, mapId: Long): Unit =
-    SparkInternals.raiseLostMapOutput(shuffleId, mapId)
+  override def raiseLostMapOutput(neighbour: Int, shuffle: Int, map: Long, message: String): Unit =
+    SparkInternals.raiseLostMapOutput(Neighbours.address(neighbour), shuffle, map, message)
 }
 
 object Execution {

@@ -5,6 +5,7 @@ import scala.concurrent.duration.Duration
 import org.apache.spark.{Dependency, Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.execution.ferro.shuffle.{
   BroadcastCopies,
   Collect,
@@ -34,15 +35,28 @@ private final class ShuffledRelation(shuffle: Shuffle, val rowCount: Long, val s
 
 private object ShuffledRelation {
 
-  /** Runs the shuffle's map stage. */
+  /** What one writer may have to send, to all other executors together. */
+  private val MostServedBytes = 1L << 30
+
+  /** Runs the shuffle's map stage. If it has too few writers for its readers, all executors become writers. */
   def compute(shuffle: Shuffle, metrics: ExchangeMetrics): Relation = {
+    val bytes = run(shuffle)
+    val (executors, writers) = (SparkInternals.mostExecutors, shuffle.dependency.rdd.getNumPartitions)
+    val isBurden = 4 * writers <= executors && bytes * executors > MostServedBytes * writers
+    val served = if (isBurden) shuffle.spreadOver(executors) else shuffle
+    if (served ne shuffle) run(served)
+    FinishedShuffles.current.foreach(_.trackCopies(served.dependency.shuffleId))
+    new ShuffledRelation(served, metrics.rows.value, metrics.bytes.value)
+  }
+
+  /** Gives the partition's size. */
+  private def run(shuffle: Shuffle): Long = {
     val map = shuffle.dependency.rdd
-    FinishedShuffles.current.foreach(_.trackCopies(shuffle.dependency.shuffleId))
-    if (map.getNumPartitions > 0) {
+    if (map.getNumPartitions == 0) 0L
+    else {
       val stage = map.context.submitMapStage(shuffle.dependency)
-      ThreadUtils.awaitReady(stage, Duration.Inf).value.get.get
+      ThreadUtils.awaitReady(stage, Duration.Inf).value.get.get.bytesByPartitionId.sum
     }
-    new ShuffledRelation(shuffle, metrics.rows.value, metrics.bytes.value)
   }
 }
 

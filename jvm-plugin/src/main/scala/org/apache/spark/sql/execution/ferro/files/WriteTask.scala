@@ -83,14 +83,20 @@ private final class WriteTask(
 
     override def newTaskInstance(): WriteTaskStatsTracker = new WriteTaskStatsTracker {
       private val counts = tracker.newTaskInstance()
+      private var rows = 0L
 
       override def newPartition(values: InternalRow): Unit = counts.newPartition(values)
       override def newFile(path: String): Unit = counts.newFile(path)
       override def newRow(path: String, key: InternalRow): Unit = ()
-      override def getFinalStats(commitTime: Long) = counts.getFinalStats(commitTime)
+
+      override def getFinalStats(commitTime: Long) = counts.getFinalStats(commitTime) match {
+        case basic: BasicWriteTaskStats => basic.copy(numRows = rows)
+        case other => other
+      }
 
       override def closeFile(path: String): Unit = {
-        var left = file.rows
+        rows += file.rows
+        var left = if (counts.getClass == classOf[BasicWriteTaskStatsTracker]) 0 else file.rows
         while (left > 0) {
           counts.newRow(path, null)
           left -= 1

@@ -42,6 +42,6 @@ private object WrittenBehind {
 
   /** A whole row group, as Spark's own writers hold, unless a task on each core would fill the heap. */
   private val MostWaitingBytes =
-    (128L << 20).min(Runtime.getRuntime.maxMemory / (8 * Runtime.getRuntime.availableProcessors))
+    (java.lang.Long.getLong("behind", 128L) << 20).min(Runtime.getRuntime.maxMemory / (8 * Runtime.getRuntime.availableProcessors))
   private val Threads = ThreadUtils.newDaemonCachedThreadPool("ferro-writer")
 }

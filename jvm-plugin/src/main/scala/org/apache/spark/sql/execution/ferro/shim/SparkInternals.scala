@@ -10,6 +10,7 @@ import org.apache.spark.shuffle.FetchFailedException
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.sources.Filter
+import org.apache.spark.storage.BlockManagerId
 import org.apache.spark.util.ThreadUtils
 
 /** What Ferro's own packages need of Spark's private interfaces, in any version. */
@@ -66,9 +67,9 @@ object SparkInternals {
     thread
   }
 
-  def raiseLostMapOutput(shuffleId: Int, mapId: Long): Nothing = {
-    val here = SparkEnv.get.blockManager.blockManagerId
-    val message = s"This executor no longer has the output of map task $mapId of shuffle $shuffleId"
-    throw new FetchFailedException(here, shuffleId, mapId, -1, -1, message)
+  /** Without a `holder`, it was this executor's. */
+  def raiseLostMapOutput(holder: Option[BlockManagerId], shuffle: Int, map: Long, message: String): Nothing = {
+    val address = holder.getOrElse(SparkEnv.get.blockManager.blockManagerId)
+    throw new FetchFailedException(address, shuffle, map, -1, -1, message)
   }
 }

@@ -35,13 +35,13 @@ private final class FileTransport extends Transport {
 
   override def writer: ShuffleWriteProcessor = new ShuffleWriteProcessor
 
-  override def read(shuffle: Transport.Dependency, blocks: Blocks, task: TaskContext): Arrival = {
+  override def read(shuffle: Transport.Dependency, blocks: Blocks, toDevice: Boolean, task: TaskContext): Arrival = {
     import blocks.{end, endMap, firstMap, start}
     task.getLocalProperties
       .setProperty(SortShuffleManager.FETCH_SHUFFLE_BLOCKS_IN_BATCH_ENABLED_KEY, s"$fetchInBatch")
     val (manager, handle) = (Shim.shuffleManager(SparkEnv.get), Transport.handle(shuffle))
     val fetched =
       Transport.fetch(task)(manager.getReader(handle, firstMap, endMap, start, end, task, _))
-    new Arrival(Array(), fetched)
+    new Arrival(Nil, fetched)
   }
 }

@@ -6,12 +6,13 @@ import java.util.concurrent.{CompletableFuture, CompletionException}
 
 import scala.util.Using
 
+import io.netty.buffer.{ByteBufOutputStream, PooledByteBufAllocator}
 import org.apache.spark.SparkEnv
-import org.apache.spark.network.buffer.{ManagedBuffer, NioManagedBuffer}
+import org.apache.spark.network.buffer.{ManagedBuffer, NettyManagedBuffer}
 import org.apache.spark.storage.BlockId
-import org.apache.spark.util.{ByteBufferOutputStream, ThreadUtils}
+import org.apache.spark.util.ThreadUtils
 
-import io.ferro.jni.Native
+import io.ferro.jni.Resident
 
 /**
  * One of so many equal parts of each block of a map output. A reader asks for large blocks a share at a
@@ -46,26 +47,34 @@ private[ferro] object ResidentBlocks {
   private lazy val packers =
     ThreadUtils.newDaemonCachedThreadPool("ferro-blocks", Runtime.getRuntime.availableProcessors)
 
-  /** The bytes that a shuffle file would hold, compressed and encrypted as configured. */
+  /** The bytes that a shuffle file would hold, compressed and encrypted as configured, outside the heap. */
   def apply(block: BlockId, shuffle: Int, share: Share, start: Int, end: Int): ManagedBuffer = {
-    def pack(): ByteBuffer = {
-      val batches =
-        Option(Native.packResident(shuffle, share.mapId, start, end, share.index, share.count))
-          .getOrElse(throw new IOException(s"This executor no longer has $block"))
-      val bytes = new ByteBufferOutputStream
-      Using.resource(new BatchOutput(SparkEnv.get.serializerManager.wrapStream(block, bytes))) {
-        out =>
-          batches.foreach(out.writeObject(_))
+    def pack(): ManagedBuffer = {
+      val bytes = PooledByteBufAllocator.DEFAULT.directBuffer()
+      try {
+        val stream = SparkEnv.get.serializerManager.wrapStream(block, new ByteBufOutputStream(bytes))
+        Using.resource(new BatchOutput(stream)) { out =>
+          val sink: Resident.Sink = { batch =>
+            bytes.ensureWritable(batch.remaining)
+            out.take(batch)
+          }
+          if (!Resident.pack(shuffle, share.mapId, start, end, share.index, share.count, sink))
+            throw new IOException(s"This executor no longer has $block")
+        }
+        new NettyManagedBuffer(bytes)
+      } catch {
+        case failure: Throwable =>
+          bytes.release()
+          throw failure
       }
-      bytes.toByteBuffer
     }
     new Coming(CompletableFuture.supplyAsync(() => pack(), packers))
   }
 
-  /** Spark tells the reader of an error in `size`. */
-  private final class Coming(bytes: CompletableFuture[ByteBuffer]) extends ManagedBuffer {
+  /** Spark tells the reader of an error in `size`. It releases what it has sent, or now never will. */
+  private final class Coming(bytes: CompletableFuture[ManagedBuffer]) extends ManagedBuffer {
     private def buffer =
-      try new NioManagedBuffer(bytes.join())
+      try bytes.join()
       catch { case failed: CompletionException => throw new IOException(failed.getCause) }
 
     override def size: Long = buffer.size
@@ -73,7 +82,7 @@ private[ferro] object ResidentBlocks {
     override def createInputStream: InputStream = buffer.createInputStream
     override def convertToNetty: AnyRef = buffer.convertToNetty
     def convertToNettyForSsl: AnyRef = convertToNetty
-    override def retain: ManagedBuffer = this
-    override def release: ManagedBuffer = this
+    override def retain: ManagedBuffer = { buffer.retain(); this }
+    override def release: ManagedBuffer = { bytes.thenAccept(_.release()); this }
   }
 }

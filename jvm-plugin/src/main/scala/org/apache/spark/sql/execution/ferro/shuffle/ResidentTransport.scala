@@ -9,8 +9,9 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.storage.{BlockId, BlockManagerId, ShuffleBlockId}
 
 import io.ferro.jni.Native
+import io.ferro.runtime.Neighbours
 
-/** Leaves a map task's output on its device. Other executors fetch it through the shuffle manager. */
+/** Leaves a map task's output on its device. Neighbours copy it from there, and other executors fetch it through the shuffle manager. */
 private final class ResidentTransport extends Transport {
   private val fetchInBatch = SQLConf.get.fetchShuffleBlocksInBatch
 
@@ -21,21 +22,28 @@ private final class ResidentTransport extends Transport {
 
   override def writer: ShuffleWriteProcessor = new ResidentWriter
 
-  override def read(shuffle: Transport.Dependency, blocks: Blocks, task: TaskContext): Arrival = {
+  override def read(shuffle: Transport.Dependency, blocks: Blocks, toDevice: Boolean, task: TaskContext): Arrival = {
     import blocks.{end, endMap, firstMap, start}
     val env = SparkEnv.get
-    val (here, elsewhere) = env.mapOutputTracker
+    def neighbour(holder: BlockManagerId) =
+      if (holder.executorId == env.executorId) Some(Neighbours.Self)
+      else if (toDevice) Neighbours.number(holder)
+      else None
+    val (near, far) = env.mapOutputTracker
       .getMapSizesByExecutorId(shuffle.shuffleId, firstMap, endMap, start, end)
       .toVector
-      .partition { case (address, _) => address.executorId == env.executorId }
-    val local = here.flatMap(_._2)
+      .partition { case (holder, _) => neighbour(holder).isDefined }
+    // Spark too counts as local what it reads from other executors without the network.
     val metrics = task.taskMetrics().createTempShuffleReadMetrics()
-    metrics.incLocalBlocksFetched(local.length.toLong)
-    metrics.incLocalBytesRead(local.iterator.map(_._2).sum)
+    metrics.incLocalBlocksFetched(near.map(_._2.length.toLong).sum)
+    metrics.incLocalBytesRead(near.iterator.flatMap(_._2).map(_._2).sum)
     task.taskMetrics().mergeShuffleReadMetrics()
 
-    val maps = local.distinctBy(_._3).sortBy(_._3).map(_._1.asInstanceOf[ShuffleBlockId].mapId)
-    val fetched = rounds(elsewhere).flatMap { round =>
+    val held = near.map { case (holder, blocks) =>
+      val maps = blocks.distinctBy(_._3).sortBy(_._3).map(_._1.asInstanceOf[ShuffleBlockId].mapId)
+      new Held(neighbour(holder).get, maps.toArray)
+    }
+    val fetches = rounds(far).map { round =>
       Transport.fetch(task) { metrics =>
         new BlockStoreShuffleReader(
           Transport.handle(shuffle),
@@ -45,7 +53,9 @@ private final class ResidentTransport extends Transport {
           shouldBatchFetch = fetchInBatch)
       }
     }
-    new Arrival(maps.toArray, fetched)
+    // The first is on its way while the task works on what is near.
+    val first = fetches.nextOption().iterator
+    new Arrival(held.sortBy(_.neighbour), (first ++ fetches).flatten)
   }
 
   /** Each round has the next [[Share]] of each map output, so an output's rows stay in order. */

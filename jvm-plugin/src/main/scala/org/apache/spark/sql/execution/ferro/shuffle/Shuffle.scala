@@ -10,6 +10,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.lower.{Fusion, Table}
 import io.ferro.runtime.{NativeRDD, RegroupedRDD}
+import io.ferro.wire.Types.isNested
 
 /**
  * Shuffles the output of a native plan that has a partitioning.
@@ -33,10 +34,28 @@ final class Shuffle private[shuffle] (
   transport.register(dependency, size)
 
   private[ferro] def read(specs: Array[ShufflePartitionSpec]): ShuffleReadRDD =
-    new ShuffleReadRDD(dependency, specs, map.types, transport, inOrder)
+    new ShuffleReadRDD(dependency, specs, map.types, transport, inOrder, nearData = true)
 
-  private[ferro] def readAll: ShuffleReadRDD =
-    read(Array.tabulate(partitions)(i => CoalescedPartitionSpec(i, i + 1)))
+  private[ferro] def readAll: ShuffleReadRDD = read(eachPartition)
+
+  /**
+   * The same rows in one partition, from so many map tasks on whichever executors are free. They are
+   * dealt out by hash, so a task that runs again gets the same rows.
+   */
+  private[ferro] def spreadOver(tasks: Int): Shuffle = {
+    val keys = map.types.indices.filterNot(at => isNested(map.types(at)))
+    if (keys.isEmpty) this
+    else next(rows => new MapSide(rows, tasks, keys.map(rows.column), "hash")).next(MapSide.single(_))
+  }
+
+  private def next(side: Table => MapSide): Shuffle = {
+    val input = new ShuffleReadRDD(dependency, eachPartition, map.types, transport, inOrder, nearData = false)
+    val fusion = Fusion(map.context, largeTasks = true)
+    side(fusion.batches(map.types.toSeq.map(Table.newColumn(_)))(input)).shuffle(fusion, None)
+  }
+
+  private def eachPartition =
+    Array.tabulate[ShufflePartitionSpec](partitions)(i => CoalescedPartitionSpec(i, i + 1))
 }
 
 object Shuffle {

@@ -7,6 +7,7 @@ import org.apache.spark.{
   SparkEnv,
   TaskContext
 }
+import org.apache.spark.network.util.JavaUtils
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.ferro.shim.SparkInternals
@@ -14,7 +15,7 @@ import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.batch.PackedBatch
-import io.ferro.jni.Native
+import io.ferro.jni.{Native, Resident}
 import io.ferro.runtime.PieceSource
 
 /** The reduce side of a shuffle, with a partition for each of AQE's specs. */
@@ -23,7 +24,8 @@ private[ferro] final class ShuffleReadRDD(
     @transient private val specs: Array[ShufflePartitionSpec],
     types: Array[DataType],
     transport: Transport,
-    inOrder: Boolean)
+    inOrder: Boolean,
+    nearData: Boolean)
     extends RDD[ColumnarBatch](dependency.rdd.context, List(dependency))
     with PieceSource {
 
@@ -47,42 +49,50 @@ private[ferro] final class ShuffleReadRDD(
     val blocks = partition.asInstanceOf[Reducer].blocks
     if (blocks.endMap != Int.MaxValue)
       tracker.getMapLocation(dependency, blocks.firstMap, blocks.endMap)
-    else if (context.isLocal) Nil
+    else if (context.isLocal || !nearData) Nil
     else
       (blocks.start until blocks.end)
         .flatMap(tracker.getPreferredLocationsForShuffle(dependency, _))
         .distinct
   }
 
-  override def compute(partition: Partition, task: TaskContext): Iterator[ColumnarBatch] =
-    read(partition, task) { (blocks, maps) =>
-      val batches = maps.iterator.flatMap { mapId =>
-        Option(Native.packResident(dependency.shuffleId, mapId, blocks.start, blocks.end, 0, 1))
-          .getOrElse(SparkInternals.raiseLostMapOutput(dependency.shuffleId, mapId))
+  override def compute(partition: Partition, task: TaskContext): Iterator[ColumnarBatch] = {
+    val metrics = task.taskMetrics().createTempShuffleReadMetrics()
+    task.addTaskCompletionListener[Unit](_ => task.taskMetrics().mergeShuffleReadMetrics())
+    read(partition, toDevice = false, task) { (blocks, arrival) =>
+      val own = arrival.onDevices.iterator.flatMap(_.maps).flatMap(download(_, blocks)).map { batch =>
+        metrics.incRecordsRead(PackedBatch.rowsIn(batch).toLong)
+        batch
       }
-      val metrics = task.taskMetrics().createTempShuffleReadMetrics()
-      task.addTaskCompletionListener[Unit](_ => task.taskMetrics().mergeShuffleReadMetrics())
-      batches.map { batch => metrics.incRecordsRead(PackedBatch.rowsIn(batch).toLong); batch }
-    }.map(bytes => PackedBatch(types, Native.expand(bytes.asInstanceOf[Array[Byte]])))
+      (own ++ arrival.fetched.map(_.toArray)).map(bytes => PackedBatch(types, Native.expand(bytes)))
+    }
+  }
+
+  private def download(map: Long, blocks: Blocks): Seq[Array[Byte]] = {
+    val (shuffle, batches) = (dependency.shuffleId, Vector.newBuilder[Array[Byte]])
+    val sink: Resident.Sink = batches += JavaUtils.bufferToArray(_)
+    if (!Resident.pack(shuffle, map, blocks.start, blocks.end, 0, 1, sink)) {
+      val message = s"This executor no longer has the output of map task $map of shuffle $shuffle"
+      SparkInternals.raiseLostMapOutput(None, shuffle, map, message)
+    }
+    batches.result()
+  }
 
   override def pieces(partition: Partition, task: TaskContext): Iterator[AnyRef] =
-    read(partition, task) { (blocks, maps) =>
-      val runs = maps.flatMap(Array(_, blocks.start.toLong, blocks.end.toLong))
-      Iterator.single(dependency.shuffleId.toLong +: runs)
+    read[AnyRef](partition, toDevice = true, task) { (blocks, arrival) =>
+      arrival.onDevices.iterator.map { held =>
+        val runs = held.maps.flatMap(Array(_, blocks.start.toLong, blocks.end.toLong))
+        Array(held.neighbour.toLong, dependency.shuffleId.toLong) ++ runs
+      } ++ arrival.fetched
     }
 
-  /** Compact batches, and what `local` makes of the map outputs on this executor's device. */
-  private def read(partition: Partition, task: TaskContext)(
-      local: (Blocks, Array[Long]) => Iterator[AnyRef]): Iterator[AnyRef] = {
+  private def read[T](partition: Partition, toDevice: Boolean, task: TaskContext)(
+      take: (Blocks, Arrival) => Iterator[T]): Iterator[T] = {
     val all = partition.asInstanceOf[Reducer].blocks
     val maps = all.firstMap until all.endMap.min(mapsInTurn)
     val turns =
       if (maps.isEmpty) Seq(all) else maps.map(m => all.copy(firstMap = m, endMap = m + 1))
-    turns.iterator.flatMap { blocks =>
-      val arrival = transport.read(dependency, blocks, task)
-      if (arrival.onDevice.isEmpty) arrival.fetched
-      else local(blocks, arrival.onDevice) ++ arrival.fetched
-    }
+    turns.iterator.flatMap(blocks => take(blocks, transport.read(dependency, blocks, toDevice, task)))
   }
 }
 

@@ -5,8 +5,6 @@ import org.apache.spark.executor.TempShuffleReadMetrics
 import org.apache.spark.shuffle.{BaseShuffleHandle, ShuffleReader, ShuffleWriteProcessor}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
-import io.ferro.batch.PackedBatch
-
 /** How a shuffle's rows get from its map tasks to its reducers. Each task has a copy. */
 private trait Transport extends Serializable {
 
@@ -18,7 +16,8 @@ private trait Transport extends Serializable {
 
   def writer: ShuffleWriteProcessor
 
-  def read(shuffle: Transport.Dependency, blocks: Blocks, task: TaskContext): Arrival
+  /** Only a reader that takes its rows `toDevice` can copy them from a neighbour's. */
+  def read(shuffle: Transport.Dependency, blocks: Blocks, toDevice: Boolean, task: TaskContext): Arrival
 }
 
 private object Transport {
@@ -31,11 +30,11 @@ private object Transport {
 
   /** The compact batches that one of Spark's readers fetches. It counts each as one record. */
   def fetch(task: TaskContext)(
-      open: TempShuffleReadMetrics => ShuffleReader[Int, AnyRef]): Iterator[Array[Byte]] = {
+      open: TempShuffleReadMetrics => ShuffleReader[Int, AnyRef]): Iterator[StreamedBatch] = {
     val metrics = task.taskMetrics().createTempShuffleReadMetrics()
     open(metrics).read().map { record =>
-      val batch = record._2.asInstanceOf[Array[Byte]]
-      metrics.incRecordsRead(PackedBatch.rowsIn(batch) - 1L)
+      val batch = record._2.asInstanceOf[StreamedBatch]
+      metrics.incRecordsRead(batch.rows - 1)
       batch
     }
   }
@@ -47,9 +46,12 @@ private final case class Blocks(firstMap: Int, endMap: Int, start: Int, end: Int
 /**
  * A reducer's rows.
  *
- * @param onDevice
- *   the map outputs that this executor holds, in order
+ * @param onDevices
+ *   the map outputs that this executor and its neighbours hold
  * @param fetched
  *   the compact batches of all the others, in any order
  */
-private final class Arrival(val onDevice: Array[Long], val fetched: Iterator[Array[Byte]])
+private final class Arrival(val onDevices: Seq[Held], val fetched: Iterator[StreamedBatch])
+
+/** Map outputs, in order, and the number of the neighbour that holds them. */
+private final class Held(val neighbour: Int, val maps: Array[Long])
