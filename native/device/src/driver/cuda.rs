@@ -4,7 +4,6 @@
 //! later call, which here may be another task's.
 
 use std::cell::Cell;
-use std::env;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -20,9 +19,6 @@ use crate::error::{Error, Result};
 const LEAST_DRIVER: i32 = 13000;
 /// CUDA's fixed handle for the stream that every other waits for.
 const LEGACY_STREAM: usize = 1;
-/// How many hardware queues the streams share: 8 by default, and 32 at most. A kernel that waits for
-/// its own stream holds up every other stream in its queue.
-const QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
 const OUT_OF_MEMORY: i32 = CUresult::CUDA_ERROR_OUT_OF_MEMORY as i32;
 
 thread_local! {
@@ -339,11 +335,6 @@ fn start_driver() -> Result<()> {
         return lacking(
             "the NVIDIA driver (libcuda.so.1, release 580 or later) is missing or too old",
         );
-    }
-    if env::var_os(QUEUES).is_none() {
-        // SAFETY: CUDA has no other way to be told. glibc adds a variable by pointing `environ` at a new
-        // array. It frees the old one only if an earlier call made it, and a JVM never sets a variable.
-        unsafe { env::set_var(QUEUES, "32") };
     }
     match result::init() {
         Ok(()) => Ok(()),

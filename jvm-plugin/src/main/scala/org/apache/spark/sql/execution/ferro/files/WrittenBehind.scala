@@ -40,8 +40,8 @@ private final class WrittenBehind(file: SinkFile) extends SinkFile {
 
 private object WrittenBehind {
 
-  /** A whole row group, as Spark's own writers hold, unless a task on each core would fill the heap. */
+  /** The collector copies all that waits, which costs more than a longer queue would hide. */
   private val MostWaitingBytes =
-    (java.lang.Long.getLong("behind", 128L) << 20).min(Runtime.getRuntime.maxMemory / (8 * Runtime.getRuntime.availableProcessors))
+    (24L << 20).min(Runtime.getRuntime.maxMemory / (8 * Runtime.getRuntime.availableProcessors))
   private val Threads = ThreadUtils.newDaemonCachedThreadPool("ferro-writer")
 }
