@@ -38,6 +38,11 @@ pub fn is_compact(bytes: &[u8]) -> bool {
         .is_some_and(|word| u64::from_le_bytes(*word) >= MARK)
 }
 
+/// The size that a compact batch's header states for its packed form, before anything is checked.
+pub fn claimed_size(compact: &[u8]) -> usize {
+    compact.get(2 * WORD..).and_then(|rest| Input(rest).word()).unwrap_or(0) as usize
+}
+
 pub fn compact(batch: &Packed) -> Vec<u8> {
     let Layout { rows, columns, size } = joined_layout(std::slice::from_ref(batch));
     let mut out = Vec::with_capacity(size + 32 * columns.len());

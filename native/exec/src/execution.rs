@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::contract::{Demand, Source};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::exchange::{MapSummary, MapWriter, PackedPartitions, Transport};
+use crate::exchange::{MapSummary, MapWriter, PackedPartitions, Partitions, Transport};
 use crate::host::Host;
 use crate::metrics::{Metrics, Totals};
 use crate::operators;
@@ -22,6 +22,8 @@ pub struct Execution {
     root: Source,
     writer: Option<MapWriter>,
     current: Option<Batch>,
+    /// What [`Self::next_partitions`] gives next.
+    ahead: Option<PackedPartitions>,
 }
 
 impl Execution {
@@ -34,7 +36,7 @@ impl Execution {
         let context = Rc::new(Context { engine, stream, host, metrics: Default::default() });
         let root = operators::open(&context, plan.root)?;
         let writer = plan.partitioning.map(|how| MapWriter::new(&context, how, root.types()));
-        Ok(Self { writer: writer.transpose()?, context, root, current: None })
+        Ok(Self { writer: writer.transpose()?, context, root, current: None, ahead: None })
     }
 
     /// Moves to the next batch, and gives its rows. One that is `for_host` is small enough to pack.
@@ -65,8 +67,11 @@ impl Execution {
     }
 
     /// The next batch's rows for each partition, packed, or `None` where there are none.
-    pub fn next_partitions(&mut self) -> Result<Option<Vec<Option<Vec<u8>>>>> {
-        Ok(self.write()?.map(|PackedPartitions(parts)| parts))
+    pub fn next_partitions(&mut self) -> Result<Option<Partitions>> {
+        let first = self.ahead.take().map_or_else(|| self.write(), |it| Ok(Some(it)))?;
+        let Some(PackedPartitions(parts)) = first else { return Ok(None) };
+        self.ahead = self.write()?;
+        parts.wait(self.stream())?.map(Some)
     }
 
     /// Runs to the end, into the shuffle store.

@@ -24,4 +24,4 @@ pub use formats::{encoder, reader, tuned_reader};
 pub use parquet::Tuning;
 pub use scan::{AllRows, FileReader, OddRecords, RowFilter, Scanned};
 pub use sink::{EncodedGroup, FileEncoder};
-pub use threads::WORKERS;
+pub use threads::{Pending, WORKERS};

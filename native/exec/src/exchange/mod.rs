@@ -9,5 +9,5 @@ mod writer;
 
 pub use neighbours::{Address, Neighbours, listen};
 pub use reader::Reader;
-pub use transport::{PackedPartitions, Transport};
+pub use transport::{PackedPartitions, Partitions, Transport};
 pub use writer::{MapSummary, MapWriter};

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use ferro_column::compact::{expand, is_compact};
+use ferro_column::compact::{claimed_size, expand, is_compact};
 use ferro_column::packed::Packed;
 use ferro_column::{Batch, Slice};
+use ferro_io::{Pending, WORKERS};
 use ferro_plan::DataType;
 
 use super::neighbours::Fetch;
@@ -17,6 +18,7 @@ use crate::host::Piece;
 /// Uploads start this small and grow, so that a limit in Spark does not read far ahead.
 const FIRST_UPLOAD_BYTES: usize = 1 << 20;
 const UPLOAD_GROWTH: usize = 8;
+const WORTH_A_WORKER: usize = 128 << 10;
 
 pub struct Reader {
     slot: u32,
@@ -50,25 +52,20 @@ impl Reader {
         let most_bytes =
             self.upload_bytes.min(device.batch_bytes() / 4).min(device.transfer_bytes());
         self.upload_bytes = most_bytes * UPLOAD_GROWTH;
-        let packed = |bytes: Vec<u8>| if is_compact(&bytes) { expand(&bytes) } else { Ok(bytes) };
-        let first = packed(first)?;
-        let (mut rows, mut bytes) = (Packed::claimed_rows(&first), first.len());
-        let mut pieces = vec![first];
-        // Rows without columns take no bytes, so each also counts as one.
-        while bytes < most_bytes && rows < most_bytes.min(demand.rows()) {
-            match context.host.next_ahead(self.slot)? {
-                Some(Piece::Packed(more)) => {
-                    let more = packed(more)?;
-                    rows = rows.saturating_add(Packed::claimed_rows(&more));
-                    bytes += more.len();
-                    pieces.push(more);
-                }
-                other => {
-                    self.peeked = other;
-                    break;
-                }
-            }
+        let (mut rows, mut bytes, mut pieces) = (0usize, 0usize, Vec::new());
+        let mut next = Some(Piece::Packed(first));
+        while let Some(Piece::Packed(piece)) = next {
+            rows = rows.saturating_add(Packed::claimed_rows(&piece));
+            let (size, packed) = to_packed(piece);
+            bytes = bytes.saturating_add(size);
+            pieces.push(packed);
+            // Rows without columns take no bytes, so each also counts as one.
+            let has_room = bytes < most_bytes && rows < most_bytes.min(demand.rows());
+            next = if has_room { context.host.next_ahead(self.slot)? } else { None };
         }
+        self.peeked = next;
+        let pieces = pieces.into_iter().map(|piece| piece.wait(&context.stream)?);
+        let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
         let parsed: Result<Vec<_>, _> =
             pieces.iter().map(|bytes| Packed::parse(bytes, &self.types)).collect();
         Ok(Batch::unpack(&context.stream, &parsed?)?)
@@ -106,6 +103,15 @@ impl Reader {
         }
         Ok(Some(batch))
     }
+}
+
+/// With its size. A worker expands a large compact batch while the task reads the next.
+fn to_packed(piece: Vec<u8>) -> (usize, Pending<ferro_device::Result<Vec<u8>>>) {
+    if !is_compact(&piece) {
+        return (piece.len(), Pending::deferred(|| Ok(piece)));
+    }
+    let (size, work) = (claimed_size(&piece), move || expand(&piece));
+    (size, if size < WORTH_A_WORKER { Pending::deferred(work) } else { WORKERS.spawn(work) })
 }
 
 impl Operator for Reader {

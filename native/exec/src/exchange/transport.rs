@@ -1,10 +1,13 @@
 //! The forms in which a map task's output leaves it.
 
+use std::ops::Range;
+
 use ferro_column::compact::compact;
 use ferro_column::packed::Packed;
 use ferro_column::{Batch, Slice};
 use ferro_compute::Partitioned;
 use ferro_device::Stream;
+use ferro_io::{Pending, WORKERS};
 
 use crate::error::Result;
 use crate::stores::Chunk;
@@ -28,8 +31,11 @@ impl Transport for Chunk {
     }
 }
 
-/// Each partition's compact rows, if it has any, for Spark's shuffle files.
-pub struct PackedPartitions(pub Vec<Option<Vec<u8>>>);
+/// Each partition's compact rows, if it has any.
+pub type Partitions = Vec<Option<Vec<u8>>>;
+
+/// For Spark's shuffle files. A worker makes them while the task goes on.
+pub struct PackedPartitions(pub Pending<Result<Partitions>>);
 
 impl Transport for PackedPartitions {
     fn fitting_rows(stream: &Stream, rows: &Batch) -> Result<usize> {
@@ -37,11 +43,12 @@ impl Transport for PackedPartitions {
     }
 
     fn new(stream: &Stream, partitioned: &Partitioned) -> Result<Self> {
-        let bytes = partitioned.batch.pack(stream)?;
-        let packed = Packed::parse(&bytes, &partitioned.batch.types())?;
-        let parts = partitioned.ranges();
-        Ok(Self(
-            parts.map(|rows| (!rows.is_empty()).then(|| compact(&packed.slice(rows)))).collect(),
-        ))
+        let (bytes, types) = (partitioned.batch.pack(stream)?, partitioned.batch.types());
+        let parts: Vec<_> = partitioned.ranges().collect();
+        Ok(Self(WORKERS.spawn(move || {
+            let packed = Packed::parse(&bytes, &types)?;
+            let part = |rows: Range<usize>| (!rows.is_empty()).then(|| compact(&packed.slice(rows)));
+            Ok(parts.into_iter().map(part).collect())
+        })))
     }
 }

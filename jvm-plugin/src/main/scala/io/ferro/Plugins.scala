@@ -63,6 +63,7 @@ private final class FerroDriver extends DriverPlugin {
     Modules.reload()
     DryRun.reset(Settings.DryRun(conf))
     if (DryRun.isOn) Announcements.dryRun() else takeOver(conf)
+    Capacity.reset(ResidentOutput.isOn(conf))
     IgnoredSettings.start(original, conf)
     Collections.emptyMap()
   }
@@ -84,13 +85,12 @@ private final class FerroDriver extends DriverPlugin {
   override def receive(message: AnyRef): AnyRef = message match {
     case RetirementPolling.Request => RetirementPolling.answer
     case Neighbours.Request => neighbourKeys
-    case pool: Array[Long] => Capacity.hear(pool.head); null
+    case (host: String, pool: Long) => Capacity.hear(host, pool); null
     case _ => OnDriver.answer(message)
   }
 
   override def shutdown(): Unit = {
     FinishedShuffles.stop()
-    Capacity.forget()
     DryRun.finish()
   }
 }
@@ -109,7 +109,7 @@ private final class FerroExecutor extends ExecutorPlugin {
     Announcements.device(Device.start(context), context.conf)
     if (Device.isGpu) WarmUp.start()
     isLocal = ExecutorResources.isLocal(context.conf)
-    if (!isLocal) context.send(Array(Device.poolBytes))
+    if (!isLocal) context.send((context.hostname, Device.poolBytes))
     if (!isLocal && ResidentOutput.isOn(context.conf) && Settings.Ipc(context.conf)) Neighbours.listen(context)
     threads = Seq(RetirementPolling.start(context), Execution.watchForKills())
   }
