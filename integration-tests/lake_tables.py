@@ -2,7 +2,7 @@
 
 import pytest
 
-from checks import settings
+from checks import assert_same, settings
 from testkit import ROOT, outcome, session
 from testkit.outcome import Answer
 from testkit.process import spark_process
@@ -10,6 +10,14 @@ from testkit.process import spark_process
 JARS = ROOT / ".tools" / "table-formats"
 ROWS = """SELECT id, int(id % 3) AS part, string(id * {0} % 11) AS label, int(id % 7) AS n,
           named_struct('x', id, 'y', array(string(id))) AS nest FROM range({0}, {0} + 400, 1, 2)"""
+MANY_TYPES = """SELECT id, int(id % 3) AS part,
+  nullif(repeat(string(id % 11), 20), repeat('4', 20)) AS `a b`,
+  CAST(id / 7 AS DECIMAL(9, 2)) AS small, CAST(-id AS DECIMAL(30, 4)) AS wide, id % 2 = 0 AS flag,
+  IF(id % 50 = 7, double('nan'), nullif(id - 99.5D, 0.5D)) AS odd, float(id % 9) AS real,
+  date_from_unix_date(int(id * 9 - 900)) AS day, timestamp_seconds(id * 999 - 99999) AS time,
+  binary(string(id)) AS bytes, named_struct('x', id / 2, 'y', array(string(id), NULL)) AS nest,
+  map(int(id), id / 4) AS lookup FROM range({}, {}, 1, 2)"""
+ENGINES = {"spark": outcome.SPARK, "ferro": outcome.DEFAULTS}
 MERGE_ON_READ = ", ".join(
     f"'write.{kind}.mode' = 'merge-on-read'" for kind in ("delete", "update", "merge")
 )
@@ -38,6 +46,15 @@ def execute(spark, sql, engine=outcome.SPARK):
     result = outcome.run(spark, sql, engine)
     assert isinstance(result, Answer), f"{sql}\n{result}"
     return result
+
+
+def on_twins(spark, name, sql):
+    """The statement about the table `{0}` leaves the same rows with each engine. Gives the two tables."""
+    tables = [f"{name}_{side}" for side in ENGINES]
+    for table, engine in zip(tables, ENGINES.values(), strict=True):
+        execute(spark, sql.format(table), engine)
+    assert_same(*(execute(spark, f"SELECT * FROM {table}") for table in tables))
+    return tables
 
 
 def create(spark, name, kind, properties, partitions="part"):

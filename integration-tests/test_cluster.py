@@ -135,7 +135,9 @@ def check_network_is_used(spark, is_used):
 def check_spread_broadcast(spark):
     """One task writes it, and would have to send it to 100 executors."""
     rows = "SELECT id, sha2(string(id), 512) AS text, array(id) FROM range(0, {}, 1, 1)"
-    join = "SELECT /*+ BROADCAST(a) */ sum(hash(*)) FROM ({}) a JOIN range(0, 999999, 3, 4) USING (id)"
+    join = (
+        "SELECT /*+ BROADCAST(a) */ sum(hash(*)) FROM ({}) a JOIN range(0, 999999, 3, 4) USING (id)"
+    )
     for count, most_tasks in [(200_000, 100), (2000, 4)]:
         stages = stages_of(spark, join.format(rows.format(count)))
         assert max(stage.numTasks() for stage in stages) == most_tasks
@@ -208,7 +210,9 @@ def check_retried_write(spark, folder):
     assert outcome.run(spark, ids, outcome.SPARK).rows == [[800_000, 800_000]]
 
 
-@pytest.mark.parametrize("shuffle", ["ipc", "network", pytest.param("files", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "shuffle", ["ipc", "network", pytest.param("files", marks=pytest.mark.slow)]
+)
 def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
     monkeypatch.setenv("FERRO_TEST_FAULTS", f"lose-device={tmp_path}/lose")
     options = {

@@ -7,30 +7,18 @@ import pytest
 from pyspark.sql import functions as F
 
 from checks import assert_same
-from lake_tables import MERGE_ON_READ, execute, read_by_pyiceberg
+from lake_tables import ENGINES, MANY_TYPES, MERGE_ON_READ, execute, on_twins, read_by_pyiceberg
 from testkit import outcome, session
+from written import is_ferros
 
-ROWS = """SELECT id, int(id % 3) AS part,
-  nullif(repeat(string(id % 11), 20), repeat('4', 20)) AS `a b`,
-  CAST(id / 7 AS DECIMAL(9, 2)) AS small, CAST(-id AS DECIMAL(30, 4)) AS wide, id % 2 = 0 AS flag,
-  IF(id % 50 = 7, double('nan'), nullif(id - 99.5D, 0.5D)) AS odd, float(id % 9) AS real,
-  date_from_unix_date(int(id * 9 - 900)) AS day, timestamp_seconds(id * 999 - 99999) AS time,
-  binary(string(id)) AS bytes, named_struct('x', id / 2, 'y', array(string(id), NULL)) AS nest,
-  map(int(id), id / 4) AS lookup FROM range({}, {}, 1, 2)"""
 STATISTICS = """SELECT record_count, string(partition), sort_order_id, spec_id,
   {} FROM {}.files"""
 MAPS = ["value_counts", "null_value_counts", "nan_value_counts", "lower_bounds", "upper_bounds"]
-ENGINES = {"spark": outcome.SPARK, "ferro": outcome.DEFAULTS}
 WITHOUT_AQE = {**outcome.DEFAULTS, "spark.sql.adaptive.enabled": "false"}
 
 
 def on_both(spark, name, sql):
-    """The statement about the table `{0}` leaves the same rows. Gives the two tables."""
-    tables = [f"ice.db.{name}_{side}" for side in ENGINES]
-    for table, engine in zip(tables, ENGINES.values(), strict=True):
-        execute(spark, sql.format(table), engine)
-    assert_same(*(execute(spark, f"SELECT * FROM {table}") for table in tables))
-    return tables
+    return on_twins(spark, f"ice.db.{name}", sql)
 
 
 def files_of(spark, table):
@@ -38,14 +26,10 @@ def files_of(spark, table):
     return [Path(path.removeprefix("file:")) for (path,) in paths]
 
 
-def is_ferros(path):
-    return pq.read_metadata(path).metadata.get(b"writer.model.name") == b"ferro"
-
-
 def check_files(spark, name, partitions):
     create = f"CREATE TABLE {{}} USING iceberg PARTITIONED BY ({partitions}) AS "
-    theirs, ours = on_both(spark, name, create + ROWS.format(0, 300))
-    on_both(spark, name, "INSERT INTO {} " + ROWS.format(300, 320))
+    theirs, ours = on_both(spark, name, create + MANY_TYPES.format(0, 300))
+    on_both(spark, name, "INSERT INTO {} " + MANY_TYPES.format(300, 320))
     maps = ", ".join(f"string(array_sort(map_entries({it})))" for it in MAPS)
     assert_same(*(execute(spark, STATISTICS.format(maps, table)) for table in (theirs, ours)))
     files = files_of(spark, ours)
@@ -65,13 +49,13 @@ def test_files_and_their_statistics_are_icebergs(lake, name, partitions):
 def check_overwrites(spark):
     name, small = "overwritten", "'write.target-file-size-bytes' = 20000"
     create = f"CREATE TABLE {{}} USING iceberg PARTITIONED BY (part) TBLPROPERTIES ({small}) AS "
-    _, ours = on_both(spark, name, create + ROWS.format(0, 3000))
+    _, ours = on_both(spark, name, create + MANY_TYPES.format(0, 3000))
     assert len(files_of(spark, ours)) > 3
-    on_both(spark, name, "INSERT INTO {} REPLACE WHERE part = 1 " + ROWS.format(1, 2))
+    on_both(spark, name, "INSERT INTO {} REPLACE WHERE part = 1 " + MANY_TYPES.format(1, 2))
     spark.conf.set("spark.sql.sources.partitionOverwriteMode", "dynamic")
-    on_both(spark, name, "INSERT OVERWRITE {} " + ROWS.format(3, 4))
+    on_both(spark, name, "INSERT OVERWRITE {} " + MANY_TYPES.format(3, 4))
     spark.conf.unset("spark.sql.sources.partitionOverwriteMode")
-    on_both(spark, name, "INSERT INTO {} " + ROWS.format(0, 0))
+    on_both(spark, name, "INSERT INTO {} " + MANY_TYPES.format(0, 0))
     on_both(spark, name, "CALL ice.system.rewrite_data_files('{}')")
     assert all(map(is_ferros, files_of(spark, ours)))
 
@@ -82,8 +66,8 @@ def test_overwrites_compaction_and_a_target_size(lake):
 
 def check_merge(spark, name, properties):
     create = f"CREATE TABLE {{}} USING iceberg TBLPROPERTIES ({properties}) AS "
-    theirs, ours = on_both(spark, name, create + ROWS.format(0, 300))
-    merge = f"""MERGE INTO {{}} t USING ({ROWS.format(200, 400)}) s ON t.id = s.id
+    theirs, ours = on_both(spark, name, create + MANY_TYPES.format(0, 300))
+    merge = f"""MERGE INTO {{}} t USING ({MANY_TYPES.format(200, 400)}) s ON t.id = s.id
       WHEN MATCHED AND s.part = 0 THEN DELETE
       WHEN MATCHED AND s.odd > 150 THEN UPDATE SET part = 10 div s.part, nest = NULL
       WHEN NOT MATCHED AND s.flag THEN INSERT *
@@ -99,7 +83,9 @@ def check_merge(spark, name, properties):
     assert "copied" in str(summaries[1].rows)
     on_both(spark, name, "UPDATE {} SET part = part + 1 WHERE id % 9 = 0")
     on_both(spark, name, "DELETE FROM {} WHERE id % 7 = 0")
-    assert all(map(is_ferros, files_of(spark, ours))) == (name == "copying")
+    assert all(map(is_ferros, files_of(spark, ours)))
+    deleted = "SELECT sum(record_count) FROM {}.delete_files"
+    assert_same(*(execute(spark, deleted.format(it)) for it in (theirs, ours)))
 
     twice = "MERGE INTO {} t USING (SELECT 50 AS id FROM range(2)) s ON t.id = s.id"
     twice += " WHEN MATCHED THEN UPDATE SET part = 1"
@@ -109,10 +95,54 @@ def check_merge(spark, name, properties):
 
 
 @pytest.mark.parametrize(
-    ("name", "properties"), [("copying", "'format-version' = 2"), ("reading", MERGE_ON_READ)]
+    ("name", "properties"),
+    [("copying", "'format-version' = 2"), ("reading", f"'format-version' = 2, {MERGE_ON_READ}")],
 )
 def test_the_row_logic_of_merge(lake, name, properties):
     lake.call(check_merge, name, properties)
+
+
+def check_lineage(spark, name, properties):
+    """One task writes the first file, so both tables number its rows alike."""
+    rows = "SELECT id, int(id % 3) AS part FROM range({}, {}, 1, 1)"
+    create = f"CREATE TABLE {{}} USING iceberg TBLPROPERTIES ('format-version' = 3{properties}) AS "
+    merge = f"""MERGE INTO {{}} t USING ({rows.format(90, 130)}) s ON t.id = s.id
+      WHEN MATCHED AND s.part = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET part = 7
+      WHEN NOT MATCHED THEN INSERT *"""
+    lineage = "SELECT id, IF(id < 100, _row_id, sign(_row_id - 99)), _last_updated_sequence_number"
+    compact = "CALL ice.system.rewrite_data_files('{}', options => map('rewrite-all', 'true'))"
+    for sql in (
+        create + rows.format(0, 100),
+        merge,
+        "UPDATE {} SET part = 8 WHERE id % 9 = 0",
+        compact,
+    ):
+        theirs, ours = on_both(spark, name, sql)
+        expected = execute(spark, f"{lineage} FROM {theirs}")
+        for engine in (outcome.SPARK, outcome.STRICT):
+            assert_same(expected, execute(spark, f"{lineage} FROM {ours}", engine))
+        assert all(map(is_ferros, files_of(spark, ours)))
+
+
+@pytest.mark.parametrize(("name", "properties"), [("heirs", ""), ("vectors", f", {MERGE_ON_READ}")])
+def test_rows_keep_their_lineage(lake, name, properties):
+    lake.call(check_lineage, name, properties)
+
+
+def check_failed_changes(spark):
+    table, tiny = "ice.db.unchanged", "'write.target-file-size-bytes' = 200000"
+    rows = "SELECT id FROM range(0, 600000, 1, 1)"
+    execute(spark, f"CREATE TABLE {table} TBLPROPERTIES ({MERGE_ON_READ}, {tiny}) AS {rows}")
+    one_task = "'write.update.distribution-mode' = 'none', 'read.split.open-file-cost' = 1"
+    execute(spark, f"ALTER TABLE {table} SET TBLPROPERTIES ({one_task})")
+    before = sorted(files_of(spark, table)[0].parent.iterdir())
+    late = outcome.run(spark, f"UPDATE {table} SET id = 7 div (id - 599999)", outcome.STRICT)
+    assert "DIVIDE_BY_ZERO" in str(late), late
+    assert sorted(before[0].parent.iterdir()) == before
+
+
+def test_merge_on_read_that_fails_leaves_no_file(lake):
+    lake.call(check_failed_changes)
 
 
 def check_failures(spark):

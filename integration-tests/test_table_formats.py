@@ -139,7 +139,14 @@ def check_iceberg(spark):
     assert execute(spark, f"SELECT DISTINCT note FROM {table}").rows == [["none"]]
     # Iceberg's reader takes the files that have no field of this struct.
     assert check.mixed(f"SELECT id, nest.z FROM {table}").find("GpuBatchScan")
-    assert not check.mixed(f"SELECT id, _row_id FROM {table}").find("GpuBatchScan")
+    for lineage in (
+        "_row_id",
+        "_last_updated_sequence_number",
+        "_pos, _row_id, _last_updated_sequence_number",
+    ):
+        check.in_ferro(f"SELECT id, {lineage} FROM {table}")
+        assert check.mixed(f"SELECT id, nest.z, {lineage} FROM {table}").find("GpuBatchScan")
+    assert not check.mixed(f"SELECT id, _deleted FROM {table}").find("GpuBatchScan")
 
     one, other = (
         create(spark, name, "iceberg", "'format-version' = 2") for name in ("one", "other")

@@ -49,8 +49,13 @@
       <resource>
         <directory>src/main/spark-${spark.major}</directory>
         <includes>
-          <include>META-INF/**</include>
           <include>**/*.py</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>src/main/spark-${spark.narrow}</directory>
+        <includes>
+          <include>META-INF/**</include>
         </includes>
       </resource>
     </resources>
@@ -210,6 +215,12 @@
           <groupId>org.apache.iceberg</groupId>
           <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
           <version>1.12.0</version>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.delta</groupId>
+          <artifactId>delta-spark_4.1_2.13</artifactId>
+          <version>4.4.1</version>
           <scope>provided</scope>
         </dependency>
       </dependencies>

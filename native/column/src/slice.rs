@@ -62,7 +62,11 @@ impl Slice {
     }
 
     /// Takes about so many rows, or bytes, from the front of a queue.
-    pub fn take_first(queue: &mut VecDeque<Slice>, mut rows: usize, mut bytes: usize) -> Vec<Slice> {
+    pub fn take_first(
+        queue: &mut VecDeque<Slice>,
+        mut rows: usize,
+        mut bytes: usize,
+    ) -> Vec<Slice> {
         let mut taken = Vec::new();
         while rows > 0
             && bytes > 0

@@ -98,7 +98,8 @@ impl Block {
     /// Its [`Self::bytes`] must get those of a block with this outline and these types, before any other use.
     pub unsafe fn unfilled(stream: &Stream, types: &[DataType], outline: &Outline) -> Result<Self> {
         assert_eq!(types.len(), outline.columns.len());
-        let shape = |(&data_type, &(nullable, text_bytes))| Shape { data_type, nullable, text_bytes };
+        let shape =
+            |(&data_type, &(nullable, text_bytes))| Shape { data_type, nullable, text_bytes };
         let shapes: Vec<_> = types.iter().zip(&outline.columns).map(shape).collect();
         let layout = Layout::new(outline.rows, &shapes);
         Ok(Self { bytes: stream.alloc::<u8>(layout.size)?, layout })

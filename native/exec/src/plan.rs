@@ -93,6 +93,12 @@ pub enum Operator {
     Checksum {
         input: Box<Operator>,
     },
+    /// The rows as they are. Each pair is a column, and the id under which to count its values that
+    /// are not null, as [`Self::Measured`] counts rows.
+    Count {
+        input: Box<Operator>,
+        counts: Vec<(usize, usize)>,
+    },
     /// Up to `rows` evenly spread rows of each batch, with one more `Float64` column: the number of
     /// input rows that each stands for.
     Sample {
@@ -135,6 +141,18 @@ pub struct FileWrite {
     /// The most rows in a file.
     pub file_rows: Option<NonZero<usize>>,
     pub format: SinkFormat,
+    pub summary: Option<Summary>,
+}
+
+/// What a table format wants to know of the rows in a file. After each group's parts, the slot is sent
+/// a packed row with the reductions of that group.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Summary {
+    pub slot: u32,
+    /// So many columns at the end of the input are there only to be reduced.
+    pub columns: usize,
+    pub reductions: Vec<Reduction>,
 }
 
 /// A hash join or, with no keys, a nested-loop join. Null keys match nothing.

@@ -54,7 +54,12 @@ pub fn byte_array<'a>(env: &JNIEnv<'a>, bytes: &[u8]) -> Result<JByteArray<'a>> 
 }
 
 /// Calls a method that takes a `ByteBuffer`, and that must not keep it.
-pub fn lend(env: &mut JNIEnv, bytes: &mut [u8], to: &JObject, method: &str) -> jni::errors::Result<()> {
+pub fn lend(
+    env: &mut JNIEnv,
+    bytes: &mut [u8],
+    to: &JObject,
+    method: &str,
+) -> jni::errors::Result<()> {
     // SAFETY: `bytes` outlives the call, after which Java does not use the buffer.
     let buffer = unsafe { env.new_direct_byte_buffer(bytes.as_mut_ptr(), bytes.len())? };
     env.call_method(to, method, "(Ljava/nio/ByteBuffer;)V", &[(&buffer).into()])?;

@@ -48,7 +48,8 @@ impl JavaHost {
                 Error::LostMapOutput { neighbour, shuffle, map, .. } => {
                     let (holder, message) =
                         (neighbour.map_or(-1, |it| it as i32), env.new_string(error.to_string())?);
-                    let arguments = [holder.into(), (*shuffle).into(), (*map).into(), (&message).into()];
+                    let arguments =
+                        [holder.into(), (*shuffle).into(), (*map).into(), (&message).into()];
                     let signature = "(IIJLjava/lang/String;)V";
                     env.call_method(&self.object, "raiseLostMapOutput", signature, &arguments)?;
                 }

@@ -81,7 +81,9 @@ impl Reader {
             && let Some(fetch) = &mut self.fetch
         {
             let wanted = (self.types.as_slice(), rows - queued_rows);
-            match fetch.next(&engine.neighbours, stream, wanted, |rows| Slice::store(stream, rows))? {
+            match fetch
+                .next(&engine.neighbours, stream, wanted, |rows| Slice::store(stream, rows))?
+            {
                 Some(slice) => {
                     metrics.count(|totals| totals.resident_rows += slice.rows());
                     (queued_rows, bytes) = (queued_rows + slice.rows(), bytes + slice.bytes());

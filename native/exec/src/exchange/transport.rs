@@ -47,7 +47,8 @@ impl Transport for PackedPartitions {
         let parts: Vec<_> = partitioned.ranges().collect();
         Ok(Self(WORKERS.spawn(move || {
             let packed = Packed::parse(&bytes, &types)?;
-            let part = |rows: Range<usize>| (!rows.is_empty()).then(|| compact(&packed.slice(rows)));
+            let part =
+                |rows: Range<usize>| (!rows.is_empty()).then(|| compact(&packed.slice(rows)));
             Ok(parts.into_iter().map(part).collect())
         })))
     }

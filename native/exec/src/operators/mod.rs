@@ -4,6 +4,7 @@ mod aggregate;
 mod ask;
 mod broadcast;
 mod checksum;
+mod count;
 mod draw;
 mod expand;
 mod join;
@@ -50,6 +51,7 @@ pub fn open(context: &Rc<Context>, node: Node) -> Result<Source> {
         Node::Window(plan) => window::open(context, plan, child),
         Node::Write(plan) => write::open(context, plan, child),
         Node::Checksum { input } => Ok(checksum::open(context, child(input)?)),
+        Node::Count { input, counts } => count::open(context, child(input)?, &counts),
         Node::Sample { input, rows } => Ok(sample::open(context, child(input)?, rows)),
     }
 }

@@ -6,9 +6,9 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::plan::{self, FileWrite};
+use crate::plan::{self, FileWrite, Summary};
 use ferro_column::Batch;
-use ferro_compute::run_starts;
+use ferro_compute::{Aggregation, Reduction, run_starts};
 use ferro_device::Stream;
 use ferro_io::{EncodedGroup, FileEncoder};
 use ferro_plan::{DataType, Scalar, SinkFormat};
@@ -25,14 +25,20 @@ pub fn open(
     plan: FileWrite,
     child: impl Fn(Box<plan::Operator>) -> Result<Source>,
 ) -> Result<Source> {
-    let FileWrite { input, slot, columns, file_rows, mut format } = plan;
+    let FileWrite { input, slot, columns, file_rows, mut format, summary } = plan;
     if let SinkFormat::Orc(orc) = &mut format {
         orc.zone = context.time_zone()?;
     }
     let input = child(input)?;
-    let key_types = input.types()[columns.len()..].to_vec();
+    let keys = columns.len()..input.types().len() - summary.as_ref().map_or(0, |it| it.columns);
+    let key_types = input.types()[keys.clone()].to_vec();
+    let summary = summary.map(|Summary { slot, reductions, .. }| {
+        let accumulators = reductions.iter().map(Reduction::accumulator);
+        Aggregation::new(input.types(), &[], accumulators).map(|all| (slot, all))
+    });
     let files = Files {
-        width: columns.len(),
+        keys,
+        summary: summary.transpose()?,
         encoder: ferro_io::encoder(format, columns),
         file_rows: file_rows.map_or(usize::MAX, NonZero::get),
         last: None,
@@ -54,8 +60,9 @@ struct Write {
 }
 
 struct Files {
-    /// How many columns are stored.
-    width: usize,
+    /// The partition columns.
+    keys: Range<usize>,
+    summary: Option<(u32, Aggregation)>,
     encoder: Box<dyn FileEncoder>,
     file_rows: usize,
     /// The key of the last file that has steps, and its rows so far.
@@ -65,6 +72,7 @@ struct Files {
 enum Step {
     NewFile(Key),
     Append(EncodedGroup),
+    Tell { slot: u32, summary: Vec<u8> },
 }
 
 impl Operator for Write {
@@ -80,6 +88,7 @@ impl Operator for Write {
                         .parts(stream)
                         .try_for_each(|part| context.host.send(self.slot, &part?))?;
                 }
+                Some(Step::Tell { slot, summary }) => context.host.send(slot, &summary)?,
                 None => {
                     let Some(steps) = mem::replace(&mut self.ahead, Ok(None))? else {
                         return Ok(None);
@@ -101,19 +110,24 @@ impl Files {
         let end = ranges.last().map_or(0, |last| last.end);
         let encoded = self.encoder.encode(stream, &batch.slice(0..end), &ranges)?;
 
-        let mut steps = VecDeque::new();
+        let (mut steps, mut last) = (VecDeque::new(), self.last.clone());
         for (Group { key, rows, rows_before }, encoded) in groups.into_iter().zip(encoded) {
             steps.extend((rows_before == 0).then(|| Step::NewFile(key.clone())));
             steps.push_back(Step::Append(encoded));
-            self.last = Some((key, rows_before + rows.len()));
+            if let Some((slot, all)) = &self.summary {
+                let row = all.finish(stream, &all.update(stream, &batch.slice(rows.clone()))?)?;
+                steps.push_back(Step::Tell { slot: *slot, summary: row.pack(stream)?.to_vec() });
+            }
+            last = Some((key, rows_before + rows.len()));
         }
+        self.last = last;
         Ok((steps, end))
     }
 
     /// The row groups of the first rows: of all, unless they would be too many.
     fn groups(&self, stream: &Stream, batch: &Batch) -> Result<Vec<Group>> {
         let most = self.encoder.most_groups();
-        let keys = batch.project(self.width..batch.columns().len());
+        let keys = batch.project(self.keys.clone());
         let mut groups = Vec::new();
         for (key, mut run) in runs(stream, &keys, most)? {
             let continued = self.last.as_ref().filter(|(last, _)| run.start == 0 && *last == key);

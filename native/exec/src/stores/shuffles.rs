@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use ferro_column::{Batch, Slice};
 use ferro_column::compact::compact;
 use ferro_column::packed::Packed;
+use ferro_column::{Batch, Slice};
 use ferro_device::Stream;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -83,9 +83,11 @@ impl ShuffleStore {
         let mut slices = Vec::new();
         for BlockRun { map, partitions } in runs {
             let cause = || "its executor no longer has it".into();
-            let lost = || Error::LostMapOutput { neighbour: None, shuffle, map: *map, cause: cause() };
+            let lost =
+                || Error::LostMapOutput { neighbour: None, shuffle, map: *map, cause: cause() };
             for chunk in shuffles.get(&shuffle).and_then(|maps| maps.get(map)).ok_or_else(lost)? {
-                let offset = |partition: usize| chunk.offsets.get(partition).copied().ok_or_else(lost);
+                let offset =
+                    |partition: usize| chunk.offsets.get(partition).copied().ok_or_else(lost);
                 let rows = offset(partitions.start)?..offset(partitions.end)?;
                 if !rows.is_empty() {
                     slices.push(chunk.rows.slice(rows));

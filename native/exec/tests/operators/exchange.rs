@@ -123,8 +123,11 @@ fn resident_output_larger_than_the_pool_reads_back_like_packed_blocks() {
     let expected = &shuffle(&TYPES, &input, TYPES.len(), 5, Scheme::Hash)[3];
     let read = |map| {
         let mut task = Task::new(&engine);
-        let slot = task
-            .slot([Piece::Resident { neighbour: None, shuffle: 1, runs: vec![BlockRun { map, partitions: 3..4 }] }]);
+        let slot = task.slot([Piece::Resident {
+            neighbour: None,
+            shuffle: 1,
+            runs: vec![BlockRun { map, partitions: 3..4 }],
+        }]);
         task.run(Operator::Input { slot, types: TYPES.into() })
     };
     for map in [0, 5, 1] {

@@ -23,7 +23,8 @@ fn with_map_output() -> Arc<Engine> {
         let mut input = rows(&mut Rng::with_seed(map), &TYPES, 3000, 500);
         let text = TYPES.iter().position(|it| it.is_bytes()).unwrap();
         if map == 2 {
-            input[7][text] = Scalar::Bytes(vec![b'x'; engine.device.transfer_bytes().min(16 << 20) + 1]);
+            input[7][text] =
+                Scalar::Bytes(vec![b'x'; engine.device.transfer_bytes().min(16 << 20) + 1]);
         }
         let mut task = Task::new(&engine);
         let root = *task.input(&TYPES, &input);
@@ -34,7 +35,12 @@ fn with_map_output() -> Arc<Engine> {
     engine
 }
 
-fn read(engine: &Arc<Engine>, neighbour: Option<usize>, shuffle: i32, partition: usize) -> Result<Vec<Row>> {
+fn read(
+    engine: &Arc<Engine>,
+    neighbour: Option<usize>,
+    shuffle: i32,
+    partition: usize,
+) -> Result<Vec<Row>> {
     let runs = (0..4).map(|map| BlockRun { map, partitions: partition..partition + 1 }).collect();
     let mut task = Task::new(engine);
     let slot = task.slot([Piece::Resident { neighbour, shuffle, runs }]);
@@ -65,7 +71,9 @@ fn a_neighbours_rows_are_those_that_it_reads_itself() {
         return;
     }
     let name = format!("ferro-test-{}", fastrand::u64(..));
-    let meet = |secret| engine.neighbours.meet(&engine.device.stream().unwrap(), 0, &address(&name, secret));
+    let meet = |secret| {
+        engine.neighbours.meet(&engine.device.stream().unwrap(), 0, &address(&name, secret))
+    };
     assert!(meet("ours").is_err());
     let mut neighbour = start_neighbour(&name);
     assert!(meet("mine").is_err());
@@ -81,7 +89,10 @@ fn a_neighbours_rows_are_those_that_it_reads_itself() {
     });
 
     let is_lost = |shuffle| {
-        matches!(read(&engine, Some(0), shuffle, 0), Err(Error::LostMapOutput { neighbour: Some(0), .. }))
+        matches!(
+            read(&engine, Some(0), shuffle, 0),
+            Err(Error::LostMapOutput { neighbour: Some(0), .. })
+        )
     };
     assert!(is_lost(2) && !is_lost(1));
     neighbour.kill().unwrap();

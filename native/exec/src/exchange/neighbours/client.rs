@@ -44,7 +44,11 @@ impl Neighbour {
         self.idle.lock().iter().any(|link| link.wire.is_closed())
     }
 
-    fn with_link<T>(&self, stream: &Stream, work: impl FnOnce(&mut Link) -> Result<T>) -> Result<T> {
+    fn with_link<T>(
+        &self,
+        stream: &Stream,
+        work: impl FnOnce(&mut Link) -> Result<T>,
+    ) -> Result<T> {
         let mut idle = self.idle.lock();
         while idle.is_empty() {
             stream.check_cancelled()?;
@@ -72,7 +76,8 @@ impl Link {
         let mut wire = address.connect()?;
         let Welcome { handle, window_bytes, greeting } = wire.receive()?;
         let open = || {
-            let (window, word) = (Imported::open(stream.device(), &handle)?, stream.alloc::<u64>(1)?);
+            let (window, word) =
+                (Imported::open(stream.device(), &handle)?, stream.alloc::<u64>(1)?);
             window.copy_to(stream, 0, &word)?;
             stream.read::<u64>(&word, 0).map(|first| (window, first))
         };

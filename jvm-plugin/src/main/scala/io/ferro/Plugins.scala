@@ -10,7 +10,11 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.execution.command.SetCommand
 import org.apache.spark.sql.execution.ferro.ResidentShuffleManager
 import org.apache.spark.sql.execution.ferro.shim.{ExecutorResources, SparkInternals}
-import org.apache.spark.sql.execution.ferro.shuffle.{FinishedShuffles, ResidentOutput, RetirementPolling}
+import org.apache.spark.sql.execution.ferro.shuffle.{
+  FinishedShuffles,
+  ResidentOutput,
+  RetirementPolling
+}
 import org.apache.spark.sql.internal.StaticSQLConf.SPARK_SESSION_EXTENSIONS
 import org.slf4j.LoggerFactory
 
@@ -110,7 +114,8 @@ private final class FerroExecutor extends ExecutorPlugin {
     if (Device.isGpu) WarmUp.start()
     isLocal = ExecutorResources.isLocal(context.conf)
     if (!isLocal) context.send((context.hostname, Device.poolBytes))
-    if (!isLocal && ResidentOutput.isOn(context.conf) && Settings.Ipc(context.conf)) Neighbours.listen(context)
+    if (!isLocal && ResidentOutput.isOn(context.conf) && Settings.Ipc(context.conf))
+      Neighbours.listen(context)
     threads = Seq(RetirementPolling.start(context), Execution.watchForKills())
   }
 

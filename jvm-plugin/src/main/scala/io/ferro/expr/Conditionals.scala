@@ -26,6 +26,7 @@ object Conditionals extends Family("Conditionals") {
 
   // The JVM evaluates the arguments, when it repeats the failing row.
   rule[RaiseError]("raise_error, assert_true")(e => raise(e.dataType))
+  rule[Raises]()(e => raise(e.dataType))
   rule[RejectedFrequency]()(e => raise(e.dataType))
 
   private def extreme(function: String)(e: Expression): Node = {

@@ -19,11 +19,11 @@ object Library {
   def field[T](target: AnyRef, name: String): T =
     member(target, name)(_.getDeclaredFields).get(target).asInstanceOf[T]
 
-  /** Calls the constructor which takes so many arguments. */
+  /** Calls the constructor which takes these arguments. */
   def create[T](className: String, arguments: AnyRef*): T = {
-    val constructor =
-      Class.forName(className).getDeclaredConstructors.find(
-        _.getParameterCount == arguments.length).get
+    val constructor = Class.forName(className).getDeclaredConstructors.find {
+      _.getParameterTypes.corresponds(arguments)((of, it) => of.isPrimitive || of.isInstance(it))
+    }.get
     constructor.setAccessible(true)
     unwrapped(constructor.newInstance(arguments: _*))
   }

@@ -170,6 +170,10 @@ final class Fusion private (
   /** The id under which native code counts for `node`. */
   def measure(node: NativeMetrics): Int = append(metrics, node.inOrder)
 
+  /** An id under which only rows are counted, for a metric that is not Ferro's. */
+  def countFor(rows: SQLMetric): Int =
+    if (isTrial) 0 else append(metrics, new NativeMetrics(spark).inOrder.updated(0, rows))
+
   /** An `Expressions` message over `columns`. With `wholly`, Spark may evaluate none of it. */
   def expressions(
       list: Seq[Expression],

@@ -3,6 +3,7 @@ package io.ferro.lower
 import scala.collection.mutable.ArrayBuffer
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.{BooleanType, DataType}
 
 import io.ferro.expr.OrderKey.sortable
@@ -69,15 +70,23 @@ final class Table(fusion: Fusion, val operator: Message, val columns: Seq[Attrib
     followedBy("ask", "call" -> call).named(columns :+ Table.newColumn(result))
   }
 
-  /** The same rows, after `slot` has seen one column of those that pass `guard`. */
-  def tell(column: Attribute, guard: Option[Expression])(slot: => Slot): Table = {
+  /** The same rows, after `slot` has seen some columns of those that pass `guard`. */
+  def tell(positions: Seq[Int], guard: Option[Expression])(slot: => Slot): Table = {
     val reached = guard.map(it =>
       BindReferences.bindReference[Expression](
         Coalesce(Seq(it, Literal(false))),
         AttributeSeq(columns)))
-    followedBy(
-      "ask",
-      "call" -> SparkCalls.trip(fusion.slot(slot), positionOf(column).toSeq, reached, Nil))
+    followedBy("ask", "call" -> SparkCalls.trip(fusion.slot(slot), positions, reached, Nil))
+  }
+
+  /** The same rows. Each metric grows by the number of those that pass its condition. */
+  def count(conditions: Seq[(Expression, SQLMetric)]): Table = {
+    val inputs = new Inputs(this)
+    val counts = conditions.toVector.map { case (condition, metric) =>
+      val mark = If(condition, Literal(true), Literal(null, BooleanType))
+      Message.fromSeq(Seq(inputs.positionOf(mark), fusion.countFor(metric)).map(fromInt))
+    }
+    inputs.table.followedBy("count", "counts" -> counts).keep(columns.length)
   }
 
   def sort(order: Seq[SortOrder], limit: Option[Int] = None): Table = {
@@ -131,6 +140,8 @@ final class Inputs(source: Table) {
     if (!computed.contains(expression)) computed += expression
     source.columns.length + computed.indexOf(expression)
   }
+
+  def computedColumns: Int = computed.length
 
   /** The source's columns, then every expression that was asked for until now. */
   def table: Table =

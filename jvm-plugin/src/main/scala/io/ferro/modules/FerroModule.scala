@@ -26,6 +26,9 @@ trait FerroModule {
   /** Whether a leaf reads a table format's own records. Spark runs such small queries, and no log says so. */
   def isBookkeeping(leaf: SparkPlan): Boolean = false
 
+  /** Whether the module writes a command's files, in a query of its own, or says why not. */
+  def writesWithin(command: SparkPlan): Boolean = false
+
   /** Changes the application's settings, before Spark has started. Not in a dry run. */
   def install(conf: SparkConf): Unit = ()
 

@@ -4,15 +4,17 @@ import scala.collection.mutable.ArrayBuffer
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.ferro.expr.Reach
 import io.ferro.lower.Postponed
 import io.ferro.wire.Unsupported
 
-/** Makes columns of the functions whose values depend on a row's place in its task. */
+/** Makes columns of the functions whose values depend on a row's place in its task, and does the work of [[Counter]]s. */
 private final class Draws(input: Postponed) {
   private var drawn = input
   private val unguarded = ArrayBuffer.empty[Draw]
+  private val counted = ArrayBuffer.empty[(Expression, SQLMetric)]
 
   /** `e`, reading a new column of `rows` for each such function whose rows are known exactly. */
   def lift(e: Expression): Expression =
@@ -28,6 +30,9 @@ private final class Draws(input: Postponed) {
       draw(e, conditions.flatMap(_.reduceOption(And)))
     case _: Rand | _: Randn | _: MonotonicallyIncreasingID =>
       conditions.fold(e)(known => draw(e, known.reduceOption(And)))
+    case Counter(value, own, metric) if conditions.isDefined =>
+      counted += (conditions.get ++ own).reduceOption(And).getOrElse(Literal(true)) -> metric
+      lift(value, conditions)
     case _ =>
       val children = e.children.toArray
       for (at <- children.indices if !children(at).deterministic) {
@@ -45,6 +50,11 @@ private final class Draws(input: Postponed) {
     drawn
   }
 
+  /** The same, once all expressions are lifted. Its rows have been counted. */
+  def finished: Postponed =
+    if (counted.isEmpty) rows
+    else rows.computeFor(counted.map(_._1).toSeq).map(_.count(counted.toSeq))
+
   /** Nothing reads the value in the rows that fail the guard. */
   private def draw(function: Expression, guard: Option[Expression]): Expression = {
     val made = Draw.of(function)
@@ -59,7 +69,7 @@ private object Draws {
 
   /** The most native operators that a node's draws take: a guard, the draw and a filter for each. */
   def height(node: SparkPlan): Int =
-    3 * conditional(node) + (if (node.expressions.forall(_.deterministic)) 0 else 2)
+    3 * conditional(node) + (if (node.expressions.forall(_.deterministic)) 0 else 5)
 
   def check(node: SparkPlan): Unit =
     if (conditional(node) > MostConditional)
@@ -67,6 +77,8 @@ private object Draws {
 
   private def conditional(node: SparkPlan) = node.expressions.filterNot(_.deterministic).map { e =>
     val branches = e.exists(part => part.isInstanceOf[Predicate] || part.nullable)
-    if (branches) e.collect { case generator: Nondeterministic => generator }.length else 0
+    if (branches)
+      e.collect { case it: Nondeterministic if Counter.unapply(it).isEmpty => it }.length
+    else 0
   }.sum
 }

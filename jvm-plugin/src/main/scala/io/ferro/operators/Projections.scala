@@ -37,7 +37,7 @@ private object Projections {
       Draws.check(node)
       val draws = new Draws(check.fold(input)(it => input.computeFor(Seq(it)).map(_.filter(it))))
       val list = node.projectList.toVector.map(draws.lift(_).asInstanceOf[NamedExpression])
-      (draws.rows, list)
+      (draws.finished, list)
     }
   }
 
@@ -60,7 +60,7 @@ private object Projections {
       edges.zip(edges.tail).foldLeft(input) { case (rows, (start, end)) =>
         val draws = new Draws(rows)
         val condition = draws.lift(inTurn(steps.slice(start, end), node))
-        draws.rows.computeFor(Seq(condition)).map(_.filter(condition))
+        draws.finished.computeFor(Seq(condition)).map(_.filter(condition))
       }
     }
 

@@ -1,8 +1,5 @@
 package io.ferro.plan
 
-import scala.collection.mutable
-
-import org.apache.spark.SparkException
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive._
@@ -14,9 +11,8 @@ import org.apache.spark.sql.execution.datasources.v2.{
   V2ExistingTableWriteExec
 }
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
-import org.slf4j.LoggerFactory
 
-import io.ferro.conf.Settings
+import io.ferro.lower.FallbackLog
 import io.ferro.modules.Modules
 
 /** Hears why an operator stays on Spark. */
@@ -33,30 +29,14 @@ abstract class Fallbacks {
 
 object Fallbacks {
 
-  /** Says it in the log or, under `strict`, as an error. */
   def loud(session: SparkSession): Fallbacks = new Fallbacks {
-    override protected def left(node: SparkPlan, reason: String): Unit = {
-      val text = s"Ferro leaves ${node.nodeName.trim} to Spark: $reason"
-      if (Settings.Strict(session.sessionState.conf))
-        throw new SparkException(s"$text (an error because ${Settings.Strict.key} is on)")
-      val execution = Option(session.sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY))
-      val line = execution.fold(text)(id => s"$text (execution $id)")
-      if (execution.isEmpty || isNew(s"${session.sparkContext.applicationId} $line"))
-        LoggerFactory.getLogger("io.ferro").warn(line)
-    }
-  }
-
-  private val RememberedLines = 1024
-  private val logged = mutable.LinkedHashSet.empty[String]
-
-  /** A query may meet one reason in many nodes, and again in each of AQE's stages. */
-  private def isNew(line: String): Boolean = logged.synchronized {
-    if (logged.size > RememberedLines) logged -= logged.head
-    logged.add(line)
+    override protected def left(node: SparkPlan, reason: String): Unit =
+      FallbackLog.say(session, s"Ferro leaves ${node.nodeName.trim} to Spark: $reason")
   }
 
   /** A write that has no `WriteFiles` to speak for it. The `noop` format writes nothing. */
   private def isSparksWrite(node: SparkPlan): Boolean = node match {
+    case _ if Modules.all.exists(_.writesWithin(node)) => false
     case command: DataWritingCommandExec => !command.child.exists(_.isInstanceOf[WriteFilesExec])
     case ExecutedCommandExec(command) => command.isInstanceOf[SaveIntoDataSourceCommand]
     case write: V2ExistingTableWriteExec => !write.write.getClass.getName.contains(".noop.")

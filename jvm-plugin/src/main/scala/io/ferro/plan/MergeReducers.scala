@@ -20,7 +20,7 @@ import org.apache.spark.sql.execution.datasources.{
   WriteFilesExec
 }
 import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleOrigin}
-import org.apache.spark.sql.execution.ferro.files.GpuWriteFiles
+import org.apache.spark.sql.execution.ferro.files.{GpuWriteFiles, OwnWriteCommand}
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.internal.SQLConf
 
@@ -118,7 +118,9 @@ private object MergeReducers {
 
   /** Work on Spark, or a join whose work the size of its input says little about. */
   private def needsSmallTasks(node: SparkPlan) = node match {
-    case DataWritingCommandExec(_: InsertIntoHadoopFsRelationCommand, _: WriteFilesExec) => false
+    case DataWritingCommandExec(
+          _: InsertIntoHadoopFsRelationCommand | _: OwnWriteCommand,
+          _: WriteFilesExec) => false
     case write: WriteFilesExec => Try(GpuWriteFiles.replacing(write, Modules.sinks)).isFailure
     case _: BroadcastNestedLoopJoinExec | _: CartesianProductExec => true
     case _: QueryStageExec | _: AQEShuffleReadExec => false

@@ -19,7 +19,7 @@ import org.apache.spark.sql.execution.exchange.{
   ShuffleExchangeExec
 }
 import org.apache.spark.sql.execution.ferro.broadcast.{GpuBroadcastExchange, GpuSubqueryBroadcast}
-import org.apache.spark.sql.execution.ferro.files.GpuWriteFiles
+import org.apache.spark.sql.execution.ferro.files.{GpuWriteFiles, OwnWriteCommand}
 import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.ferro.shuffle.GpuShuffleExchange
 import org.apache.spark.sql.execution.joins.BaseJoinExec
@@ -88,7 +88,7 @@ final class Replacement(session: SparkSession, fallbacks: Fallbacks, mode: Strin
   private def replace(plan: SparkPlan, above: Above): SparkPlan = withGpuPruning(plan) match {
     case done: GpuExec => done
     case command @ DataWritingCommandExec(
-          _: InsertIntoHadoopFsRelationCommand,
+          _: InsertIntoHadoopFsRelationCommand | _: OwnWriteCommand,
           write: WriteFilesExec) =>
       val node = write.copy(child = replace(write.child, Above(InputOrder.Needed)))
       node.copyTagsFrom(write)

@@ -14,7 +14,9 @@ import org.apache.spark.sql.types.{DataType, DateType, TimestampType}
 import io.ferro.wire.{Message, Types, Unsupported}
 import io.ferro.wire.Message.variant
 
-private object ParquetSink extends FileSink {
+private object ParquetSink extends ParquetSinks
+
+class ParquetSinks extends FileSink {
   private val ShreddingKeys =
     Seq("writeShredding", "forceShredding", "inferShredding", "shredding")
       .map("spark.sql.variant." + _)

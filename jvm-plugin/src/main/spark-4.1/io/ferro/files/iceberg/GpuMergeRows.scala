@@ -56,10 +56,10 @@ private final class GpuMergeRows(merge: MergeRowsExec)
     val chosen = fusion.input(child).project(child.output :+ choice)
     def is(at: Int) = EqualTo(choice.toAttribute, Literal(at))
 
-    val counted = chosen.tell(choice.toAttribute, None)(new Counter(counts))
+    val counted = chosen.tell(Seq(child.output.length), None)(new Counter(counts))
     val checked =
       child.output.find(it => checkCardinality && conf.resolver(it.name, ROW_ID)).fold(counted) {
-        counted.tell(_, Some(isMatched))(new OneMatchEach)
+        id => counted.tell(Seq(child.output.indexOf(id)), Some(isMatched))(new OneMatchEach)
       }
     val copies =
       firstOf(instructions.indices.map(at => is(at) -> Literal(instructions(at).outputs.length)))

@@ -1,39 +1,34 @@
 package io.ferro.files.iceberg
 
-import scala.collection.mutable.ArrayBuffer
-
-import org.apache.iceberg.DataFile
+import org.apache.iceberg.MetadataColumns.{LAST_UPDATED_SEQUENCE_NUMBER, ROW_ID}
+import org.apache.iceberg.io.WriteResult
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.{InternalRow, ProjectingInternalRow}
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.connector.metric.{CustomMetric, CustomTaskMetric}
-import org.apache.spark.sql.connector.write._
+import org.apache.spark.sql.catalyst.util.RowDeltaUtils._
+import org.apache.spark.sql.connector.write.{DataWriterFactory, DeltaWriterFactory}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.datasources.v2._
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.types.ObjectType
+import org.apache.spark.sql.types.{IntegerType, LongType, ObjectType, StructType}
 
-import io.ferro.files.Library.{call, create}
 import io.ferro.lower.{Fusion, GpuExec, SparkCalls, Table}
-import io.ferro.runtime.{BatchesToRowsRDD, NativeMetrics, RowsToBatchesRDD}
+import io.ferro.runtime.{BatchesToRowsRDD, NativeMetrics, RowsToBatchesRDD, Slot}
 import io.ferro.wire.Unsupported
 
 /**
- * Writes data files, and gives a row with the `DataFile` of each to Spark's node above, which has Iceberg
- * commit them.
- *
- * @param columns
- *   the positions of those to store
+ * Writes the files of `write`, a node of Spark's. Each task gives one row, which inserts its `WriteResult`, to a copy
+ * of that node above. This has Iceberg commit them.
  */
 private final case class GpuWriteIceberg(
     child: SparkPlan,
-    columns: Seq[Int],
-    @transient write: Write)
+    @transient write: GpuWriteIceberg.Original)
     extends UnaryExecNode
     with GpuExec {
 
-  override lazy val output: Seq[Attribute] =
-    Seq(AttributeReference("file", ObjectType(classOf[DataFile]), nullable = false)())
+  override lazy val output: Seq[Attribute] = Seq(
+    AttributeReference(OPERATION_COLUMN, IntegerType, nullable = false)(),
+    AttributeReference("files", ObjectType(classOf[WriteResult]), nullable = false)())
 
   override def producedAttributes: AttributeSet = outputSet
 
@@ -44,19 +39,22 @@ private final case class GpuWriteIceberg(
 
   override protected def doExecute(): RDD[InternalRow] = {
     val batches = RowsToBatchesRDD.unlessFromBatches(child.execute(), Table.types(child.output))
-    val layout = new IcebergLayout(write)
-    val task = new IcebergWriteTask(write.toBatch.createBatchWriterFactory(() => 0), layout.format)
+    val factory = write.node.write.toBatch.createBatchWriterFactory(() => 0)
+    val (task, deletes) =
+      (new IcebergWriteTask(factory, write.layout.target), write.deletes(factory))
     val keys = Fusion.run(sparkContext, largeTasks = false) { fusion =>
-      fusion.onBehalfOf(this)(layout.lower(
-        fusion.batches(child.output)(batches),
-        columns,
-        fusion.slot(task)))
+      val rows = fusion.batches(child.output)(batches)
+      fusion.onBehalfOf(this)(write.lower(rows, fusion.slot(task), deletes.get))
         .followedBy("measured", "id" -> fusion.measure(nativeMetrics), "name" -> nodeName)
     }
-    new BatchesToRowsRDD(keys).mapPartitions(task.run)
+    new BatchesToRowsRDD(keys).mapPartitions { keys =>
+      val result = WriteResult.builder.addDataFiles(task.run(keys).toSeq: _*)
+      deletes.foreach(it => result.add(it.finish()))
+      Iterator.single(InternalRow(INSERT_OPERATION, result.build()))
+    }
   }
 
-  override protected def stringArgs: Iterator[Any] = Iterator(write)
+  override protected def stringArgs: Iterator[Any] = Iterator(write.node.write)
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
 }
@@ -65,13 +63,9 @@ private object GpuWriteIceberg {
 
   /** The same write, with this node below it. */
   def below(node: V2ExistingTableWriteExec, trial: Fusion): SparkPlan = {
-    val columns = node match {
-      case replace: ReplaceDataExec if replace.projections.metadataProjection.isDefined =>
-        replace.projections.rowProjection.colOrdinals
-      case _ => node.query.output.indices
-    }
-    new IcebergLayout(node.write).lower(trial.input(node.query), columns, slot = 0)
-    val (files, write) = (GpuWriteIceberg(node.query, columns, node.write), new OfFiles(node.write))
+    val original = new Original(node)
+    original.lower(trial.input(node.query), files = 0, deletes = null)
+    val (files, write) = (GpuWriteIceberg(node.query, original), new OfFiles(node.write))
     SparkCalls.mark(files, trial.sparkParts, trial.leavesRows)
     val above = node match {
       case it: AppendDataExec => it.copy(files, write = write)
@@ -79,55 +73,58 @@ private object GpuWriteIceberg {
       case it: OverwritePartitionsDynamicExec => it.copy(files, write = write)
       case it: ReplaceDataExec =>
         it.copy(files, projections = it.projections.copy(metadataProjection = None), write = write)
+      case it: WriteDeltaExec =>
+        val result = ProjectingInternalRow(
+          new StructType().add("files", files.output.last.dataType),
+          IndexedSeq(1))
+        it.copy(
+          files,
+          projections = it.projections.copy(Some(result), metadataProjection = None),
+          write = write)
       case _ => throw Unsupported("Ferro has no such operator")
     }
     above.copyTagsFrom(node)
     above
   }
 
-  /** Iceberg's write, but its tasks get finished files in place of rows. */
-  private final class OfFiles(own: Write) extends Write {
-    override def description: String = own.description
-    override def toString: String = own.toString
-    override def supportedCustomMetrics: Array[CustomMetric] = own.supportedCustomMetrics
-    override def reportDriverMetrics: Array[CustomTaskMetric] = own.reportDriverMetrics
+  /** What Spark's node would do with each row. For a command that changes rows, the first column says. */
+  final class Original(val node: V2ExistingTableWriteExec) {
+    lazy val layout: IcebergLayout = new IcebergLayout(node.write)
 
-    override def toBatch: BatchWrite = new BatchWrite {
-      private val batch = own.toBatch
-
-      override def createBatchWriterFactory(info: PhysicalWriteInfo): DataWriterFactory =
-        Collectors
-
-      override def useCommitCoordinator: Boolean = batch.useCommitCoordinator
-      override def abort(messages: Array[WriterCommitMessage]): Unit = batch.abort(messages)
-      override def commit(messages: Array[WriterCommitMessage]): Unit = batch.commit(messages)
-
-      override def commit(messages: Array[WriterCommitMessage], summary: WriteSummary): Unit =
-        batch.commit(messages, summary)
-
-      override def toString: String = batch.toString
+    def deletes(factory: DataWriterFactory): Option[PositionDeletes] = Some(node).collect {
+      case it: WriteDeltaExec =>
+        new PositionDeletes(factory.asInstanceOf[DeltaWriterFactory], it.projections)
     }
-  }
 
-  /** A task that fails has its files deleted by [[IcebergWriteTask]]. */
-  private object Collectors extends DataWriterFactory {
-    override def createWriter(partition: Int, task: Long): DataWriter[InternalRow] =
-      new DataWriter[InternalRow] {
-        private val files = ArrayBuffer.empty[DataFile]
-
-        override def write(row: InternalRow): Unit =
-          files += row.get(0, null).asInstanceOf[DataFile]
-        override def abort(): Unit = ()
-        override def close(): Unit = ()
-
-        override def commit(): WriterCommitMessage = {
-          val message =
-            create[WriterCommitMessage](
-              "org.apache.iceberg.spark.source.SparkWrite$TaskCommit",
-              files.toArray)
-          call[Unit](message, "reportOutputMetrics")
-          message
+    def lower(rows: Table, files: Int, deletes: => Slot): Table = {
+      def is(operation: Int) = EqualTo(rows.column(0), Literal(operation))
+      def stored(
+          data: ProjectingInternalRow,
+          metadata: ProjectingInternalRow,
+          keepsMetadata: Int) = {
+        def lineage = Seq(ROW_ID, LAST_UPDATED_SEQUENCE_NUMBER).map { field =>
+          val value = rows.column(metadata.colOrdinals(metadata.schema.fieldIndex(field.name)))
+          If(is(keepsMetadata), value, Literal(null, LongType))
         }
+        data.colOrdinals.map(rows.column) ++ (if (layout.keepsLineage) lineage else Nil)
       }
+      node match {
+        case WriteDeltaExec(_, _, columns, _) =>
+          val (data, metadata) = columns.rowProjection.zip(columns.metadataProjection).getOrElse {
+            throw Unsupported("it only deletes rows, and so has no data files")
+          }
+          val positions = metadata.colOrdinals ++ columns.rowIdProjection.colOrdinals
+          val added = rows.tell(positions, Some(is(DELETE_OPERATION)))(deletes).filter(Not(
+            is(DELETE_OPERATION)))
+          layout.lower(added, stored(data, metadata, REINSERT_OPERATION), files)
+        case ReplaceDataExec(_, _, columns, _) if columns.metadataProjection.isDefined =>
+          val metadata = columns.metadataProjection.get
+          layout.lower(
+            rows,
+            stored(columns.rowProjection, metadata, WRITE_WITH_METADATA_OPERATION),
+            files)
+        case _ => layout.lower(rows, rows.columns.indices.map(rows.column), files)
+      }
+    }
   }
 }

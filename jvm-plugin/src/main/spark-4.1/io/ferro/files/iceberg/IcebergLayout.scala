@@ -25,7 +25,7 @@ import org.apache.parquet.schema.MessageTypeParser
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
 import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull
-import org.apache.spark.sql.connector.write.Write
+import org.apache.spark.sql.connector.write.{DeltaWrite, Write}
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -40,8 +40,17 @@ private final class IcebergLayout(write: Write) {
   import IcebergLayout._
 
   private val table = field[Iceberg](write, "table")
-  private val schema = field[Schema](write, "writeSchema")
-  private val spec = table.specs.get(field[Integer](write, "outputSpecId"))
+
+  /** Merge-on-read has its settings in another place. */
+  private def setting[T](plain: String, ofChanges: String) =
+    if (write.isInstanceOf[DeltaWrite]) field[T](field[AnyRef](write, "context"), ofChanges)
+    else field[T](write, plain)
+
+  private val schema = setting[Schema]("writeSchema", "dataSchema")
+  private val targetBytes = setting[Long]("targetFileSize", "targetDataFileSize")
+  private val spec =
+    if (write.isInstanceOf[DeltaWrite]) table.spec
+    else table.specs.get(field[Integer](write, "outputSpecId"))
   private val properties =
     table.properties.asScala.toMap ++ field[java.util.Map[String, String]](
       write,
@@ -49,8 +58,18 @@ private final class IcebergLayout(write: Write) {
   private val codec =
     properties.getOrElse(PARQUET_COMPRESSION, PARQUET_COMPRESSION_DEFAULT).toLowerCase(Locale.ROOT)
 
+  def target: IcebergWriteTask.Target =
+    IcebergWriteTask.Target(
+      schema,
+      spec.specId,
+      targetBytes,
+      setting[String]("queryId", "queryId"),
+      format)
+
+  def keepsLineage: Boolean = schema.findField(MetadataColumns.ROW_ID.fieldId) != null
+
   /** Makes the format on an executor. */
-  def format: () => ParquetFile.Format = {
+  private def format: () => ParquetFile.Format = {
     val (text, json) =
       (ParquetSchemaUtil.convert(schema, "table").toString, SchemaParser.toJson(schema))
     val name = CompressionCodecName.fromConf(codec)
@@ -63,12 +82,12 @@ private final class IcebergLayout(write: Write) {
   }
 
   /** A row of partition values for each run of files, whose parts go to `slot`. Throws `Unsupported`. */
-  def lower(input: Table, columns: Seq[Int], slot: Int): Table = {
+  def lower(input: Table, columns: Seq[Expression], slot: Int): Table = {
     refusal.foreach(reason => throw Unsupported(reason))
     val fields = SparkSchemaUtil.convert(schema).toSeq
-    if (!columns.map(input.column).corresponds(fields)((it, to) => fits(it.dataType, to.dataType)))
+    if (!columns.corresponds(fields)((it, to) => fits(it.dataType, to.dataType)))
       throw Unsupported("its columns are not of the table's types")
-    val data = columns.map(input.column).lazyZip(fields).map { (column, to) =>
+    val data = columns.lazyZip(fields).map { (column, to) =>
       if (column.nullable && !to.nullable) AssertNotNull(column) else column
     }
     val rows = input.project(data ++ spec.fields.asScala.map(key(data, _)))
@@ -81,7 +100,8 @@ private final class IcebergLayout(write: Write) {
         "slot" -> slot,
         "columns" -> stored,
         "file_rows" -> Option.empty[Message],
-        "format" -> encoding)
+        "format" -> encoding,
+        "summary" -> Option.empty[Message])
       .named(rows.columns.drop(data.length))
   }
 
@@ -89,13 +109,12 @@ private final class IcebergLayout(write: Write) {
     val all = TypeUtil.indexById(schema.asStruct).values.asScala
     val option = properties.keys.find(key =>
       key.contains("parquet.") && !key.startsWith("read.") && !Followed(key))
-    if (field[FileFormat](write, "format") != FileFormat.PARQUET) Some("it writes no Parquet files")
+    if (setting[FileFormat]("format", "dataFileFormat") != FileFormat.PARQUET)
+      Some("it writes no Parquet files")
     else if (Try(Class.forName(Footers.ShadedClass)).isFailure)
       Some("Iceberg's jar is not its Spark runtime")
     else if (!table.encryption.isInstanceOf[PlaintextEncryptionManager])
       Some("the table is encrypted")
-    else if (all.exists(it => MetadataColumns.isMetadataColumn(it.fieldId)))
-      Some("it keeps the lineage of rows")
     else if (option.isDefined) option.map(key => s"the property $key is not supported")
     else all.map(_.`type`).find(it =>
       !IcebergTable.KnownTypes(it.typeId) || it.typeId == Type.TypeID.FIXED)
@@ -129,7 +148,7 @@ private final class IcebergLayout(write: Write) {
       "parquet",
       "compression" -> compression,
       "timestamps" -> "timestamp_micros",
-      "group_bytes" -> groupBytes.min(field[Long](write, "targetFileSize").max(1L)),
+      "group_bytes" -> groupBytes.min(targetBytes.max(1L)),
       "group_rows" -> Int.MaxValue,
       "page_bytes" -> number(PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT),
       "page_rows" -> number(PARQUET_PAGE_ROW_LIMIT, PARQUET_PAGE_ROW_LIMIT_DEFAULT),

@@ -3,11 +3,7 @@ package io.ferro.files.iceberg
 import scala.util.Try
 
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.datasources.v2.{
-  BatchScanExec,
-  V2ExistingTableWriteExec,
-  WriteDeltaExec
-}
+import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, V2ExistingTableWriteExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.ferro.lower.{Fusion, InputOrder, Operator, OwnReplacement, Table}
@@ -43,12 +39,10 @@ private object IcebergWrites extends OwnReplacement {
 
   override def inputOrder: InputOrder = InputOrder.Needed
 
-  override def of(node: SparkPlan, trial: Fusion): SparkPlan = node match {
-    case _: WriteDeltaExec => throw Unsupported("only Iceberg writes the changes of merge-on-read")
-    case _ =>
-      val write = node.asInstanceOf[V2ExistingTableWriteExec]
-      IcebergJar.check(write.write)
-      GpuWriteIceberg.below(write, trial)
+  override def of(node: SparkPlan, trial: Fusion): SparkPlan = {
+    val write = node.asInstanceOf[V2ExistingTableWriteExec]
+    IcebergJar.check(write.write)
+    GpuWriteIceberg.below(write, trial)
   }
 }
 

@@ -39,7 +39,11 @@ private final class IcebergTable(node: BatchScanExec) {
 
   def lower(fusion: Fusion): Table = {
     refusal.foreach(reason => throw Unsupported(reason))
-    val (constants, stored) = fields.partition { case (_, field) => ConstantIds(field.fieldId) }
+    val lineage = new RowLineage(fields)
+    val (ownConstants, ownStored) = fields.partition { case (_, field) =>
+      ConstantIds(field.fieldId)
+    }
+    val (constants, stored) = (ownConstants ++ lineage.constants, ownStored ++ lineage.position)
     val isDeleted = Option.when(tasks.exists(!_.asFileScanTask.deletes.isEmpty))(AttributeReference(
       Deleted,
       ByteType)())
@@ -67,7 +71,7 @@ private final class IcebergTable(node: BatchScanExec) {
     )
     val slot = fusion.slot {
       val fromIceberg = (columns ++ constants.map(_._1)).map(column =>
-        if (isDeleted.contains(column)) Literal(0.toByte) else column)
+        if (isDeleted.contains(column)) Literal(0.toByte) else lineage.fromIceberg(column))
       val readsDisk =
         PlainFiles(table.io.getClass.getName) && ScanSlot.readsDisk(new HadoopSettings(
           node.session,
@@ -82,7 +86,8 @@ private final class IcebergTable(node: BatchScanExec) {
         Settings.Strict(node.conf))
     }
     val rows = FileScan.table(fusion, slot, format, columns, constants.map(_._1))
-    isDeleted.fold(rows)(mark => rows.filter(EqualTo(mark, Literal(0.toByte)))).project(node.output)
+    isDeleted.fold(rows)(mark => rows.filter(EqualTo(mark, Literal(0.toByte)))).project(
+      node.output.map(lineage.value))
   }
 
   private def refusal: Option[String] = {
@@ -106,8 +111,7 @@ private final class IcebergTable(node: BatchScanExec) {
     else
       fields.collectFirst {
         case (column, field)
-            if MetadataColumns.isMetadataColumn(field.fieldId) && !ConstantIds(
-              field.fieldId) && field.fieldId != PositionId =>
+            if MetadataColumns.isMetadataColumn(field.fieldId) && !KnownIds(field.fieldId) =>
           s"the column ${column.name} is not supported"
       }.orElse(all.map(_.`type`).find(it => !KnownTypes(it.typeId)).map(it =>
         s"type $it is not supported"))
@@ -154,6 +158,7 @@ private object IcebergTable {
     MetadataColumns.FILE_PATH.fieldId,
     MetadataColumns.SPEC_ID.fieldId,
     MetadataColumns.PARTITION_COLUMN_ID)
+  private val KnownIds = ConstantIds ++ RowLineage.Ids + PositionId
 
   /** These read a local file as it lies on the disk. */
   private val PlainFiles =

@@ -31,7 +31,7 @@ import io.ferro.runtime.{Feed, Slot}
  * @param factory
  *   Iceberg's, for its settings
  */
-private final class IcebergWriteTask(factory: DataWriterFactory, format: () => ParquetFile.Format)
+private final class IcebergWriteTask(factory: DataWriterFactory, target: IcebergWriteTask.Target)
     extends Slot {
 
   @transient private var files: Files = _
@@ -43,25 +43,24 @@ private final class IcebergWriteTask(factory: DataWriterFactory, format: () => P
   }
 
   /** A partition's parts arrive while the next key is awaited. */
-  def run(keys: Iterator[InternalRow]): Iterator[InternalRow] = {
+  def run(keys: Iterator[InternalRow]): Iterator[DataFile] = {
     val own = new Files(TaskContext.get())
     files = own
     TaskContext.get().addTaskFailureListener((_, _) => own.delete())
     keys.foreach(own.begin)
     own.finish()
-    own.done.iterator.map(InternalRow(_))
+    own.done.iterator
   }
 
   private final class Files(context: TaskContext) {
     private val table = field[Broadcast[Table]](factory, "tableBroadcast").value
-    private val spec = table.specs.get(field[Integer](factory, "outputSpecId"))
-    private val targetBytes = field[Long](factory, "targetFileSize")
+    private val spec = table.specs.get(target.specId)
     private val keyTypes = SparkSchemaUtil.convert(spec.partitionType.asSchema).map(_.dataType)
-    private val layout = format()
+    private val layout = target.format()
     private val names = OutputFileFactory
       .builderFor(table, context.partitionId(), context.taskAttemptId())
       .format(FileFormat.PARQUET)
-      .operationId(field[String](factory, "queryId") + "-0")
+      .operationId(target.queryId + "-0")
       .build()
 
     val done: ArrayBuffer[DataFile] = ArrayBuffer.empty
@@ -80,7 +79,7 @@ private final class IcebergWriteTask(factory: DataWriterFactory, format: () => P
       val file = current.getOrElse(create())
       current = Some(file)
       file.add(part)
-      if (file.settledBytes.exists(_ >= targetBytes)) finish()
+      if (file.settledBytes.exists(_ >= target.fileBytes)) finish()
     }
 
     private def create() = {
@@ -93,7 +92,6 @@ private final class IcebergWriteTask(factory: DataWriterFactory, format: () => P
     def finish(): Unit = current.foreach { file =>
       current = None
       file.close()
-      val schema = field[Schema](factory, "writeSchema")
       val output = created.last
       done += DataFiles
         .builder(spec)
@@ -101,7 +99,7 @@ private final class IcebergWriteTask(factory: DataWriterFactory, format: () => P
         .withFormat(FileFormat.PARQUET)
         .withPartition(partition)
         .withFileSizeInBytes(output.size)
-        .withMetrics(Footers.metrics(file.footer, table, schema, output.file.toInputFile))
+        .withMetrics(Footers.metrics(file.footer, table, target.schema, output.file.toInputFile))
         .withSplitOffsets(file.footer.getBlocks.asScala.map(it =>
           Long.box(it.getStartingPos)).asJava)
         .withSortOrder(table.sortOrders.get(field[Integer](factory, "sortOrderId")))
@@ -114,6 +112,15 @@ private final class IcebergWriteTask(factory: DataWriterFactory, format: () => P
       Try(table.io.deleteFile(output.getPath))
     }
   }
+}
+
+private object IcebergWriteTask {
+  final case class Target(
+      schema: Schema,
+      specId: Int,
+      fileBytes: Long,
+      queryId: String,
+      format: () => ParquetFile.Format)
 }
 
 /** One of Iceberg's files, for parquet-java. */

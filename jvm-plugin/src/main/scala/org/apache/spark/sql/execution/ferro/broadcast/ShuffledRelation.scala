@@ -41,7 +41,8 @@ private object ShuffledRelation {
   /** Runs the shuffle's map stage. If it has too few writers for its readers, all executors become writers. */
   def compute(shuffle: Shuffle, metrics: ExchangeMetrics): Relation = {
     val bytes = run(shuffle)
-    val (executors, writers) = (SparkInternals.mostExecutors, shuffle.dependency.rdd.getNumPartitions)
+    val (executors, writers) =
+      (SparkInternals.mostExecutors, shuffle.dependency.rdd.getNumPartitions)
     val isBurden = 4 * writers <= executors && bytes * executors > MostServedBytes * writers
     val served = if (isBurden) shuffle.spreadOver(executors) else shuffle
     if (served ne shuffle) run(served)

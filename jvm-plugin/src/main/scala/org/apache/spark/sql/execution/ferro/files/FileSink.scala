@@ -4,7 +4,7 @@ import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.mapreduce.TaskAttemptContext
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
-import org.apache.spark.sql.execution.datasources.{FileFormat, OutputWriter}
+import org.apache.spark.sql.execution.datasources.{FileFormat, OutputWriter, V1WriteCommand}
 import org.apache.spark.sql.internal.SQLConf
 
 import io.ferro.wire.Message
@@ -32,6 +32,9 @@ trait FileSink extends Serializable {
       options: Map[String, String],
       task: TaskAttemptContext): String => SinkFile
 }
+
+/** A module's command, whose `WriteFiles` Ferro may replace as it does that of Spark's. */
+trait OwnWriteCommand extends V1WriteCommand
 
 /** A file that takes its contents from native code. */
 abstract class SinkFile extends OutputWriter {

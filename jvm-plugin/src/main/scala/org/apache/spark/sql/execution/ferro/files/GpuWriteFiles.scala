@@ -13,9 +13,10 @@ import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
-import io.ferro.lower.{Fusion, GpuExec, Table}
+import io.ferro.lower.{Fusion, GpuExec, Inputs, Table}
 import io.ferro.runtime.{BatchesToRowsRDD, NativeMetrics}
 import io.ferro.wire.{FileTypes, Message, Unsupported}
+import io.ferro.wire.Message.struct
 
 /**
  * Writes its child's rows as files of the sink's format, which it encodes on the device. It extends
@@ -52,7 +53,11 @@ final class GpuWriteFiles(write: WriteFilesExec, sink: FileSink)
         job.dataColumns,
         job.partitionColumns ++ job.bucketSpec.map(_.bucketIdExpression),
         job.maxRecordsPerFile,
-        slot)
+        slot,
+        job.statsTrackers.collectFirst { case tracker: Summarizing =>
+          fusion.slot(task.summaries(tracker)) -> tracker
+        }
+      )
         .followedBy("measured", "id" -> fusion.measure(nativeMetrics), "name" -> nodeName)
     }
     // Even a result with no partitions gets a file, which holds its schema.
@@ -68,19 +73,26 @@ final class GpuWriteFiles(write: WriteFilesExec, sink: FileSink)
       data: Seq[Attribute],
       keys: Seq[Expression],
       fileRows: Long,
-      slot: Int): Table = {
+      slot: Int,
+      summarizing: Option[(Int, Summarizing)] = None): Table = {
     val hadoop = session.sessionState.newHadoopConfWithOptions(options)
     val rows = input.project(sink.encoded(data, options, conf) ++ keys)
     val columns =
       rows.columns.dropRight(keys.length).map(c =>
         FileTypes.ForWriting.field(c.name, c.dataType, c.nullable))
-    rows
+    val inputs = new Inputs(rows)
+    val summary = summarizing.map { case (slot, tracker) =>
+      val reductions = tracker.aggregates.map(Summarizing.reduction(_, inputs)).toVector
+      struct("slot" -> slot, "reductions" -> reductions, "columns" -> inputs.computedColumns)
+    }
+    inputs.table
       .followedBy(
         "write",
         "slot" -> slot,
         "columns" -> columns,
         "file_rows" -> Option.when(fileRows > 0)(Message.fromLong(fileRows)),
-        "format" -> sink.format(data, options, conf, hadoop)
+        "format" -> sink.format(data, options, conf, hadoop),
+        "summary" -> summary
       )
       .named(rows.columns.takeRight(keys.length))
   }

@@ -12,6 +12,7 @@ import org.apache.spark.sql.execution.datasources._
 import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.types.{IntegerType, StructType}
 
+import io.ferro.batch.RowReader
 import io.ferro.runtime.{Feed, Slot}
 
 /**
@@ -30,6 +31,7 @@ private final class WriteTask(
     extends Slot {
 
   @transient private var file: SinkFile = _
+  @transient private var summarizing: Summarizing.Task = _
 
   override def rdd: Option[RDD[_]] = None
 
@@ -39,6 +41,18 @@ private final class WriteTask(
       catch {
         case NonFatal(cause) => throw Shim.errorInWrite(file.path(), cause)
       }
+  }
+
+  /** The slot for the aggregates of the open file's rows. */
+  def summaries(tracker: Summarizing): Slot = new Slot {
+    private val types = tracker.aggregates.map(_.dataType).toArray
+
+    override def rdd: Option[RDD[_]] = None
+
+    override def open(partition: Partition, context: TaskContext): Feed = new Feed(Iterator.empty) {
+      override def receive(row: Array[Byte]): Unit =
+        RowReader.rows(types, row).foreach(summarizing.add(file.path(), _))
+    }
   }
 
   def run(keys: Iterator[InternalRow]): WriteTaskResult = {
@@ -84,6 +98,12 @@ private final class WriteTask(
     override def newTaskInstance(): WriteTaskStatsTracker = new WriteTaskStatsTracker {
       private val counts = tracker.newTaskInstance()
       private var rows = 0L
+      private val hearsEachRow = counts match {
+        case task: Summarizing.Task =>
+          summarizing = task
+          false
+        case other => other.getClass != classOf[BasicWriteTaskStatsTracker]
+      }
 
       override def newPartition(values: InternalRow): Unit = counts.newPartition(values)
       override def newFile(path: String): Unit = counts.newFile(path)
@@ -96,7 +116,7 @@ private final class WriteTask(
 
       override def closeFile(path: String): Unit = {
         rows += file.rows
-        var left = if (counts.getClass == classOf[BasicWriteTaskStatsTracker]) 0 else file.rows
+        var left = if (hearsEachRow) file.rows else 0
         while (left > 0) {
           counts.newRow(path, null)
           left -= 1

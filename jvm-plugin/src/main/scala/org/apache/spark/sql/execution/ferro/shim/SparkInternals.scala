@@ -68,7 +68,11 @@ object SparkInternals {
   }
 
   /** Without a `holder`, it was this executor's. */
-  def raiseLostMapOutput(holder: Option[BlockManagerId], shuffle: Int, map: Long, message: String): Nothing = {
+  def raiseLostMapOutput(
+      holder: Option[BlockManagerId],
+      shuffle: Int,
+      map: Long,
+      message: String): Nothing = {
     val address = holder.getOrElse(SparkEnv.get.blockManager.blockManagerId)
     throw new FetchFailedException(address, shuffle, map, -1, -1, message)
   }

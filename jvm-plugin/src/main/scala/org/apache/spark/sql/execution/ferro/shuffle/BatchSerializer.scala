@@ -53,7 +53,8 @@ private final class BatchOutput(out: OutputStream) extends SerializationStream w
     }
   }
 
-  private def writeLength(length: Int): Unit = out.write(ByteBuffer.allocate(4).putInt(length).array)
+  private def writeLength(length: Int): Unit =
+    out.write(ByteBuffer.allocate(4).putInt(length).array)
 
   override def flush(): Unit = out.flush()
   override def close(): Unit = out.close()

@@ -35,7 +35,11 @@ private final class FileTransport extends Transport {
 
   override def writer: ShuffleWriteProcessor = new ShuffleWriteProcessor
 
-  override def read(shuffle: Transport.Dependency, blocks: Blocks, toDevice: Boolean, task: TaskContext): Arrival = {
+  override def read(
+      shuffle: Transport.Dependency,
+      blocks: Blocks,
+      toDevice: Boolean,
+      task: TaskContext): Arrival = {
     import blocks.{end, endMap, firstMap, start}
     task.getLocalProperties
       .setProperty(SortShuffleManager.FETCH_SHUFFLE_BLOCKS_IN_BATCH_ENABLED_KEY, s"$fetchInBatch")

@@ -52,7 +52,8 @@ private[ferro] object ResidentBlocks {
     def pack(): ManagedBuffer = {
       val bytes = PooledByteBufAllocator.DEFAULT.directBuffer()
       try {
-        val stream = SparkEnv.get.serializerManager.wrapStream(block, new ByteBufOutputStream(bytes))
+        val stream =
+          SparkEnv.get.serializerManager.wrapStream(block, new ByteBufOutputStream(bytes))
         Using.resource(new BatchOutput(stream)) { out =>
           val sink: Resident.Sink = { batch =>
             bytes.ensureWritable(batch.remaining)

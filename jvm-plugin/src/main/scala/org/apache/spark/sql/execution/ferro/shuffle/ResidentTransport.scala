@@ -22,7 +22,11 @@ private final class ResidentTransport extends Transport {
 
   override def writer: ShuffleWriteProcessor = new ResidentWriter
 
-  override def read(shuffle: Transport.Dependency, blocks: Blocks, toDevice: Boolean, task: TaskContext): Arrival = {
+  override def read(
+      shuffle: Transport.Dependency,
+      blocks: Blocks,
+      toDevice: Boolean,
+      task: TaskContext): Arrival = {
     import blocks.{end, endMap, firstMap, start}
     val env = SparkEnv.get
     def neighbour(holder: BlockManagerId) =

@@ -45,11 +45,13 @@ final class Shuffle private[shuffle] (
   private[ferro] def spreadOver(tasks: Int): Shuffle = {
     val keys = map.types.indices.filterNot(at => isNested(map.types(at)))
     if (keys.isEmpty) this
-    else next(rows => new MapSide(rows, tasks, keys.map(rows.column), "hash")).next(MapSide.single(_))
+    else
+      next(rows => new MapSide(rows, tasks, keys.map(rows.column), "hash")).next(MapSide.single(_))
   }
 
   private def next(side: Table => MapSide): Shuffle = {
-    val input = new ShuffleReadRDD(dependency, eachPartition, map.types, transport, inOrder, nearData = false)
+    val input =
+      new ShuffleReadRDD(dependency, eachPartition, map.types, transport, inOrder, nearData = false)
     val fusion = Fusion(map.context, largeTasks = true)
     side(fusion.batches(map.types.toSeq.map(Table.newColumn(_)))(input)).shuffle(fusion, None)
   }

@@ -60,10 +60,11 @@ private[ferro] final class ShuffleReadRDD(
     val metrics = task.taskMetrics().createTempShuffleReadMetrics()
     task.addTaskCompletionListener[Unit](_ => task.taskMetrics().mergeShuffleReadMetrics())
     read(partition, toDevice = false, task) { (blocks, arrival) =>
-      val own = arrival.onDevices.iterator.flatMap(_.maps).flatMap(download(_, blocks)).map { batch =>
-        metrics.incRecordsRead(PackedBatch.rowsIn(batch).toLong)
-        batch
-      }
+      val own =
+        arrival.onDevices.iterator.flatMap(_.maps).flatMap(download(_, blocks)).map { batch =>
+          metrics.incRecordsRead(PackedBatch.rowsIn(batch).toLong)
+          batch
+        }
       (own ++ arrival.fetched.map(_.toArray)).map(bytes => PackedBatch(types, Native.expand(bytes)))
     }
   }
@@ -92,7 +93,8 @@ private[ferro] final class ShuffleReadRDD(
     val maps = all.firstMap until all.endMap.min(mapsInTurn)
     val turns =
       if (maps.isEmpty) Seq(all) else maps.map(m => all.copy(firstMap = m, endMap = m + 1))
-    turns.iterator.flatMap(blocks => take(blocks, transport.read(dependency, blocks, toDevice, task)))
+    turns.iterator.flatMap(blocks =>
+      take(blocks, transport.read(dependency, blocks, toDevice, task)))
   }
 }
 

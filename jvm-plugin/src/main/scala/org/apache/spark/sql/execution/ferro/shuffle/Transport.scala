@@ -17,7 +17,11 @@ private trait Transport extends Serializable {
   def writer: ShuffleWriteProcessor
 
   /** Only a reader that takes its rows `toDevice` can copy them from a neighbour's. */
-  def read(shuffle: Transport.Dependency, blocks: Blocks, toDevice: Boolean, task: TaskContext): Arrival
+  def read(
+      shuffle: Transport.Dependency,
+      blocks: Blocks,
+      toDevice: Boolean,
+      task: TaskContext): Arrival
 }
 
 private object Transport {
