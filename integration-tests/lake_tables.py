@@ -3,11 +3,10 @@
 import pytest
 
 from checks import assert_same, settings
-from testkit import ROOT, outcome, session
+from testkit import lake, outcome
 from testkit.outcome import Answer
 from testkit.process import spark_process
 
-JARS = ROOT / ".tools" / "table-formats"
 ROWS = """SELECT id, int(id % 3) AS part, string(id * {0} % 11) AS label, int(id % 7) AS n,
           named_struct('x', id, 'y', array(string(id))) AS nest FROM range({0}, {0} + 400, 1, 2)"""
 MANY_TYPES = """SELECT id, int(id % 3) AS part,
@@ -24,21 +23,9 @@ MERGE_ON_READ = ", ".join(
 
 
 def start(warehouse):
-    if not JARS.is_dir():
+    if not lake.JARS.is_dir():
         pytest.skip("`make test-integration` fetches the libraries")
-    extensions = [
-        "io.delta.sql.DeltaSparkSessionExtension",
-        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-    ]
-    options = {
-        "spark.jars": ",".join(map(str, [session.JAR, *JARS.glob("*.jar")])),
-        "spark.sql.extensions": ",".join(extensions),
-        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-        "spark.sql.catalog.ice": "org.apache.iceberg.spark.SparkCatalog",
-        "spark.sql.catalog.ice.type": "hadoop",
-        "spark.sql.catalog.ice.warehouse": str(warehouse),
-        "spark.databricks.delta.snapshotPartitions": "1",
-    }
+    options = {**lake.settings(warehouse), "spark.databricks.delta.snapshotPartitions": "1"}
     return spark_process(settings(**options))
 
 

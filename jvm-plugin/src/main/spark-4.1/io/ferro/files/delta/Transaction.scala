@@ -18,6 +18,7 @@ import org.apache.spark.sql.delta.util.TableParquetVersionOption
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.V1WritesUtils
 import org.apache.spark.sql.execution.datasources.FileFormatWriter.OutputSpec
+import org.apache.spark.sql.execution.streaming.runtime.IncrementalExecution
 
 import io.ferro.conf.Settings
 import io.ferro.files.Library.call
@@ -32,9 +33,14 @@ private object Transactions extends TransactionExecutionObserver {
 
   override def startingTransaction(start: => OptimisticTransaction): OptimisticTransaction =
     start match {
-      case own if Settings.Enabled(SparkSession.active.sessionState.conf) => new Transaction(own)
+      case own if SparkSession.getActiveSession.exists(isOurs) => new Transaction(own)
       case own => own
     }
+
+  /** The thread may have gone on to an application without Ferro's rules. */
+  private def isOurs(session: SparkSession) =
+    Settings.Enabled(session.sessionState.conf) && session.sessionState.planner.strategies.contains(
+      Constraints.strategy)
 
   override def advanceToNextThreadObserver(): Unit = ()
   override def createChild(): TransactionExecutionObserver = this
@@ -59,11 +65,12 @@ private final class Transaction(own: OptimisticTransaction)
       isOptimize: Boolean,
       moreConstraints: Seq[Constraint]): Seq[FileAction] = {
     val write =
-      try Option.unless(data.isStreaming || data.queryExecution.logical.isStreaming)(plan(
-          data,
-          options,
-          isOptimize,
-          moreConstraints))
+      try Option.unless(data.isStreaming || data.queryExecution.isInstanceOf[IncrementalExecution])(
+          plan(
+            data,
+            options,
+            isOptimize,
+            moreConstraints))
       catch {
         case Unsupported(reason) =>
           FallbackLog.say(data.sparkSession, s"Ferro leaves a write to Delta: $reason")
