@@ -113,7 +113,7 @@ private final class FerroExecutor extends ExecutorPlugin {
     Announcements.device(Device.start(context), context.conf)
     if (Device.isGpu) WarmUp.start()
     isLocal = ExecutorResources.isLocal(context.conf)
-    if (!isLocal) context.send((context.hostname, Device.poolBytes))
+    if (!isLocal) context.send((SparkInternals.hostName, Device.poolBytes))
     if (!isLocal && ResidentOutput.isOn(context.conf) && Settings.Ipc(context.conf))
       Neighbours.listen(context)
     threads = Seq(RetirementPolling.start(context), Execution.watchForKills())

@@ -11,7 +11,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.storage.BlockManagerId
-import org.apache.spark.util.ThreadUtils
+import org.apache.spark.util.{ThreadUtils, Utils}
 
 /** What Ferro's own packages need of Spark's private interfaces, in any version. */
 object SparkInternals {
@@ -27,6 +27,9 @@ object SparkInternals {
       else spark.conf.get(config.DYN_ALLOCATION_MAX_EXECUTORS).min(100)
     wanted.max(spark.getExecutorIds().length).max(1)
   }
+
+  /** A plugin's context has one too, but throws on an executor, which has no RPC address. */
+  def hostName: String = Utils.localHostName()
 
   /** This executor's folders under `spark.local.dir`, which Spark removes at its end. */
   def localDirs: Seq[String] = SparkEnv.get.blockManager.diskBlockManager.localDirsString.toSeq
