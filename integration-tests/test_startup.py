@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from checks import NO_BROADCAST, assert_same, settings, with_sample_tables
+from checks import NO_BROADCAST, Checker, assert_same, settings, with_sample_tables
 from testkit import outcome, session
 from testkit.process import SparkError, spark_process
 
@@ -65,6 +65,20 @@ def test_the_options_that_exist_for_comparison(tmp_path):
     }
     with spark_process(settings(**options)) as process:
         process.call(check_shuffles, tmp_path)
+
+
+def check_large_record(spark):
+    """One batch is larger than the memory that Spark lets a task have, and each task spills."""
+    rows = "SELECT id, repeat(md5(string(id)), IF(id = 7, 1000000, 9)) AS text FROM range(0, 99999, 1, 2)"
+    for hint in ("REPARTITION(1)", "REPARTITION(3, id)"):
+        sql = f"SELECT count(*), sum(hash(*)) FROM (SELECT /*+ {hint} */ * FROM ({rows}))"
+        Checker(spark).in_ferro(sql)
+
+
+def test_shuffle_files_need_little_of_sparks_memory():
+    options = {"spark.ferro.shuffle": "files", "spark.memory.fraction": "0.01"}
+    with spark_process(settings(**options)) as process:
+        process.call(check_large_record)
 
 
 def shuffle_manager(spark):

@@ -33,13 +33,19 @@ private object BatchSerializer {
   def scratch(bytes: Int): Array[Byte] = new Array(bytes.min(64 << 10))
 }
 
+/** A batch's pieces, written in order, are the same bytes as the whole. */
+private final class BatchPiece(val batch: Array[Byte], val start: Int, val length: Int)
+
 private final class BatchOutput(out: OutputStream) extends SerializationStream with Resident.Sink {
   override def writeKey[T: ClassTag](key: T): SerializationStream = this
 
   override def writeObject[T: ClassTag](value: T): SerializationStream = {
-    val batch = value.asInstanceOf[Array[Byte]]
-    writeLength(batch.length)
-    out.write(batch)
+    val piece = (value: Any) match {
+      case whole: Array[Byte] => new BatchPiece(whole, 0, whole.length)
+      case other => other.asInstanceOf[BatchPiece]
+    }
+    if (piece.start == 0) writeLength(piece.batch.length)
+    out.write(piece.batch, piece.start, piece.length)
     this
   }
 

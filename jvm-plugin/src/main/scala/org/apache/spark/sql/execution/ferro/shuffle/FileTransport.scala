@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.ferro.shuffle
 
 import org.apache.spark.{SparkEnv, TaskContext}
+import org.apache.spark.internal.config
 import org.apache.spark.shuffle.ShuffleWriteProcessor
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.sql.execution.ferro.shim.{Checksums, Shim}
@@ -33,7 +34,12 @@ private final class FileTransport extends Transport {
     }
   }
 
-  override def writer: ShuffleWriteProcessor = new ShuffleWriteProcessor
+  override def writer: ShuffleWriteProcessor = {
+    val env = SparkEnv.get
+    val isSparks = Shim.shuffleManager(env).getClass == classOf[SortShuffleManager]
+    if (isSparks && !env.conf.get(config.PUSH_BASED_SHUFFLE_ENABLED)) new OneFileWriter
+    else new ShuffleWriteProcessor
+  }
 
   override def read(
       shuffle: Transport.Dependency,
