@@ -8,6 +8,7 @@
 # make sql-tests    Spark's own SQL query tests, with Ferro off and on; options go in SQL_TESTS
 # make spark-suites Spark's own Scala suites, with the plugin on; options go in SPARK_SUITES
 # make test-standalone  jobs on a real master and workers in network namespaces; needs root
+# make test-yarn    the same jobs under YARN's mini cluster; needs root
 # make gpu-bundle   dist/gpu-bundle.tar.xz, for a GPU host with Spark but no compiler or network
 # make lint         check every language's format and lints; make format fixes the format
 # make docs         write the generated pages in docs/
@@ -15,7 +16,7 @@
 
 .PHONY: demo jar jars wheel test gpu-bundle lint format docs tools library check-docs test-native \
         test-integration test-tpcds test-versions test-version sql-tests spark-suites test-standalone \
-        test-wheel test-matrix
+        test-yarn test-wheel test-matrix
 .NOTPARALLEL:
 
 CUDA ?= 1
@@ -133,6 +134,10 @@ test-standalone: jar
 	@scripts/require unshare nsenter ip
 	PYTHONPATH=integration-tests unshare --net $(BIN)/python -m standalone
 
+test-yarn: jar .tools/yarn
+	@scripts/require unshare ip
+	PYTHONPATH=integration-tests unshare --net $(BIN)/python -m yarn
+
 TPCDS = $(BIN)/python -m tpcds --scale 1 --strict --memory 4g --reuse
 TPCDS_QUERIES ?= all
 CRAMPED_QUERIES ?= q1,q14a,q22,q23a,q51,q64,q78,q95
@@ -230,6 +235,12 @@ $(SUITE_JARS): integration-tests/spark_suites/pom.xml
 	mvn --batch-mode --quiet --file $< org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
 	  -DincludeScope=runtime -DexcludeGroupIds=io.netty,org.slf4j,org.apache.httpcomponents,commons-codec \
 	  -DoutputDirectory='$(CURDIR)/$@.draft/jars'
+	mv $@.draft $@
+
+.tools/yarn: integration-tests/yarn/pom.xml
+	rm -rf $@ $@.draft
+	mvn --batch-mode --quiet --file $< org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
+	  -DexcludeTransitive -DoutputDirectory='$(CURDIR)/$@.draft'
 	mv $@.draft $@
 
 # PyPI's PyTorch brings gigabytes of CUDA. This one needs its own C++ library, before any other is loaded.

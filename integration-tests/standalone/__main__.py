@@ -4,7 +4,6 @@ It must itself be in a new, empty network namespace, as `make test-standalone` a
 """
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -15,27 +14,12 @@ from pathlib import Path
 
 import pyspark
 
-from standalone.jobs import run_queries
-from testkit import session
-from testkit.process import spark_process
+from standalone.jobs import SECRET, run_setups
+from standalone.network import ip, require_own_network
 
 MASTER = "10.77.0.1"
 WORKERS = ["10.77.0.2", "10.77.0.3"]
 SPARK_CLASS = str(Path(pyspark.__path__[0], "bin", "spark-class"))
-
-ENCRYPTED = {"spark.network.crypto.enabled": "true", "spark.io.encryption.enabled": "true"}
-DYNAMIC = {
-    "spark.dynamicAllocation.enabled": "true",
-    "spark.dynamicAllocation.initialExecutors": "2",
-    "spark.dynamicAllocation.executorIdleTimeout": "5s",
-    "spark.dynamicAllocation.shuffleTracking.timeout": "5s",
-}
-SETUPS = {"resident": DYNAMIC | ENCRYPTED, "files": DYNAMIC | {"spark.ferro.shuffle": "files"}}
-SECRET = {"spark.authenticate": "true", "spark.authenticate.secret": "only for this test"}
-
-
-def ip(command: str, within: list[str] | None = None) -> None:
-    subprocess.run([*(within or []), "ip", *command.split()], check=True)
 
 
 @contextmanager
@@ -92,27 +76,16 @@ def cluster(folder: Path) -> Iterator[None]:
 
 
 def main() -> int:
-    if [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))]:
-        sys.exit("This changes the network: run it as `make test-standalone`.")
-    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
-    common = {
-        **session.TINY_DATA,
-        **session.plugin(),
-        **SECRET,
-        "spark.master": f"spark://{MASTER}:7077",
-        "spark.driver.host": MASTER,
-        "spark.driver.bindAddress": MASTER,
-        "spark.cores.max": "2",
-        "spark.scheduler.minRegisteredResourcesRatio": "1",
-    }
-    faults = []
+    require_own_network("test-standalone")
     with tempfile.TemporaryDirectory(prefix="ferro-standalone-") as folder, cluster(Path(folder)):
-        for shuffle, settings in SETUPS.items():
-            with spark_process(common | settings) as process:
-                found = process.call(run_queries, shuffle)
-            print(f"{shuffle}: {'; '.join(found) or 'right'}", flush=True)
-            faults += found
-    return 1 if faults else 0
+        return run_setups(
+            {
+                "spark.master": f"spark://{MASTER}:7077",
+                "spark.driver.host": MASTER,
+                "spark.driver.bindAddress": MASTER,
+                "spark.cores.max": "2",
+            }
+        )
 
 
 if __name__ == "__main__":

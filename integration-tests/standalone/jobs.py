@@ -5,6 +5,17 @@ import time
 from pyspark.sql import SparkSession
 
 from testkit import outcome, session
+from testkit.process import spark_process
+
+ENCRYPTED = {"spark.network.crypto.enabled": "true", "spark.io.encryption.enabled": "true"}
+DYNAMIC = {
+    "spark.dynamicAllocation.enabled": "true",
+    "spark.dynamicAllocation.initialExecutors": "2",
+    "spark.dynamicAllocation.executorIdleTimeout": "5s",
+    "spark.dynamicAllocation.shuffleTracking.timeout": "5s",
+}
+SETUPS = {"resident": DYNAMIC | ENCRYPTED, "files": DYNAMIC | {"spark.ferro.shuffle": "files"}}
+SECRET = {"spark.authenticate": "true", "spark.authenticate.secret": "only for this test"}
 
 TEXTS = "SELECT id, repeat(md5(string(id)), 4) AS text FROM range(0, 600000, 1, 4)"
 JOINED = f"({TEXTS}) a JOIN range(0, 999999, 3, 4) USING (id)"
@@ -37,3 +48,16 @@ def run_queries(spark: SparkSession, shuffle: str) -> list[str]:
         None if is_resident == (shuffle == "resident") else f"the shuffle is not {shuffle}"
     )
     return [fault for fault in faults if fault]
+
+
+def run_setups(cluster: session.Settings) -> int:
+    """An application for each of the `SETUPS`. Gives an exit status."""
+    common = {**session.TINY_DATA, **session.plugin(), **SECRET, **cluster}
+    common["spark.scheduler.minRegisteredResourcesRatio"] = "1"
+    faults = []
+    for shuffle, settings in SETUPS.items():
+        with spark_process(common | settings) as process:
+            found = process.call(run_queries, shuffle)
+        print(f"{shuffle}: {'; '.join(found) or 'right'}", flush=True)
+        faults += found
+    return 1 if faults else 0

@@ -1,0 +1,1 @@
+"""Hadoop's mini cluster: a real resource manager and node managers, in one JVM."""
