@@ -36,7 +36,7 @@ def execute(spark, sql, engine=outcome.SPARK):
 
 
 def on_twins(spark, name, sql):
-    """The statement about the table `{0}` leaves the same rows with each engine. Gives the two tables."""
+    """With each engine, the statement leaves the same rows in a table `{0}`. Gives the tables."""
     tables = [f"{name}_{side}" for side in ENGINES]
     for table, engine in zip(tables, ENGINES.values(), strict=True):
         execute(spark, sql.format(table), engine)

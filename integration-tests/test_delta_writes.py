@@ -85,7 +85,9 @@ def check_changes(spark, name, properties):
         assert ours == theirs and (ours or "OPTIMIZE" in sql)
         assert any(map(is_ferros, added_files(spark, tables[1])))
     feed = "SELECT id, part, _change_type, _commit_version FROM table_changes('{}', 0)"
-    versions = "SELECT id, _metadata.row_commit_version, IF(id < 300, _metadata.row_id < 300, NULL) FROM {}"
+    versions = (
+        "SELECT id, _metadata.row_commit_version, id >= 300 OR _metadata.row_id < 300 FROM {}"
+    )
     sql = feed if "ChangeDataFeed" in properties else versions
     assert_same(*(execute(spark, sql.format(it)) for it in tables))
 

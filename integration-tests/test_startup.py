@@ -69,7 +69,7 @@ def test_the_options_that_exist_for_comparison(tmp_path):
 
 def check_large_record(spark):
     """One batch is larger than the memory that Spark lets a task have, and each task spills."""
-    rows = "SELECT id, repeat(md5(string(id)), IF(id = 7, 1000000, 9)) AS text FROM range(0, 99999, 1, 2)"
+    rows = "SELECT id, repeat(md5(string(id)), IF(id = 7, 1000000, 9)) FROM range(0, 99999, 1, 2)"
     for hint in ("REPARTITION(1)", "REPARTITION(3, id)"):
         sql = f"SELECT count(*), sum(hash(*)) FROM (SELECT /*+ {hint} */ * FROM ({rows}))"
         Checker(spark).in_ferro(sql)

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use ferro_column::Parcel;
 use ferro_device::Device;
 
-use crate::exchange::Neighbours;
+use crate::neighbours::Neighbours;
 use crate::stores::{BroadcastStore, CachedBatch, Kept, ShuffleStore};
 
 /// What the tasks of an executor share.

@@ -9,11 +9,11 @@ use ferro_column::{Batch, Slice};
 use ferro_io::{Pending, WORKERS};
 use ferro_plan::DataType;
 
-use super::neighbours::Fetch;
 use crate::context::Context;
 use crate::contract::{Demand, Operator, Source};
 use crate::error::{Error, Result};
 use crate::host::Piece;
+use crate::neighbours::Fetch;
 
 /// Uploads start this small and grow, so that a limit in Spark does not read far ahead.
 const FIRST_UPLOAD_BYTES: usize = 1 << 20;

@@ -1,4 +1,4 @@
-//! The side that holds the map output. Each link has a thread.
+//! Serves resident map output to [neighbours](crate::neighbours). Each link has a thread.
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -9,9 +9,9 @@ use std::{io, thread};
 use ferro_column::{Block, Slice};
 use ferro_device::{Exported, Stream};
 
-use super::wire::{Address, Reply, Request, Sent, Welcome};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::neighbours::wire::{Address, Reply, Request, Sent, Welcome};
 use crate::stores::BlockRun;
 
 const MOST_WINDOW_BYTES: usize = 16 << 20;

@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, Read, Write};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
+use std::time::Duration;
 
 use ferro_column::Outline;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -10,6 +11,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::stores::BlockRun;
+
+/// A neighbour that hangs is not waited for. Later reads follow [`Wire::has_news`].
+const WELCOME_WAIT: Duration = Duration::from_secs(30);
 
 /// How to reach an executor.
 #[derive(Clone)]
@@ -50,18 +54,19 @@ pub struct Sent {
 pub struct Wire(BufReader<UnixStream>);
 
 impl Address {
-    pub(super) fn bind(&self) -> io::Result<UnixListener> {
+    pub(crate) fn bind(&self) -> io::Result<UnixListener> {
         UnixListener::bind_addr(&SocketAddr::from_abstract_name(&self.name)?)
     }
 
     pub(super) fn connect(&self) -> io::Result<Wire> {
         let mut socket = UnixStream::connect_addr(&SocketAddr::from_abstract_name(&self.name)?)?;
         check_user(&socket)?;
+        socket.set_read_timeout(Some(WELCOME_WAIT))?;
         socket.write_all(self.secret.as_bytes())?;
         Ok(Wire(BufReader::new(socket)))
     }
 
-    pub(super) fn admit(&self, mut socket: UnixStream) -> io::Result<Wire> {
+    pub(crate) fn admit(&self, mut socket: UnixStream) -> io::Result<Wire> {
         check_user(&socket)?;
         let mut secret = vec![0; self.secret.len()];
         socket.read_exact(&mut secret)?;

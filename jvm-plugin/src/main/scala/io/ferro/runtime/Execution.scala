@@ -94,7 +94,7 @@ final class Execution(plan: NativePlan, partitions: Array[Partition], context: T
     plan.sites.value(site).raise(row, feeds.flatMap(Option(_).flatMap(_.failure)).lastOption)
 
   override def raiseLostMapOutput(neighbour: Int, shuffle: Int, map: Long, message: String): Unit =
-    SparkInternals.raiseLostMapOutput(Neighbours.address(neighbour), shuffle, map, message)
+    SparkInternals.raiseLostMapOutput(Neighbours.giveUp(neighbour), shuffle, map, message)
 }
 
 object Execution {

@@ -4,8 +4,6 @@ import java.util.UUID
 import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.atomic.AtomicInteger
 
-import scala.jdk.CollectionConverters._
-
 import org.apache.spark.SparkException
 import org.apache.spark.api.plugin.PluginContext
 import org.apache.spark.storage.BlockManagerId
@@ -27,6 +25,7 @@ object Neighbours {
 
   @volatile private var keys = Option.empty[Keys]
   private val known = new ConcurrentHashMap[BlockManagerId, Option[Int]]
+  private val addresses = new ConcurrentHashMap[Int, BlockManagerId]
   private val numbers = new AtomicInteger
 
   def newKeys(): Array[String] = Array(s"ferro-${UUID.randomUUID}", UUID.randomUUID.toString)
@@ -42,13 +41,18 @@ object Neighbours {
   def number(executor: BlockManagerId): Option[Int] = keys.flatMap { keys =>
     def meet(number: Int) = unlessRefused(s"Executor ${executor.executorId}") {
       Resident.meet(number, name(keys, executor.executorId), keys(1))
+      addresses.put(number, executor)
       number
     }
     known.computeIfAbsent(executor, _ => meet(numbers.getAndIncrement()))
   }
 
-  def address(number: Int): Option[BlockManagerId] =
-    known.asScala.collectFirst { case (executor, Some(`number`)) => executor }
+  /** Gives its address. Should it still be alive, its blocks come through the network from now on. */
+  def giveUp(number: Int): Option[BlockManagerId] = {
+    val executor = Option(addresses.get(number))
+    executor.foreach(known.put(_, None))
+    executor
+  }
 
   private def name(keys: Keys, executorId: String) = s"${keys(0)}-$executorId"
 

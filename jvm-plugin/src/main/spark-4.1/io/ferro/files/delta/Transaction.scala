@@ -2,6 +2,7 @@ package io.ferro.files.delta
 
 import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Project}
+import org.apache.spark.sql.catalyst.types.DataTypeUtils
 import org.apache.spark.sql.classic.SparkSession
 import org.apache.spark.sql.delta._
 import org.apache.spark.sql.delta.actions.FileAction
@@ -19,6 +20,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.V1WritesUtils
 import org.apache.spark.sql.execution.datasources.FileFormatWriter.OutputSpec
 import org.apache.spark.sql.execution.streaming.runtime.IncrementalExecution
+import org.apache.spark.sql.types.StructType
 
 import io.ferro.conf.Settings
 import io.ferro.files.Library.call
@@ -93,6 +95,8 @@ private final class Transaction(own: OptimisticTransaction)
       throw Unsupported("it has an identity column")
     if (columns.exists(it => Types.hasVariant(it.dataType)))
       throw Unsupported("it has a variant column")
+    if (Types.parts(DataTypeUtils.fromAttributes(columns)).contains(new StructType))
+      throw Unsupported("it has an empty struct")
     val keys = getPartitioningColumns(partitionSchema, columns)
     val hadoop =
       session.sessionState.newHadoopConfWithOptions(metadata.configuration ++ deltaLog.options)

@@ -42,7 +42,7 @@ private object ShuffledRelation {
   def compute(shuffle: Shuffle, metrics: ExchangeMetrics): Relation = {
     val bytes = run(shuffle)
     val (executors, writers) =
-      (SparkInternals.mostExecutors, shuffle.dependency.rdd.getNumPartitions)
+      (SparkInternals.executors, shuffle.dependency.rdd.getNumPartitions)
     val isBurden = 4 * writers <= executors && bytes * executors > MostServedBytes * writers
     val served = if (isBurden) shuffle.spreadOver(executors) else shuffle
     if (served ne shuffle) run(served)

@@ -19,13 +19,16 @@ object SparkInternals {
   /** The configuration itself. `getConf` gives a copy. */
   def liveConf(spark: SparkContext): SparkConf = spark.conf
 
-  /** How many executors a query may come to run on. Dynamic allocation without a limit counts as 100. */
-  def mostExecutors: Int = SparkContext.getActive.filterNot(_.isLocal).fold(1) { spark =>
-    val wanted =
-      if (!spark.conf.get(config.DYN_ALLOCATION_ENABLED))
-        spark.conf.get(config.EXECUTOR_INSTANCES).getOrElse(1)
-      else spark.conf.get(config.DYN_ALLOCATION_MAX_EXECUTORS).min(100)
-    wanted.max(spark.getExecutorIds().length).max(1)
+  /** How many executors there are, or have been asked for at the start. */
+  def executors: Int = SparkContext.getActive.filterNot(_.isLocal).fold(1) { spark =>
+    spark.conf.get(config.EXECUTOR_INSTANCES).getOrElse(1).max(spark.getExecutorIds().length).max(1)
+  }
+
+  /** How many a query may come to run on. Dynamic allocation without a limit counts as 100. */
+  def mostExecutors: Int = {
+    val dynamic = SparkContext.getActive.filterNot(_.isLocal).map(_.conf).filter(_.get(
+      config.DYN_ALLOCATION_ENABLED))
+    dynamic.fold(executors)(_.get(config.DYN_ALLOCATION_MAX_EXECUTORS).min(100).max(executors))
   }
 
   /** A plugin's context has one too, but throws on an executor, which has no RPC address. */
