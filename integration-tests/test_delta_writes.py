@@ -133,6 +133,34 @@ def test_constraints_and_generated_columns(lake):
     lake.call(check_constraints)
 
 
+def check_frames(spark, folder):
+    """Partition columns in the middle, a sort of the user's, and appends by name."""
+    rows = spark.range(0, 90, 1, 1).selectExpr("id", "string(id % 2) AS part", "-id AS n")
+    appends = [
+        (rows.sortWithinPartitions("n"), {}),
+        (rows.select("N", "part").where("n = -7"), {"compression": "zstd"}),
+        (rows.selectExpr("*", "named_struct('a', nullif(id, 3)) AS more"), {"mergeSchema": "true"}),
+        (rows.where("id < 0"), {}),
+    ]
+    for frame, options in appends:
+        found = []
+        for side, engine in ENGINES.items():
+            with session.configured(spark, engine):
+                frame.write.save(f"{folder}/{side}", "delta", "append", "part", **options)
+            table = f"delta.`{folder}/{side}`"
+            files = added_files(spark, table)
+            assert all(is_ferros(it) == (side == "ferro") for it in files)
+            contents = sorted(str(pq.ParquetFile(it).read().to_pylist()) for it in files)
+            found.append(
+                (contents, sorted(add["stats"] for add in last_commit(spark, table, "add")))
+            )
+        assert found[0] == found[1]
+
+
+def test_frames_of_other_shapes(lake, tmp_path):
+    lake.call(check_frames, tmp_path)
+
+
 def check_conflict(spark, folder):
     """Rows arrive while an overwrite, which has read the table, is writing."""
     table = f"delta.`{folder}/table`"

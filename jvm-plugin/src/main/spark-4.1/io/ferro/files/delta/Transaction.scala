@@ -22,37 +22,9 @@ import org.apache.spark.sql.execution.datasources.FileFormatWriter.OutputSpec
 import org.apache.spark.sql.execution.streaming.runtime.IncrementalExecution
 import org.apache.spark.sql.types.StructType
 
-import io.ferro.conf.Settings
 import io.ferro.files.Library.call
 import io.ferro.lower.FallbackLog
 import io.ferro.wire.{Types, Unsupported}
-
-/** Delta asks a thread's observer for each transaction. One that somebody else has set stays. */
-private object Transactions extends TransactionExecutionObserver {
-  def takeOverOnThisThread(): Unit =
-    if (TransactionExecutionObserver.getObserver eq NoOpTransactionExecutionObserver)
-      TransactionExecutionObserver.setObserver(this)
-
-  override def startingTransaction(start: => OptimisticTransaction): OptimisticTransaction =
-    start match {
-      case own if SparkSession.getActiveSession.exists(isOurs) => new Transaction(own)
-      case own => own
-    }
-
-  /** The thread may have gone on to an application without Ferro's rules. */
-  private def isOurs(session: SparkSession) =
-    Settings.Enabled(session.sessionState.conf) && session.sessionState.planner.strategies.contains(
-      Constraints.strategy)
-
-  override def advanceToNextThreadObserver(): Unit = ()
-  override def createChild(): TransactionExecutionObserver = this
-  override def preparingCommit[T](prepare: => T): T = prepare
-  override def beginDoCommit(): Unit = ()
-  override def beginBackfill(): Unit = ()
-  override def beginPostCommit(): Unit = ()
-  override def transactionCommitted(): Unit = ()
-  override def transactionAborted(): Unit = ()
-}
 
 /**
  * Delta's transaction, but it writes data files through a `WriteFiles`, which Ferro can replace. Delta still
@@ -66,13 +38,9 @@ private final class Transaction(own: OptimisticTransaction)
       options: Option[DeltaOptions],
       isOptimize: Boolean,
       moreConstraints: Seq[Constraint]): Seq[FileAction] = {
+    val isStream = data.isStreaming || data.queryExecution.isInstanceOf[IncrementalExecution]
     val write =
-      try Option.unless(data.isStreaming || data.queryExecution.isInstanceOf[IncrementalExecution])(
-          plan(
-            data,
-            options,
-            isOptimize,
-            moreConstraints))
+      try Option.unless(isStream)(plan(data, options, isOptimize, moreConstraints))
       catch {
         case Unsupported(reason) =>
           FallbackLog.say(data.sparkSession, s"Ferro leaves a write to Delta: $reason")

@@ -27,7 +27,13 @@ private final case class WriteDataFiles(
   override def outputColumnNames: Seq[String] = query.output.map(_.name)
   override def staticPartitions: TablePartitionSpec = Map.empty
   override def bucketSpec: Option[BucketSpec] = None
-  override def requiredOrdering: Seq[SortOrder] = partitionColumns.map(SortOrder(_, Ascending))
+
+  /** Within a partition, rows keep the query's order, which the optimizer would otherwise drop. */
+  override def requiredOrdering: Seq[SortOrder] = {
+    val within =
+      query.outputOrdering.filterNot(key => partitionColumns.exists(key.child.semanticEquals))
+    if (partitionColumns.isEmpty) Nil else partitionColumns.map(SortOrder(_, Ascending)) ++ within
+  }
 
   override def run(session: SparkSession, files: SparkPlan): Seq[Row] = {
     write(files, this)
