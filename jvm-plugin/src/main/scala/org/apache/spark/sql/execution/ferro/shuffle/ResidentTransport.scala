@@ -36,16 +36,18 @@ private final class ResidentTransport extends Transport {
     val (near, far) = env.mapOutputTracker
       .getMapSizesByExecutorId(shuffle.shuffleId, firstMap, endMap, start, end)
       .toVector
-      .partition { case (holder, _) => neighbour(holder).isDefined }
+      .partitionMap { case all @ (holder, blocks) =>
+        neighbour(holder).map(_ -> blocks).toLeft(all)
+      }
     // Spark too counts as local what it reads from other executors without the network.
     val metrics = task.taskMetrics().createTempShuffleReadMetrics()
     metrics.incLocalBlocksFetched(near.map(_._2.length.toLong).sum)
     metrics.incLocalBytesRead(near.iterator.flatMap(_._2).map(_._2).sum)
     task.taskMetrics().mergeShuffleReadMetrics()
 
-    val held = near.map { case (holder, blocks) =>
+    val held = near.map { case (number, blocks) =>
       val maps = blocks.distinctBy(_._3).sortBy(_._3).map(_._1.asInstanceOf[ShuffleBlockId].mapId)
-      new Held(neighbour(holder).get, maps.toArray)
+      new Held(number, maps.toArray)
     }
     val fetches = rounds(far).map { round =>
       Transport.fetch(task) { metrics =>
