@@ -1,6 +1,5 @@
 package io.ferro.files.iceberg
 
-import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
@@ -9,13 +8,13 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.v2.MergeRowsExec
 import org.apache.spark.sql.execution.ferro.shim.Shim
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.types.{DataType, IntegerType, LongType}
-import org.apache.spark.sql.vectorized.{ColumnVector, ColumnarBatch}
+import org.apache.spark.sql.types.{IntegerType, LongType}
+import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.roaringbitmap.longlong.Roaring64Bitmap
 
 import io.ferro.batch.PackedBatch
 import io.ferro.lower._
-import io.ferro.runtime.{BatchesToRowsRDD, Feed, Slot}
+import io.ferro.runtime.BatchesToRowsRDD
 import io.ferro.wire.Unsupported
 
 /** The row logic of `MERGE`. It extends the node that it replaces, whose counts a commit looks for. */
@@ -56,7 +55,8 @@ private final class GpuMergeRows(merge: MergeRowsExec)
     val chosen = fusion.input(child).project(child.output :+ choice)
     def is(at: Int) = EqualTo(choice.toAttribute, Literal(at))
 
-    val counted = chosen.tell(Seq(child.output.length), None)(new Counter(counts))
+    val counted = chosen.count(for ((metrics, at) <- counts.zipWithIndex; metric <- metrics)
+      yield is(at) -> metric)
     val checked =
       child.output.find(it => checkCardinality && conf.resolver(it.name, ROW_ID)).fold(counted) {
         id => counted.tell(Seq(child.output.indexOf(id)), Some(isMatched))(new OneMatchEach)
@@ -123,40 +123,16 @@ private object GpuMergeRows extends OwnReplacement {
   }
 }
 
-/** Looks at one column, and answers with no columns. */
-private abstract class Listener(dataType: DataType) extends Slot {
-
-  /** For one task. */
-  protected def listen(): (ColumnVector, Int) => Unit
-
-  override def rdd: Option[RDD[_]] = None
-
-  override def open(partition: Partition, context: TaskContext): Feed = new Feed(Iterator.empty) {
-    private val hear = listen()
-
-    override def evaluate(packed: Array[Byte]): Unit = {
-      val batch = PackedBatch(Array(dataType), packed)
-      hear(batch.column(0), batch.numRows)
-      pieces = Iterator.single(PackedBatch.withoutColumns(batch.numRows))
-    }
-  }
-}
-
-private final class Counter(metrics: Seq[Seq[SQLMetric]]) extends Listener(IntegerType) {
-  override protected def listen(): (ColumnVector, Int) => Unit = (choices, rows) => {
-    val counts = new Array[Long](metrics.length)
-    for (row <- 0 until rows) if (!choices.isNullAt(row)) counts(choices.getInt(row)) += 1
-    metrics.lazyZip(counts).foreach((each, count) => each.foreach(_ += count))
-  }
-}
-
-private final class OneMatchEach extends Listener(LongType) {
-  override protected def listen(): (ColumnVector, Int) => Unit = {
+private final class OneMatchEach extends Listener {
+  override protected def listen(): Array[Byte] => Unit = {
     val matched = new Roaring64Bitmap
-    (ids, rows) =>
-      for (row <- 0 until rows) {
+    packed => {
+      val batch = PackedBatch(Array(LongType), packed)
+      val ids = batch.column(0)
+      for (row <- 0 until batch.numRows) {
         if (matched.contains(ids.getLong(row))) throw Shim.mergeCardinalityViolation
         matched.add(ids.getLong(row))
       }
+    }
   }
 }

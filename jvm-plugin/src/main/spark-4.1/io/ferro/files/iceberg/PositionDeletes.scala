@@ -2,22 +2,20 @@ package io.ferro.files.iceberg
 
 import org.apache.iceberg.DeleteFile
 import org.apache.iceberg.io.WriteResult
-import org.apache.spark.{Partition, TaskContext}
-import org.apache.spark.rdd.RDD
+import org.apache.spark.TaskContext
 import org.apache.spark.sql.catalyst.{InternalRow, ProjectingInternalRow}
 import org.apache.spark.sql.catalyst.util.WriteDeltaProjections
 import org.apache.spark.sql.connector.write.{DeltaWriter, DeltaWriterFactory}
 
-import io.ferro.batch.{PackedBatch, RowReader}
+import io.ferro.batch.RowReader
 import io.ferro.files.Library.field
-import io.ferro.runtime.{Feed, Slot}
 
 /**
  * Hands Iceberg's own writer the rows that merge-on-read deletes: their metadata, then their ids. Each task
  * deserializes a copy of its own.
  */
 private final class PositionDeletes(factory: DeltaWriterFactory, projections: WriteDeltaProjections)
-    extends Slot {
+    extends Listener {
   private val (ofMetadata, ofId) = (projections.metadataProjection.get, projections.rowIdProjection)
   private val width = ofMetadata.numFields
 
@@ -28,21 +26,16 @@ private final class PositionDeletes(factory: DeltaWriterFactory, projections: Wr
     own
   }
 
-  override def rdd: Option[RDD[_]] = None
-
-  override def open(partition: Partition, context: TaskContext): Feed = new Feed(Iterator.empty) {
-    private val types = (ofMetadata.schema ++ ofId.schema).map(_.dataType).toArray
-    private val metadata = ProjectingInternalRow(ofMetadata.schema, 0 until width)
-    private val id = ProjectingInternalRow(ofId.schema, width until types.length)
-
-    override def evaluate(packed: Array[Byte]): Unit = {
+  override protected def listen(): Array[Byte] => Unit = {
+    val types = (ofMetadata.schema ++ ofId.schema).map(_.dataType).toArray
+    val metadata = ProjectingInternalRow(ofMetadata.schema, 0 until width)
+    val id = ProjectingInternalRow(ofId.schema, width until types.length)
+    packed =>
       for (row <- RowReader.rows(types, packed)) {
         metadata.project(row)
         id.project(row)
         writer.delete(metadata, id)
       }
-      pieces = Iterator.single(PackedBatch.withoutColumns(PackedBatch.rowsIn(packed)))
-    }
   }
 
   /** Closes the delete files. */
