@@ -22,6 +22,7 @@ mod threads;
 pub use fetch::{Bytes, RemoteFiles};
 pub use formats::{encoder, reader, tuned_reader};
 pub use parquet::Tuning;
+pub use ranges::pieces;
 pub use scan::{AllRows, FileReader, OddRecords, RowFilter, Scanned};
 pub use sink::{EncodedGroup, FileEncoder};
 pub use threads::{Pending, WORKERS};

@@ -80,10 +80,7 @@ impl Reader {
             && bytes < stream.device().batch_bytes() / 2
             && let Some(fetch) = &mut self.fetch
         {
-            let wanted = (self.types.as_slice(), rows - queued_rows);
-            match fetch
-                .next(&engine.neighbours, stream, wanted, |rows| Slice::store(stream, rows))?
-            {
+            match fetch.next(&engine.neighbours, stream, &self.types, rows - queued_rows)? {
                 Some(slice) => {
                     metrics.count(|totals| totals.resident_rows += slice.rows());
                     (queued_rows, bytes) = (queued_rows + slice.rows(), bytes + slice.bytes());

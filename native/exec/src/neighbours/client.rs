@@ -5,8 +5,9 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ferro_column::{Batch, Block};
+use ferro_column::{Block, Slice};
 use ferro_device::{Imported, Stream};
+use ferro_io::pieces;
 use ferro_plan::DataType;
 use parking_lot::{Condvar, Mutex};
 
@@ -125,25 +126,23 @@ impl Fetch {
         Self { neighbour, shuffle, runs, next_row: Some(0) }
     }
 
-    /// Hands `keep` the next rows, about `most` or fewer, unless there are none. After a failure, they
-    /// are still the next.
-    pub fn next<T>(
+    /// The next rows, about `most` or fewer, unless there are none. After a failure, they are still the next.
+    pub fn next(
         &mut self,
         neighbours: &Neighbours,
         stream: &Stream,
-        (types, most): (&[DataType], usize),
-        keep: impl FnOnce(&Batch) -> ferro_device::Result<T>,
-    ) -> Result<Option<T>> {
+        types: &[DataType],
+        most: usize,
+    ) -> Result<Option<Slice>> {
         let Some(first) = self.next_row else { return Ok(None) };
         let neighbour = neighbours.0.lock().get(&self.neighbour).cloned();
         let neighbour = neighbour.ok_or_else(|| self.lost("its executor has gone".into()))?;
         let request = Request::Rows { shuffle: self.shuffle, runs: self.runs.clone(), first, most };
         let (block, is_last) =
             neighbour.with_link(stream, |link| self.receive(link, stream, types, &request))?;
-        let rows = block.into_batch(stream)?;
-        let kept = keep(&rows)?;
+        let rows = Slice::store(stream, &block.into_batch(stream)?)?;
         self.next_row = (!is_last).then_some(first + rows.rows());
-        Ok(Some(kept))
+        Ok(Some(rows))
     }
 
     fn receive(
@@ -156,13 +155,11 @@ impl Fetch {
         let Sent { block, is_last } = link.ask(stream, request)?.map_err(|why| self.lost(why))?;
         // SAFETY: the loop fills it with the block that the same plan made in the other executor.
         let block = unsafe { Block::unfilled(stream, types, &block)? };
-        let size = block.bytes().len();
-        for start in (0..size).step_by(link.window_bytes) {
-            if start > 0 {
+        for part in pieces(0..block.bytes().len(), link.window_bytes) {
+            if part.start > 0 {
                 link.ask(stream, &Request::More)?.map_err(|why| self.lost(why))?;
             }
-            let part = block.bytes().slice(start..size.min(start + link.window_bytes));
-            link.window.copy_to(stream, 0, &part)?;
+            link.window.copy_to(stream, 0, &block.bytes().slice(part))?;
             stream.sync()?;
         }
         Ok((block, is_last))

@@ -25,8 +25,13 @@ private object DeltaScan
   private val CountedRow = "__delta_internal_row_index"
   private val UsesRowIndex = "spark.databricks.delta.deletionVectors.useMetadataRowIndex"
 
-  override def claims(scan: FileSourceScanExec): Boolean =
-    scan.relation.fileFormat.getClass.getName == s"$Package.DeltaParquetFileFormat"
+  def versionIn(loader: ClassLoader): String =
+    call[String](module("io.delta.package", loader), "VERSION")
+
+  def isDeltas(format: AnyRef): Boolean =
+    format.getClass.getName == s"$Package.DeltaParquetFileFormat"
+
+  override def claims(scan: FileSourceScanExec): Boolean = isDeltas(scan.relation.fileFormat)
 
   override protected def source(scan: FileSourceScanExec): TableSource = new FileSourceTable(scan) {
     override lazy val marks: Option[RowMarks] =
@@ -36,8 +41,7 @@ private object DeltaScan
 
   override protected def schemaInFiles(scan: FileSourceScanExec): StructType = {
     val (format, names) = (scan.relation.fileFormat, scan.requiredSchema.names)
-    val version =
-      call[String](module("io.delta.package", format.getClass.getClassLoader), "VERSION")
+    val version = versionIn(format.getClass.getClassLoader)
     if (!Versions.exists(known => version.startsWith(s"$known.")))
       throw Unsupported(s"Ferro does not know Delta $version")
     // Its reader then counts rows from the start of a split, and so could not take over within one.

@@ -9,7 +9,6 @@ import org.apache.spark.sql.execution.datasources.{FileFormat, SaveIntoDataSourc
 import org.apache.spark.sql.execution.datasources.v2.V1FallbackWriters
 import org.apache.spark.sql.execution.ferro.files.FileSink
 
-import io.ferro.files.Library.{call, module}
 import io.ferro.files.parquet.ParquetSinks
 import io.ferro.lower.Operator
 import io.ferro.modules.FerroModule
@@ -19,11 +18,7 @@ final class DeltaWriteModule extends FerroModule {
   import DeltaScan.Package
 
   /** [[Transaction]] extends a class that may change in any release. */
-  private val isKnown =
-    Try(
-      call[String](
-        module("io.delta.package", getClass.getClassLoader),
-        "VERSION")).toOption.contains("4.4.1")
+  private val isKnown = Try(DeltaScan.versionIn(getClass.getClassLoader)).toOption.contains("4.4.1")
 
   override def operators: Seq[Operator[_ <: SparkPlan]] =
     if (isKnown) Constraints.operators else Nil
@@ -46,6 +41,5 @@ final class DeltaWriteModule extends FerroModule {
 
 /** Only [[Transaction]] plans a `WriteFiles` for this format. */
 private object DeltaSink extends ParquetSinks {
-  override def claims(format: FileFormat): Boolean =
-    format.getClass.getName == s"${DeltaScan.Package}.DeltaParquetFileFormat"
+  override def claims(format: FileFormat): Boolean = DeltaScan.isDeltas(format)
 }

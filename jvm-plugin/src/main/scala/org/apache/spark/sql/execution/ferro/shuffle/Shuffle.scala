@@ -6,6 +6,7 @@ import org.apache.spark.sql.execution.{CoalescedPartitionSpec, ShufflePartitionS
 import org.apache.spark.sql.execution.ferro.shim.Checksums
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.ferro.lower.{Fusion, Table}
@@ -52,8 +53,7 @@ final class Shuffle private[shuffle] (
   private def next(side: Table => MapSide): Shuffle = {
     val input =
       new ShuffleReadRDD(dependency, eachPartition, map.types, transport, inOrder, nearData = false)
-    val fusion = Fusion(map.context, largeTasks = true)
-    side(fusion.batches(map.types.toSeq.map(Table.newColumn(_)))(input)).shuffle(fusion, None)
+    Shuffle.of(input, map.types)(side)
   }
 
   private def eachPartition =
@@ -65,11 +65,14 @@ object Shuffle {
   /** All rows of `input` in exactly one partition. */
   def toOnePartition(input: NativeRDD, inOrder: Boolean): RDD[ColumnarBatch] =
     if (input.getNumPartitions <= 1) RegroupedRDD.single(input)
-    else {
-      val fusion = Fusion(input.context, largeTasks = true)
-      val rows = fusion.batches(input.types.toSeq.map(Table.newColumn(_)))(input)
-      MapSide.single(rows, inOrder).shuffle(fusion, None).readAll
-    }
+    else of(input, input.types)(MapSide.single(_, inOrder)).readAll
+
+  private def of(
+      input: RDD[ColumnarBatch],
+      types: Array[DataType])(side: Table => MapSide): Shuffle = {
+    val fusion = Fusion(input.context, largeTasks = true)
+    side(fusion.batches(types.toSeq.map(Table.newColumn(_)))(input)).shuffle(fusion, None)
+  }
 }
 
 private final class MapRDD(plan: NativeRDD, transport: Transport, size: Option[SQLMetric])
