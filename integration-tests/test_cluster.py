@@ -236,10 +236,21 @@ def test_two_executors_of_which_one_is_killed(shuffle, monkeypatch, tmp_path):
             process.call(check_lost_gpu, tmp_path / "lose")
 
 
-@pytest.mark.parametrize("shuffle", ["network", pytest.param("files", marks=pytest.mark.slow)])
-def test_a_broadcast_for_many_executors_gets_as_many_writers(shuffle):
-    options = {"spark.executor.instances": "100"}
-    with spark_process(settings(**CLUSTER, **TRANSPORTS[shuffle], **options)) as process:
+@pytest.mark.parametrize(
+    ("shuffle", "encrypted"),
+    [
+        ("network", "true"),
+        ("network", "false"),
+        pytest.param("files", "false", marks=pytest.mark.slow),
+    ],
+)
+def test_a_broadcast_for_many_executors_gets_as_many_writers(shuffle, encrypted):
+    options = {
+        **TRANSPORTS[shuffle],
+        "spark.executor.instances": "100",
+        "spark.io.encryption.enabled": encrypted,
+    }
+    with spark_process(settings(**CLUSTER, **options)) as process:
         process.call(check_spread_broadcast)
 
 

@@ -134,7 +134,7 @@ fn resident_output_larger_than_the_pool_reads_back_like_packed_blocks() {
         assert_eq!(shown(&read(map).unwrap()), shown(expected));
     }
     engine.shuffles.remove(1);
-    assert!(read(0).unwrap_err().to_string().contains("no longer has it"));
+    assert!(read(0).unwrap_err().to_string().contains("shuffle 1: its executor no longer has it"));
     assert_eq!(engine.device.usage().device_used, 0);
 }
 
