@@ -2,6 +2,7 @@ package io.ferro.files.delta
 
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.Path
+import org.apache.spark.sql.SparkSessionExtensions
 import org.apache.spark.sql.execution.{FileSourceScanExec, RDDScanExec, SparkPlan}
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.types.{StructField, StructType}
@@ -93,7 +94,10 @@ final class DeltaModule extends FerroModule {
   override def isBookkeeping(leaf: SparkPlan): Boolean = leaf match {
     case log: FileSourceScanExec =>
       log.relation.location.getClass.getName == s"${DeltaScan.Package}.DeltaLogFileIndex"
-    case state: RDDScanExec => Option(state.rdd.name).exists(_.startsWith("Delta "))
+    case state: RDDScanExec => CachedState.is(state.rdd)
     case _ => false
   }
+
+  override def inject(extensions: SparkSessionExtensions): Unit =
+    extensions.injectOptimizerRule(_ => CachedState)
 }

@@ -10,7 +10,7 @@ import org.apache.spark.shuffle.FetchFailedException
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.sources.Filter
-import org.apache.spark.storage.BlockManagerId
+import org.apache.spark.storage.{BlockManagerId, RDDBlockId}
 import org.apache.spark.util.{ThreadUtils, Utils}
 
 /** What Ferro's own packages need of Spark's private interfaces, in any version. */
@@ -65,6 +65,22 @@ object SparkInternals {
     context.taskMetrics().incPeakExecutionMemory(peak)
     context.taskMetrics().incMemoryBytesSpilled(spilled)
   }
+
+  /** Its rows, if this JVM has cached them all, in no more than so many bytes. */
+  def cachedHere(rdd: RDD[InternalRow], mostBytes: Long): Option[Vector[InternalRow]] = {
+    val store = SparkEnv.get.blockManager
+    val blocks = rdd.partitions.toVector.map(it => RDDBlockId(rdd.id, it.index))
+    val sizes = blocks.flatMap(store.getStatus).map(it => it.memSize + it.diskSize)
+    if (sizes.length < blocks.length || sizes.sum > mostBytes) None
+    else {
+      val rows = blocks.flatMap(store.getLocalValues).map(_.data.toVector)
+      Option.when(rows.length == blocks.length)(rows.flatten.asInstanceOf[Vector[InternalRow]])
+    }
+  }
+
+  /** Daemons, which end when they are idle. */
+  def threads(name: String, most: Int): ExecutorService =
+    ThreadUtils.newDaemonCachedThreadPool(name, most)
 
   /** Runs a task every so often on a daemon thread. The caller shuts the result down. */
   def repeat(name: String, millis: Long)(task: Runnable): ExecutorService = {

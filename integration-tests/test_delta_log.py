@@ -1,0 +1,101 @@
+"""Delta's queries of its own log, which Ferro makes cheaper without changing what they give."""
+
+from checks import assert_same
+from lake_tables import ENGINES, execute
+from testkit import outcome, plan, session
+from testkit.outcome import Failure
+
+PARTITIONS = "spark.databricks.delta.snapshotPartitions"
+
+
+def create(spark, name):
+    """Twelve files of one size, so that only their order in the log tells them apart."""
+    execute(
+        spark,
+        f"""CREATE TABLE {name} USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = true)
+            AS SELECT id FROM range(100, 112, 1, 12)""",
+    )
+
+
+def forget_logs(spark):
+    """Or one engine would read what the other has replayed."""
+    loader = spark._jvm.Thread.currentThread().getContextClassLoader()
+    log = loader.loadClass("org.apache.spark.sql.delta.DeltaLog")
+    log.getMethod("clearCache", None).invoke(None, None)
+
+
+def in_group(spark, group, sql, engine):
+    """The answer, and how many tasks its query had."""
+    context, status = spark.sparkContext, spark.sparkContext.statusTracker()
+    context.setJobGroup(group, group)
+    answer = execute(spark, sql, engine)
+    context.setLocalProperty("spark.jobGroup.id", None)
+    context._jsc.sc().listenerBus().waitUntilEmpty()
+    stages = [
+        status.getStageInfo(stage)
+        for job in status.getJobIdsForGroup(group)
+        for stage in status.getJobInfo(job).stageIds
+    ]
+    return answer, sum(stage.numCompletedTasks for stage in stages if stage)
+
+
+def check_order_of_files(spark):
+    create(spark, "in_order")
+    execute(spark, "DELETE FROM in_order WHERE id = 103")
+    sql = "SELECT id, rand(7), monotonically_increasing_id() FROM in_order WHERE id > 100"
+    spark.conf.unset(PARTITIONS)
+    try:
+        runs = []
+        for side, engine in ENGINES.items():
+            forget_logs(spark)
+            runs.append(in_group(spark, f"replay-{side}", sql, engine))
+        again, tasks_again = in_group(spark, "replayed", sql, outcome.STRICT)
+    finally:
+        spark.conf.set(PARTITIONS, "1")
+    (theirs, their_tasks), (ours, our_tasks) = runs
+    assert_same(theirs, ours)
+    assert_same(theirs, again)
+    assert tasks_again == 2 and tasks_again < our_tasks < 20 < 50 < their_tasks
+
+
+def test_a_short_log_takes_few_tasks_and_keeps_the_order_of_files(lake):
+    lake.call(check_order_of_files)
+
+
+def check_many_scans(spark):
+    create(spark, "many")
+    execute(spark, "INSERT INTO many SELECT id FROM range(200, 300, 1, 2)")
+    sql = """SELECT 1, id FROM many WHERE id = 101
+      UNION ALL SELECT 2, id FROM many WHERE id = 101
+      UNION ALL SELECT 3, id FROM many VERSION AS OF 0 WHERE id > 109
+      UNION ALL SELECT 4, id FROM many WHERE id > (SELECT max(id) FROM many WHERE id < 290)
+      UNION ALL SELECT 5, count(*) FROM (SELECT * FROM many LIMIT 7)
+      UNION ALL SELECT 6, a.id FROM many a JOIN many b ON a.id = b.id + 100 WHERE b.id < 104"""
+    for change in ["INSERT INTO many VALUES (101)", "DELETE FROM many WHERE id % 3 = 0"]:
+        execute(spark, change)
+        theirs = execute(spark, sql)
+        for _ in range(2):  # before Delta has cached the statistics, and after
+            ours = execute(spark, sql, outcome.STRICT)
+            assert_same(theirs, ours)
+            assert plan.files_read(spark, ours.plan()) <= plan.files_read(spark, theirs.plan())
+
+
+def test_the_files_of_many_scans_are_chosen_as_delta_does(lake):
+    lake.call(check_many_scans)
+
+
+def check_damaged_log(spark, folder):
+    table = f"delta.`{folder}`"
+    create(spark, table)
+    execute(spark, f"INSERT INTO {table} VALUES (1)")
+    (folder / "_delta_log" / f"{0:020}.json").write_text('{"add": {"path": 7, "size": "x"}')
+    failures = []
+    for engine in ENGINES.values():
+        forget_logs(spark)
+        with session.configured(spark, {PARTITIONS: "2"}):
+            failures.append(outcome.run(spark, f"SELECT * FROM {table} WHERE id > 0", engine))
+    assert isinstance(failures[0], Failure) and failures[0] == failures[1]
+
+
+def test_a_damaged_log_gives_deltas_error(lake, tmp_path):
+    lake.call(check_damaged_log, tmp_path)

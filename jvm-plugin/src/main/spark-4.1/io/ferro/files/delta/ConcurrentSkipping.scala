@@ -1,0 +1,86 @@
+package io.ferro.files.delta
+
+import java.util.concurrent.{ExecutionException, Future}
+
+import scala.collection.mutable
+
+import org.apache.spark.sql.SparkSessionExtensions
+import org.apache.spark.sql.catalyst.expressions.{Expression, SubqueryExpression}
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.classic.SparkSession
+import org.apache.spark.sql.delta.OptimisticTransaction
+import org.apache.spark.sql.delta.commands.DeletionVectorUtils.deletionVectorsReadable
+import org.apache.spark.sql.delta.files.TahoeLogFileIndex
+import org.apache.spark.sql.delta.stats.{
+  DeltaScan => Chosen,
+  DeltaScanGenerator,
+  PrepareDeltaScan,
+  PreparedDeltaFileIndex
+}
+import org.apache.spark.sql.execution.SQLExecution
+import org.apache.spark.sql.execution.datasources.LogicalRelation
+import org.apache.spark.sql.execution.ferro.shim.SparkInternals
+
+import io.ferro.conf.Settings
+
+/** It must come before Delta's extension, whose rule then finds nothing left to do. */
+final class BeforeDelta extends (SparkSessionExtensions => Unit) {
+  override def apply(extensions: SparkSessionExtensions): Unit =
+    extensions.injectPreCBORule(session =>
+      new ConcurrentSkipping(session.asInstanceOf[SparkSession]))
+}
+
+/** Delta's own rule, which runs a query to choose each scan's files. Here those all run at once. */
+private final class ConcurrentSkipping(session: SparkSession) extends PrepareDeltaScan(session) {
+  private val started =
+    mutable.Map.empty[(LogicalRelation, Seq[Expression], Option[Int]), Future[Chosen]]
+
+  /** A transaction belongs to its thread, and must learn of all that is read. */
+  override def apply(plan: LogicalPlan): LogicalPlan =
+    if (Settings.Enabled(conf) && OptimisticTransaction.getActive().isEmpty) super.apply(plan)
+    else plan
+
+  override protected def prepareDeltaScan(plan: LogicalPlan): LogicalPlan = {
+    val byForm = mutable.Map.empty[LogicalPlan, Future[Chosen]]
+    def start(node: LogicalPlan): Unit = node match {
+      // Delta rewrites a subquery before it looks at the filter.
+      case DeltaTableScan(_, filters, _, _, _) if filters.exists(SubqueryExpression.hasSubquery) =>
+        node.foreach(_.subqueries.foreach(start))
+      case DeltaTableScan(form, filters, index, limit, table) =>
+        val snapshot = getDeltaScanGenerator(index)
+        started((table, filters, limit)) = byForm.getOrElseUpdate(
+          form.canonicalized,
+          SQLExecution.withThreadLocalCaptured(session, ConcurrentSkipping.threads) {
+            if (deletionVectorsReadable(snapshot.snapshotToScan))
+              RememberingIndex.allFiles(snapshot.snapshotToScan)
+            super.filesForScan(snapshot, limit, filters, table)
+          }
+        )
+        node.foreach(_.subqueries.foreach(start))
+      case _ => (node.subqueries ++ node.children).foreach(start)
+    }
+    start(plan)
+    try super.prepareDeltaScan(plan)
+    finally started.clear()
+  }
+
+  override protected def getPreparedIndex(
+      chosen: Chosen,
+      index: TahoeLogFileIndex): PreparedDeltaFileIndex =
+    new RememberingIndex(super.getPreparedIndex(chosen, index))
+
+  override protected def filesForScan(
+      snapshot: DeltaScanGenerator,
+      limit: Option[Int],
+      filters: Seq[Expression],
+      table: LogicalRelation): Chosen = started.get((table, filters, limit)) match {
+    case Some(chosen) =>
+      try chosen.get()
+      catch { case failed: ExecutionException => throw failed.getCause }
+    case None => super.filesForScan(snapshot, limit, filters, table)
+  }
+}
+
+private object ConcurrentSkipping {
+  private val threads = SparkInternals.threads("ferro-delta-files", most = 16)
+}
