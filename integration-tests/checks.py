@@ -1,6 +1,7 @@
 """Assertions that the tests share."""
 
 import time
+import uuid
 
 from sample_tables import TABLES
 from testkit import outcome, session
@@ -29,6 +30,21 @@ def with_sample_tables(spark, folder):
     for name, sql in TABLES.items():
         session.create_table(spark, name, sql, folder)
     return Checker(spark)
+
+
+def stage_totals(spark, action, *names):
+    """What the action gives, and then the sum over its stages of each field of their status."""
+    context, group = spark.sparkContext, str(uuid.uuid4())
+    context.setJobGroup(group, "")
+    try:
+        result = action()
+    finally:
+        context.setLocalProperty("spark.jobGroup.id", None)
+    spark._jsc.sc().listenerBus().waitUntilEmpty()
+    tracker, status = context.statusTracker(), spark._jsc.sc().statusStore()
+    jobs = map(tracker.getJobInfo, tracker.getJobIdsForGroup(group))
+    stages = [status.lastStageAttempt(stage) for job in jobs for stage in job.stageIds]
+    return result, *(sum(getattr(stage, name)() for stage in stages) for name in names)
 
 
 def wait_until(condition):

@@ -25,7 +25,12 @@ MERGE_ON_READ = ", ".join(
 def start(warehouse):
     if not lake.JARS.is_dir():
         pytest.skip("`make test-integration` fetches the libraries")
-    options = {**lake.settings(warehouse), "spark.databricks.delta.snapshotPartitions": "1"}
+    options = {
+        **lake.settings(warehouse),
+        "spark.databricks.delta.snapshotPartitions": "1",  # or plain Spark takes seconds for each
+        "spark.ui.retainedJobs": "100",
+        "spark.ui.retainedStages": "100",
+    }
     return spark_process(settings(**options))
 
 

@@ -1,6 +1,6 @@
 """Delta's queries of its own log, which Ferro makes cheaper without changing what they give."""
 
-from checks import assert_same
+from checks import assert_same, stage_totals
 from lake_tables import ENGINES, execute
 from testkit import outcome, plan, session
 from testkit.outcome import Failure
@@ -24,19 +24,8 @@ def forget_logs(spark):
     log.getMethod("clearCache", None).invoke(None, None)
 
 
-def in_group(spark, group, sql, engine):
-    """The answer, and how many tasks its query had."""
-    context, status = spark.sparkContext, spark.sparkContext.statusTracker()
-    context.setJobGroup(group, group)
-    answer = execute(spark, sql, engine)
-    context.setLocalProperty("spark.jobGroup.id", None)
-    context._jsc.sc().listenerBus().waitUntilEmpty()
-    stages = [
-        status.getStageInfo(stage)
-        for job in status.getJobIdsForGroup(group)
-        for stage in status.getJobInfo(job).stageIds
-    ]
-    return answer, sum(stage.numCompletedTasks for stage in stages if stage)
+def with_tasks(spark, sql, engine):
+    return stage_totals(spark, lambda: execute(spark, sql, engine), "numCompleteTasks")
 
 
 def check_order_of_files(spark):
@@ -46,10 +35,10 @@ def check_order_of_files(spark):
     spark.conf.unset(PARTITIONS)
     try:
         runs = []
-        for side, engine in ENGINES.items():
+        for engine in ENGINES.values():
             forget_logs(spark)
-            runs.append(in_group(spark, f"replay-{side}", sql, engine))
-        again, tasks_again = in_group(spark, "replayed", sql, outcome.STRICT)
+            runs.append(with_tasks(spark, sql, engine))
+        again, tasks_again = with_tasks(spark, sql, outcome.STRICT)
     finally:
         spark.conf.set(PARTITIONS, "1")
     (theirs, their_tasks), (ours, our_tasks) = runs

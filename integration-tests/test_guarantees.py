@@ -10,7 +10,7 @@ import pytest
 from pyspark.sql import Observation
 from pyspark.sql import functions as F
 
-from checks import NO_BROADCAST, Checker, settings, wait_until
+from checks import NO_BROADCAST, Checker, settings, stage_totals, wait_until
 from sample_tables import TABLES
 from testkit import outcome, session
 from testkit.plan import executed_plan, total
@@ -165,20 +165,10 @@ def test_observed_metrics_survive_a_cache(check):
 
 
 def check_stage_metrics(spark):
-    context, status = spark.sparkContext, spark._jsc.sc().statusStore()
-
     def measure():
-        group = f"metrics {spark.conf.get('spark.ferro.enabled')}"
-        context.setJobGroup(group, "")
-        spark.sql("SELECT /*+ REPARTITION(3, k) */ k, n FROM facts").collect()
-        context.setLocalProperty("spark.jobGroup.id", None)
-        spark._jsc.sc().listenerBus().waitUntilEmpty()
-        jobs = map(
-            context.statusTracker().getJobInfo, context.statusTracker().getJobIdsForGroup(group)
-        )
-        stages = [status.lastStageAttempt(stage) for job in jobs for stage in job.stageIds]
+        frame = spark.sql("SELECT /*+ REPARTITION(3, k) */ k, n FROM facts")
         names = "inputRecords shuffleWriteRecords shuffleReadRecords inputBytes peakExecutionMemory"
-        return [sum(getattr(stage, name)() for stage in stages) for name in names.split()]
+        return stage_totals(spark, frame.collect, *names.split())[1:]
 
     on_spark, in_ferro = on_both(spark, measure)
     assert in_ferro[:3] == on_spark[:3] and all(in_ferro)

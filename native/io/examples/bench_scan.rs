@@ -184,6 +184,7 @@ fn scan_of(footer: &ParquetMetaData, names: &[String]) -> Outcome<FileScan> {
         checks_pages: false,
         uses_page_indexes: true,
         uses_bloom_filters: true,
+        skips_by_keys: true,
         caching: Caching::Never,
         structs_outlive_fields: true,
         filters: Vec::new(),

@@ -1,5 +1,7 @@
 //! File scans.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
 use crate::{CsvScan, DataType, FileType, LineEnding, OrcScan, Scalar};
@@ -69,6 +71,8 @@ pub struct ParquetScan {
     /// Whether the filters are also held against these.
     pub uses_page_indexes: bool,
     pub uses_bloom_filters: bool,
+    /// Whether the keys of the joins above may join the filters.
+    pub skips_by_keys: bool,
     pub caching: Caching,
 }
 
@@ -160,6 +164,12 @@ pub enum Predicate {
         column: usize,
         min: Option<Scalar>,
         max: Option<Scalar>,
+    },
+    /// The column is one of a join's keys, which are in ascending order. Only statistics are held against it.
+    #[serde(skip)]
+    Among {
+        column: usize,
+        keys: Arc<[i64]>,
     },
     And(Vec<Predicate>),
     Or(Vec<Predicate>),

@@ -2,6 +2,7 @@
 //! nested-loop join.
 
 use std::ptr::null;
+use std::sync::{Arc, OnceLock};
 
 use ferro_column::{Batch, Column, Indices, Stored, Table};
 use ferro_device::{Result, Spillable, Stream};
@@ -10,6 +11,9 @@ use ferro_plan::DataType;
 use crate::group::{Groups, SlotTable};
 use crate::kernels::{LookUpArgs, MembersView};
 use crate::sort::Members;
+
+/// More keys than this would take too long to bring to the host and sort.
+const MOST_LISTED_KEYS: usize = 1 << 16;
 
 pub struct JoinTable {
     slots: SlotTable,
@@ -85,6 +89,7 @@ impl JoinTable {
             base: self.slots.base,
             group_keys: Stored::new(stream, self.group_keys.batch())?,
             buffers: Spillable::new(stream, &buffers)?,
+            listed: OnceLock::new(),
         })
     }
 }
@@ -94,6 +99,7 @@ pub struct StoredJoinTable {
     base: Option<i64>,
     group_keys: Stored,
     buffers: Spillable,
+    listed: OnceLock<Arc<[i64]>>,
 }
 
 impl StoredJoinTable {
@@ -103,6 +109,28 @@ impl StoredJoinTable {
 
     pub fn bytes(&self) -> usize {
         self.buffers.bytes() + self.group_keys.footprint()
+    }
+
+    /// The keys in ascending order and without null, if they are a few integers or dates.
+    pub fn listed_keys(&self, stream: &Stream) -> Result<Option<Arc<[i64]>>> {
+        if self.listed.get().is_some() || self.key_count() > MOST_LISTED_KEYS {
+            return Ok(self.listed.get().cloned());
+        }
+        let stored = self.group_keys.load(stream)?;
+        let [column] = stored.columns() else { return Ok(None) };
+        let mut keys: Vec<i64> = match column.data_type() {
+            DataType::Int64 => stream.download(column.values())?,
+            DataType::Int32 | DataType::Date => {
+                stream.download::<i32>(column.values())?.into_iter().map(i64::from).collect()
+            }
+            _ => return Ok(None),
+        };
+        if let Some(valid) = column.valid() {
+            let mut flags = stream.download::<u8>(valid)?.into_iter();
+            keys.retain(|_| flags.next() != Some(0));
+        }
+        keys.sort_unstable();
+        Ok(Some(Arc::clone(self.listed.get_or_init(|| keys.into()))))
     }
 
     pub fn load(&self, stream: &Stream) -> Result<JoinTable> {

@@ -88,8 +88,15 @@ impl Scan {
         let (reader, counted) = match &mut self.reader {
             Some(reader) => reader,
             unopened => {
-                if let ScanFormat::Orc(orc) = &mut self.plan.format {
-                    orc.zone = context.time_zone()?;
+                match &mut self.plan.format {
+                    ScanFormat::Orc(orc) => orc.zone = context.time_zone()?,
+                    ScanFormat::Parquet(parquet) if parquet.skips_by_keys => {
+                        let columns = parquet.columns.len();
+                        parquet
+                            .filters
+                            .extend(self.sieve.key_predicates(&context.stream, columns)?);
+                    }
+                    _ => {}
                 }
                 let mut splits: Vec<FileSplit> = context.parameters(self.plan.slot)?;
                 if let Some(slot) = self.plan.declined {

@@ -4,6 +4,7 @@
 use ferro_column::{Batch, Indices};
 use ferro_device::{Result, Stream};
 use ferro_io::RowFilter;
+use ferro_plan::Predicate;
 
 use crate::contract::{RowTest, TestKind, pick};
 
@@ -40,6 +41,20 @@ impl Sieve {
     pub fn add(&mut self, test: &RowTest) {
         let origin = |at: usize| Some(self.output.as_ref().map_or(at, |output| output[at]));
         self.steps.extend(test.through(origin).map(|test| Step { test, seen: 0, passed: 0 }));
+    }
+
+    /// What the joins' keys demand of the first so many columns.
+    pub fn key_predicates(&self, stream: &Stream, columns: usize) -> Result<Vec<Predicate>> {
+        let mut predicates = Vec::new();
+        for Step { test, .. } in &self.steps {
+            if let (TestKind::Keys(table), &[column]) = (&test.kind, &test.columns[..])
+                && column < columns
+                && let Some(keys) = table.listed_keys(stream)?
+            {
+                predicates.push(Predicate::Among { column, keys });
+            }
+        }
+        Ok(predicates)
     }
 
     pub fn keep(&mut self, columns: &[usize]) {

@@ -128,6 +128,7 @@ fn stays_within(predicate: &Predicate, columns: usize) -> bool {
     match predicate {
         Predicate::IsNull(column)
         | Predicate::IsNotNull(column)
+        | Predicate::Among { column, .. }
         | Predicate::Between { column, .. } => *column < columns,
         Predicate::And(parts) | Predicate::Or(parts) => {
             parts.iter().all(|part| stays_within(part, columns))

@@ -152,7 +152,7 @@ fn comparisons(predicate: &Predicate) -> Vec<(usize, Option<&Scalar>)> {
         Predicate::And(parts) | Predicate::Or(parts) => {
             parts.iter().flat_map(comparisons).collect()
         }
-        Predicate::IsNull(_) | Predicate::IsNotNull(_) => Vec::new(),
+        Predicate::IsNull(_) | Predicate::IsNotNull(_) | Predicate::Among { .. } => Vec::new(),
     }
 }
 

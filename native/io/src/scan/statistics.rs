@@ -32,6 +32,14 @@ impl<'a> Summary<'a> {
         let above = max.and_then(|max| least.compare(&max)).is_some_and(|order| order.is_gt());
         !below && !above
     }
+
+    fn may_be_among(&self, sorted: &[i64]) -> bool {
+        let Some([Bound::Int(least), Bound::Int(greatest)]) = self.range else {
+            return self.may_have_values;
+        };
+        let first = sorted.partition_point(|&key| i128::from(key) < least);
+        sorted.get(first).is_some_and(|&key| i128::from(key) <= greatest)
+    }
 }
 
 /// False only if no row can satisfy `predicate`.
@@ -42,6 +50,7 @@ pub fn may_hold<'a>(predicate: &Predicate, summary: &impl Fn(usize) -> Summary<'
         Predicate::Between { column, min, max } => {
             summary(*column).may_lie_between(min.as_ref(), max.as_ref())
         }
+        Predicate::Among { column, keys } => summary(*column).may_be_among(keys),
         Predicate::And(parts) => parts.iter().all(|part| may_hold(part, summary)),
         Predicate::Or(parts) => parts.iter().any(|part| may_hold(part, summary)),
     }

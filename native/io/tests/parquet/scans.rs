@@ -67,6 +67,7 @@ pub fn scan_of(columns: &[TestColumn]) -> ParquetScan {
         checks_pages: false,
         uses_page_indexes: true,
         uses_bloom_filters: true,
+        skips_by_keys: true,
         caching: Caching::Never,
         structs_outlive_fields: true,
         filters: Vec::new(),

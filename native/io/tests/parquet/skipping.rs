@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use fastrand::Rng;
-use ferro_plan::Predicate::{self, And, Between, IsNotNull, IsNull, Or};
+use ferro_plan::Predicate::{self, Among, And, Between, IsNotNull, IsNull, Or};
 use ferro_plan::Scalar::{self, Bytes, Float, Int, Null};
 use ferro_plan::{DataType, ParquetScan};
 use parquet::file::properties::WriterProperties;
@@ -36,6 +36,10 @@ fn ranges_and_nulls() {
     assert_eq!(kept(&column, And(vec![IsNull(0), IsNotNull(0)])), values[4..6]);
     let ends = Or(vec![between(None, Int(1)), between(Int(12), None)]);
     assert_eq!(kept(&column, ends), ints([1, 3, 10, 12]));
+    let among = |keys: &[i64]| kept(&column, Among { column: 0, keys: keys.into() });
+    assert_eq!(among(&[0, 2, 8, 9, 12]), ints([1, 3, 10, 12]));
+    assert_eq!(among(&[i64::MIN, 7, i64::MAX]), values[4..6]);
+    assert_eq!(among(&[]), []);
 }
 
 #[test]

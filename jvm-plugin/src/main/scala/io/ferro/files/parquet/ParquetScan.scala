@@ -60,11 +60,15 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
       "structs_outlive_fields" -> nullStructs.contains("false"),
       "uses_page_indexes" -> hadoop.flag("parquet.filter.columnindex.enabled", default = true),
       "uses_bloom_filters" -> hadoop.flag("parquet.filter.bloom.enabled", default = true),
+      "skips_by_keys" -> (usesStatistics(scan, hadoop) && scan.conf.parquetFilterPushDownDate),
       "filters" -> (if (fusion.isTrial) Seq.empty[Message] else predicates(scan, hadoop))
     )
   }
 
-  protected def predicates(scan: FileSourceScanExec, hadoop: HadoopSettings): Seq[Message] = {
+  protected def usesStatistics(scan: FileSourceScanExec, hadoop: HadoopSettings): Boolean =
+    scan.conf.parquetFilterPushDown && hadoop.flag("parquet.filter.stats.enabled", default = true)
+
+  private def predicates(scan: FileSourceScanExec, hadoop: HadoopSettings): Seq[Message] = {
     val conf = scan.conf
     val pushes: DataType => Boolean = {
       case DateType => conf.parquetFilterPushDownDate
@@ -72,9 +76,8 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
       case _: DecimalType => conf.parquetFilterPushDownDecimal
       case _ => true
     }
-    val isOn =
-      conf.parquetFilterPushDown && hadoop.flag("parquet.filter.stats.enabled", default = true)
-    if (isOn) new ScanPredicates(scan, pushes, conf.parquetFilterPushDownInFilterThreshold != 0).all
+    if (usesStatistics(scan, hadoop))
+      new ScanPredicates(scan, pushes, conf.parquetFilterPushDownInFilterThreshold != 0).all
     else Nil
   }
 
@@ -158,7 +161,7 @@ private object ParquetScan extends ParquetScans(
 
   /** It skips nothing, and leaves the splits in which Spark would to Spark. */
   private object SkippingAsSpark extends ParquetScans(notes = "") {
-    override protected def predicates(scan: FileSourceScanExec, hadoop: HadoopSettings) = Nil
+    override protected def usesStatistics(scan: FileSourceScanExec, hadoop: HadoopSettings) = false
 
     override protected def declined(
         scan: FileSourceScanExec,

@@ -67,6 +67,7 @@ private final class IcebergTable(node: BatchScanExec) {
       "structs_outlive_fields" -> false,
       "uses_page_indexes" -> false,
       "uses_bloom_filters" -> false,
+      "skips_by_keys" -> true,
       "filters" -> Seq.empty[Message]
     )
     val slot = fusion.slot {
