@@ -60,11 +60,15 @@ def test_a_sound_machine(machine, capsys):
     assert lines == [["ok", name] for name in ("System", "Java", "Spark", "Driver", "GPU", "Query")]
 
 
+def test_java_21_is_as_good_as_17(machine):
+    machine.program("java", 'openjdk version "21.0.1"', 0)
+    assert doctor.check_java().verdict == "ok"
+
+
 @pytest.mark.parametrize(
     ("program", "output", "status", "words"),
     [
         ("java", 'java version "1.8.0_392"', 0, ["FAIL", "1.8.0_392", "Install Java 17"]),
-        ("java", 'openjdk version "21.0.1"', 0, ["warn", "casts of floats"]),
         ("java", 'openjdk version "25"', 0, ["warn", "does not support"]),
         ("java", "Error: could not open jvm.cfg", 1, ["FAIL", "jvm.cfg"]),
         ("nvidia-smi", H100.replace("580", "535"), 0, ["FAIL", "535.65.06", "580 or later"]),

@@ -67,16 +67,14 @@ def check_system() -> Finding:
 def check_java() -> Finding:
     home = os.environ.get("JAVA_HOME")
     java = str(Path(home, "bin", "java")) if home else "java"
-    mend = "Install Java 17 (on Debian, openjdk-17-jre-headless), and point JAVA_HOME at it."
+    mend = "Install Java 17 or 21 (on Debian, openjdk-17-jre-headless), and point JAVA_HOME at it."
     _, output = _run([java, "-version"])
     found = re.search(r'version "((?:1\.)?(\d+)[^"]*)"', output)
     if not found:
         return Finding("FAIL", "Java", f"{java} does not run: {_first_line(output)}", mend)
     version, release = found[1], int(found[2])
-    if release == JAVA_RELEASES[0]:
-        return Finding("ok", "Java", version)
     if release in JAVA_RELEASES:
-        return Finding("warn", "Java", f"{version}, on which Spark keeps casts of floats", mend)
+        return Finding("ok", "Java", version)
     verdict: Literal["warn", "FAIL"] = "FAIL" if release < JAVA_RELEASES[0] else "warn"
     return Finding(verdict, "Java", f"{version}, which Spark does not support", mend)
 
