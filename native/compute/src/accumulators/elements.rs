@@ -143,8 +143,7 @@ impl Elements {
             keys.push(types.len());
             rows = rows.clone().with_columns([bits(rows.column(VALUE))]);
         }
-        let counting = Aggregation::new(&rows.types(), &keys, [count])?;
-        let counted = counting.finish(stream, &counting.update(stream, &rows)?)?;
+        let counted = Aggregation::new(&rows.types(), &keys, [count])?.of(stream, &rows)?;
         Ok(Self { rows: counted.project([ID, VALUE, keys.len()]), groups: self.groups })
     }
 

@@ -102,6 +102,11 @@ impl Aggregation {
         Ok(results)
     }
 
+    /// The results, where `rows` are all that there are.
+    pub fn of(&self, stream: &Stream, rows: &Batch) -> Result<Batch> {
+        self.finish(stream, &self.update(stream, rows)?)
+    }
+
     fn inputs(&self, rows: &Batch) -> Vec<Vec<Column>> {
         self.accumulators.iter().map(|(it, _)| rows.project(it.inputs()).into_columns()).collect()
     }

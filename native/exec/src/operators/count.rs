@@ -5,6 +5,7 @@ use std::rc::Rc;
 use ferro_column::Batch;
 use ferro_compute::accumulators::Count;
 use ferro_compute::{Accumulator, Aggregation};
+use ferro_plan::Scalar;
 
 use crate::context::Context;
 use crate::contract::{Demand, Operator, Source};
@@ -28,9 +29,9 @@ impl Operator for Counting {
     fn next(&mut self, context: &Rc<Context>, demand: Demand) -> Result<Option<Batch>> {
         let (Context { stream, metrics, .. }, all) = (&**context, &self.aggregation);
         self.input.work(demand, |rows| {
-            let counts = all.finish(stream, &all.update(stream, rows)?)?;
-            let counts = counts.columns().iter().map(|it| stream.read::<i64>(it.values(), 0));
-            for (&id, count) in self.ids.iter().zip(counts.collect::<Result<Vec<_>, _>>()?) {
+            for (&id, count) in self.ids.iter().zip(all.of(stream, rows)?.to_rows(stream)?.concat())
+            {
+                let Scalar::Int(count) = count else { unreachable!("a count is an integer") };
                 metrics.add_rows(id, count as usize);
             }
             Ok((rows.clone(), rows.rows()))

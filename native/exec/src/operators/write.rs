@@ -115,7 +115,7 @@ impl Files {
             steps.extend((rows_before == 0).then(|| Step::NewFile(key.clone())));
             steps.push_back(Step::Append(encoded));
             if let Some((slot, all)) = &self.summary {
-                let row = all.finish(stream, &all.update(stream, &batch.slice(rows.clone()))?)?;
+                let row = all.of(stream, &batch.slice(rows.clone()))?;
                 steps.push_back(Step::Tell { slot: *slot, summary: row.pack(stream)?.to_vec() });
             }
             last = Some((key, rows_before + rows.len()));

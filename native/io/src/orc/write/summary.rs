@@ -60,7 +60,6 @@ pub fn totals(stream: &Stream, values: &Column, summed: Option<Column>) -> Resul
     }
     let rows = Batch::new(values.rows(), [values.clone()].into_iter().chain(summed).collect());
     let all = Aggregation::new(&rows.types(), &[], reductions)?;
-    let mut found =
-        all.finish(stream, &all.update(stream, &rows)?)?.to_rows(stream)?.concat().into_iter();
+    let mut found = all.of(stream, &rows)?.to_rows(stream)?.concat().into_iter();
     Ok([(); 3].map(|()| found.next().unwrap_or(Scalar::Null)))
 }
