@@ -9,6 +9,7 @@ from testkit import outcome, session  # isort: skip
 
 from pyspark.sql import SparkSession
 
+from benchmarks.answers import require_same
 from testkit import ROOT
 from tpcds import data, engine, queries
 
@@ -49,12 +50,9 @@ def main() -> None:
     for title, caches in PASSES.items():
         spark.conf.set("spark.ferro.fileCache", caches)
         started, before = time.perf_counter(), task_seconds(spark)
-        for name, sql in texts.items():
-            got = engine.run_query(spark, sql).outcome
-            if isinstance(got, outcome.Failure):
-                raise SystemExit(f"{name}: {got}")
-            if problem := outcome.difference(first.setdefault(name, got), got):
-                raise SystemExit(f"{name} differs from its first run:\n{problem}")
+        require_same(
+            title, {name: engine.run_query(spark, sql) for name, sql in texts.items()}, first
+        )
         seconds, tasks = time.perf_counter() - started, task_seconds(spark) - before
         print(f"| {title} | {seconds:.1f} s | {tasks:.1f} s in tasks |", flush=True)
     spark.stop()

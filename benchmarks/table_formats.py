@@ -5,13 +5,16 @@ import os
 import shutil
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from testkit import outcome, session  # isort: skip
 
 from pyspark.sql import SparkSession
 
+from benchmarks.answers import Answers, require_same
 from testkit import ROOT, lake
+from testkit.process import SparkProcess, spark_process
 from tpcds import data, engine, queries
 
 ORDERS = """SELECT id, pmod(xxhash64(id, {salt}), 9999999) AS customer,
@@ -26,8 +29,8 @@ WITH_VECTORS = {
 FACTS = [f"{shop}_{kind}" for shop in ("store", "catalog", "web") for kind in ("sales", "returns")]
 
 
-def named(kind: str, table: str) -> str:
-    return f"ice.db.{table}" if kind == "iceberg" else f"{kind}_{table}"
+def named(kind: str, table: str, folder: Path) -> str:
+    return f"ice.db.{table}" if kind == "iceberg" else f"delta.`{folder / kind / table}`"
 
 
 def time_merge(spark: SparkSession, kind: str, rows: int, folder: Path) -> None:
@@ -37,7 +40,7 @@ def time_merge(spark: SparkSession, kind: str, rows: int, folder: Path) -> None:
     spark.read.parquet(source).createOrReplaceTempView("changes")
     seconds, sums = {}, []
     for side, settings in {"ferro": outcome.DEFAULTS, "spark": outcome.SPARK}.items():
-        table = named(kind, side)
+        table = named(kind, side, folder)
         spark.sql(f"CREATE TABLE {table} USING {kind} AS {ORDERS.format(salt=1, range=rows)}")
         with session.configured(spark, settings):
             started = time.perf_counter()
@@ -45,49 +48,65 @@ def time_merge(spark: SparkSession, kind: str, rows: int, folder: Path) -> None:
             seconds[side] = time.perf_counter() - started
         sums.append(spark.sql(f"SELECT count(*), bit_xor(xxhash64(*)) FROM {table}").collect())
     if sums[0] != sums[1]:
-        raise SystemExit(f"The merged {kind} tables differ: {sums}")
+        raise RuntimeError(f"The merged {kind} tables differ: {sums}")
     ratio = seconds["spark"] / seconds["ferro"]
-    print(f"| {kind} | {seconds['spark']:.1f} s | {seconds['ferro']:.1f} s | {ratio:.1f}x |")
+    print(
+        f"| {kind} | {seconds['spark']:.1f} s | {seconds['ferro']:.1f} s | {ratio:.1f}x |",
+        flush=True,
+    )
+
+
+def copy_tables(spark: SparkSession, kind: str, tables: dict[str, Path], folder: Path) -> None:
+    for name, path in tables.items():
+        table = f"{named(kind, name, folder)} USING {kind} TBLPROPERTIES ({WITH_VECTORS[kind]})"
+        spark.sql(f"CREATE TABLE {table} AS SELECT * FROM parquet.`{path}`")
+
+
+def delete_some_facts(spark: SparkSession, kind: str, folder: Path) -> None:
+    for table in (named(kind, name, folder) for name in FACTS):
+        keys = ", ".join(spark.table(table).columns[:4])
+        spark.sql(f"DELETE FROM {table} WHERE pmod(xxhash64({keys}), 100) = 0")
 
 
 def time_queries(
-    spark: SparkSession, title: str, texts: dict[str, str], expected: dict[str, outcome.Outcome]
-) -> None:
-    """Two passes, of which the second counts. An answer that is not yet `expected` becomes so."""
+    spark: SparkSession, title: str, views: dict[str, str], expected: Answers
+) -> Answers:
+    """Two passes. Gives `expected`, with the answers that it lacked."""
+    texts = queries.load(ROOT / ".tools/tpcds/queries", queries.select("fifth"))
+    for name, table in views.items():
+        spark.table(table).createOrReplaceTempView(name)
+    passes = []
     for _ in range(2):
-        started = time.perf_counter()
         runs = {name: engine.run_query(spark, sql) for name, sql in texts.items()}
-        seconds = time.perf_counter() - started
-    for name, run in runs.items():
-        if isinstance(run.outcome, outcome.Failure):
-            raise SystemExit(f"{name}: {run.outcome}")
-        if problem := outcome.difference(expected.setdefault(name, run.outcome), run.outcome):
-            raise SystemExit(f"{name} differs on {title}:\n{problem}")
-    wholly = sum(not run.on_spark for run in runs.values())
-    print(f"| {title} | {seconds:.1f} s | {wholly} of {len(runs)} wholly in Ferro |", flush=True)
+        passes.append(f"{require_same(title, runs, expected):.1f} s")
+    wholly = f"{sum(not run.on_spark for run in runs.values())} of {len(runs)} wholly in Ferro"
+    print(f"| {title} | {' | '.join(passes)} | {wholly} |", flush=True)
+    return expected
 
 
 def time_tpcds(
-    spark: SparkSession, kinds: list[str], tables: dict[str, Path], folder: Path
+    settings: session.Settings, kinds: list[str], tables: dict[str, Path], folder: Path
 ) -> None:
-    texts = queries.load(ROOT / ".tools/tpcds/queries", queries.select("fifth"))
-    whole: dict[str, outcome.Outcome] = {}
-    thinned: dict[str, outcome.Outcome] = {}
-    engine.register(spark, tables)
-    time_queries(spark, "Parquet", texts, whole)
-    for kind in kinds:
-        for name, path in tables.items():
-            table, rows = named(kind, name), f"SELECT * FROM parquet.`{path}`"
-            spark.sql(
-                f"CREATE TABLE {table} USING {kind} TBLPROPERTIES ({WITH_VECTORS[kind]}) AS {rows}"
-            )
-            spark.sql(f"CREATE OR REPLACE TEMP VIEW {name} AS SELECT * FROM {table}")
-        time_queries(spark, kind, texts, whole)
-        for name in FACTS:
-            keys = ", ".join(spark.table(name).columns[:4])
-            spark.sql(f"DELETE FROM {named(kind, name)} WHERE pmod(xxhash64({keys}), 100) = 0")
-        time_queries(spark, f"{kind}, 1% deleted", texts, thinned)
-        shutil.rmtree(folder / kind)
+    """Each row has a fresh JVM, which ends by making the tables of the next."""
+    thinned: Answers = {}
+    with ExitStack() as running:
+
+        def fresh() -> SparkProcess:
+            running.close()
+            return running.enter_context(spark_process(settings))
+
+        spark = fresh()
+        files = {name: f"parquet.`{path}`" for name, path in tables.items()}
+        whole = spark.call(time_queries, "Parquet", files, {})
+        for kind in kinds:
+            views = {name: named(kind, name, folder) for name in tables}
+            spark.call(copy_tables, kind, tables, folder)
+            spark = fresh()
+            spark.call(time_queries, kind, views, whole)
+            spark.call(delete_some_facts, kind, folder)
+            spark = fresh()
+            thinned = spark.call(time_queries, f"{kind}, 1% deleted", views, thinned)
+            shutil.rmtree(folder / kind)
 
 
 def main() -> None:
@@ -105,19 +124,18 @@ def main() -> None:
         settings = {
             "spark.master": f"local[{len(os.sched_getaffinity(0))}]",
             "spark.driver.memory": args.memory,
-            "spark.sql.warehouse.dir": str(folder / "delta"),
+            "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
             "spark.ferro.fileCache": "false",
+            **session.plugin(),
+            **lake.settings(folder / "iceberg"),
+            **dict(args.conf),
         }
-        spark = session.start(
-            {**settings, **session.plugin(), **lake.settings(folder / "iceberg"), **dict(args.conf)}
-        )
-        print(f"Ferro runs on: {session.device(spark)}")
         if args.tpcds:
-            time_tpcds(spark, args.formats, data.tables(args.tpcds.resolve()), folder)
+            time_tpcds(settings, args.formats, data.tables(args.tpcds.resolve()), folder)
         else:
-            for kind in args.formats:
-                time_merge(spark, kind, args.rows, folder)
-        spark.stop()
+            with spark_process(settings) as spark:
+                for kind in args.formats:
+                    spark.call(time_merge, kind, args.rows, folder)
 
 
 if __name__ == "__main__":
