@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import partial
 from random import Random
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable
 
-from checks import NO_BROADCAST, Checker, assert_same
+from checks import NO_BROADCAST, Checker, assert_same, stage_totals
 from examples import lakehouse
 from lake_tables import MERGE_ON_READ, ROWS, create, execute, read_by_pyiceberg
 from testkit import outcome, session
@@ -158,6 +159,32 @@ def check_iceberg(spark):
 
 def test_icebergs_features(lake):
     lake.call(check_iceberg)
+
+
+def check_row_groups_are_skipped(spark):
+    table, check = "ice.db.sorted", Checker(spark)
+    properties = "'format-version' = 3, 'write.parquet.row-group-size-bytes' = 2000"
+    rows = "SELECT int(id) AS id, format_string('%05d', id) AS name FROM range(0, 20000, 1, 1)"
+    execute(spark, f"CREATE TABLE {table} USING iceberg TBLPROPERTIES ({properties}) AS {rows}")
+    execute(spark, f"ALTER TABLE {table} ALTER COLUMN id TYPE BIGINT")
+    execute(spark, f"ALTER TABLE {table} ADD COLUMN later INT")
+    for rest, skips in [
+        ("WHERE id BETWEEN 9000 AND 9010", True),
+        ("WHERE name IN ('00007', '19999') AND later IS NULL", True),
+        ("JOIN (SELECT id * 9000 AS k FROM range(3)) ON id = k", True),
+        ("WHERE id = 7 OR length(name) = 4", False),
+        ("WHERE _row_id BETWEEN 70 AND 80", False),  # which the file lacks
+    ]:
+        sql = f"SELECT _pos, name FROM {table} {rest}"
+        check.in_ferro(sql)
+        answer, read = stage_totals(
+            spark, partial(execute, spark, sql, outcome.DEFAULTS), "inputRecords"
+        )
+        assert answer.rows and (read < 5000) == skips, (sql, read)
+
+
+def test_icebergs_row_groups_are_skipped(lake):
+    lake.call(check_row_groups_are_skipped)
 
 
 def check_file_io(spark):

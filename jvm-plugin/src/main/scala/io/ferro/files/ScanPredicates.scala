@@ -2,7 +2,6 @@ package io.ferro.files
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.util.TypeUtils
-import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.types._
 
 import io.ferro.lower.Subqueries
@@ -14,12 +13,11 @@ import io.ferro.wire.Message.{record, variant}
  * so a test may be looser than its filter, or be left out.
  */
 final class ScanPredicates(
-    scan: FileSourceScanExec,
-    pushes: DataType => Boolean,
-    pushesLists: Boolean) {
-  private val columns = scan.output.take(scan.requiredSchema.length)
+    columns: Seq[Attribute],
+    pushes: DataType => Boolean = _ => true,
+    pushesLists: Boolean = true) {
 
-  def all: Seq[Message] = scan.dataFilters
+  def of(filters: Seq[Expression]): Seq[Message] = filters
     .filter(ScanPredicates.height(_) <= ScanPredicates.MaxHeight)
     .map(Subqueries.withResults)
     .flatMap(translate)

@@ -10,7 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.{
   BindReferences,
   Expression
 }
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{FilterExec, SparkPlan}
 import org.apache.spark.sql.execution.ferro.shim.RowOrder
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -70,6 +70,12 @@ final class Fusion private (
 
   /** Whether a node that is being lowered could leave rows to Spark. */
   def isBelowOddRows: Boolean = lowering.exists(SparkCalls.leavesRows)
+
+  /** The condition of the filter right above the node that is being lowered, if that is in this plan. */
+  def conditionAbove: Option[Expression] =
+    lowering.lift(1).collect { case gpu: GpuOperator => gpu.original }.collect {
+      case FilterExec(condition, child) if child eq lowering.head => condition
+    }
 
   /** Says that the plan's output depends on the order of its rows. */
   def dependsOnOrder(): Unit = rowOrder = rowOrder.copy(matters = true)

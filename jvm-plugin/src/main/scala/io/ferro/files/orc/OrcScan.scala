@@ -48,7 +48,7 @@ private object OrcScan extends FileScan[FileSourceScanExec](
       "places" -> wanted.map(field => fromInt(all.fieldIndex(field.name))),
       "table" -> all.map(field => clock(field.dataType)),
       "case_sensitive" -> scan.conf.caseSensitiveAnalysis,
-      "filters" -> (if (pushes) new ScanPredicates(scan, _ => true, pushesLists = true).all
+      "filters" -> (if (pushes) new ScanPredicates(source(scan).stored).of(scan.dataFilters)
                     else Nil)
     )
   }

@@ -77,7 +77,10 @@ abstract class ParquetScans(notes: String) extends FileScan[FileSourceScanExec](
       case _ => true
     }
     if (usesStatistics(scan, hadoop))
-      new ScanPredicates(scan, pushes, conf.parquetFilterPushDownInFilterThreshold != 0).all
+      new ScanPredicates(
+        source(scan).stored,
+        pushes,
+        conf.parquetFilterPushDownInFilterThreshold != 0).of(scan.dataFilters)
     else Nil
   }
 

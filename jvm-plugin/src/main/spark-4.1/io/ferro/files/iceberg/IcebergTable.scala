@@ -9,14 +9,22 @@ import org.apache.iceberg.types.Type.TypeID
 import org.apache.iceberg.types.Types.NestedField
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{AttributeReference, EqualTo, Literal}
+import org.apache.spark.sql.catalyst.expressions.{
+  AttributeReference,
+  AttributeSet,
+  EqualTo,
+  Expression,
+  Literal,
+  PredicateHelper
+}
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning
 import org.apache.spark.sql.execution.datasources.parquet.ParquetUtils
 import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, DataSourceRDD}
 import org.apache.spark.sql.types._
 
 import io.ferro.conf.Settings
-import io.ferro.files.{FileScan, HadoopSettings, ScanSlot}
+import io.ferro.expr.Failures
+import io.ferro.files.{FileScan, HadoopSettings, ScanPredicates, ScanSlot}
 import io.ferro.files.Library.call
 import io.ferro.files.parquet.ParquetScans
 import io.ferro.lower.{Fusion, Table}
@@ -25,7 +33,7 @@ import io.ferro.wire.{FileTypes, Message, Types, Unsupported}
 import io.ferro.wire.Message.variant
 
 /** One scan. Iceberg has chosen the files, and Spark still applies all filters on their rows. */
-private final class IcebergTable(node: BatchScanExec) {
+private final class IcebergTable(node: BatchScanExec) extends PredicateHelper {
   import IcebergTable._
 
   private val table = call[Iceberg](node.scan, "table")
@@ -68,7 +76,7 @@ private final class IcebergTable(node: BatchScanExec) {
       "uses_page_indexes" -> false,
       "uses_bloom_filters" -> false,
       "skips_by_keys" -> true,
-      "filters" -> Seq.empty[Message]
+      "filters" -> new ScanPredicates(columns).of(fusion.conditionAbove.toSeq.flatMap(skippingBy))
     )
     val slot = fusion.slot {
       val fromIceberg = (columns ++ constants.map(_._1)).map(column =>
@@ -89,6 +97,16 @@ private final class IcebergTable(node: BatchScanExec) {
     val rows = FileScan.table(fusion, slot, format, columns, constants.map(_._1))
     isDeleted.fold(rows)(mark => rows.filter(EqualTo(mark, Literal(0.toByte)))).project(
       node.output.map(lineage.value))
+  }
+
+  /** The parts of a condition that Spark tests first, and that the files' statistics are about. */
+  private def skippingBy(condition: Expression): Seq[Expression] = {
+    val metadata = AttributeSet(fields.collect {
+      case (column, field) if MetadataColumns.isMetadataColumn(field.fieldId) => column
+    })
+    splitConjunctivePredicates(condition)
+      .takeWhile(part => part.deterministic && !Failures.mayFail(part))
+      .filter(_.references.intersect(metadata).isEmpty)
   }
 
   private def refusal: Option[String] = {
