@@ -43,26 +43,32 @@ private final class ConcurrentSkipping(session: SparkSession) extends PrepareDel
   override protected def prepareDeltaScan(plan: LogicalPlan): LogicalPlan = {
     val byForm = mutable.Map.empty[LogicalPlan, Future[Chosen]]
     def start(node: LogicalPlan): Unit = node match {
-      // Delta rewrites a subquery before it looks at the filter.
-      case DeltaTableScan(_, filters, _, _, _) if filters.exists(SubqueryExpression.hasSubquery) =>
-        node.foreach(_.subqueries.foreach(start))
       case DeltaTableScan(form, filters, index, limit, table) =>
-        val snapshot = getDeltaScanGenerator(index)
-        started((table, filters, limit)) = byForm.getOrElseUpdate(
-          form.canonicalized,
-          SQLExecution.withThreadLocalCaptured(session, ConcurrentSkipping.threads) {
-            if (deletionVectorsReadable(snapshot.snapshotToScan))
-              RememberingIndex.allFiles(snapshot.snapshotToScan)
-            super.filesForScan(snapshot, limit, filters, table)
-          }
-        )
         node.foreach(_.subqueries.foreach(start))
+        // Delta rewrites a subquery before it looks at the filter.
+        if (!filters.exists(SubqueryExpression.hasSubquery)) {
+          val snapshot = getDeltaScanGenerator(index)
+          started((table, filters, limit)) =
+            byForm.getOrElseUpdate(form.canonicalized, choose(snapshot, limit, filters, table))
+        }
       case _ => (node.subqueries ++ node.children).foreach(start)
     }
     start(plan)
     try super.prepareDeltaScan(plan)
     finally started.clear()
   }
+
+  private def choose(
+      snapshot: DeltaScanGenerator,
+      limit: Option[Int],
+      filters: Seq[Expression],
+      table: LogicalRelation): Future[Chosen] =
+    SQLExecution.withThreadLocalCaptured(session, ConcurrentSkipping.threads) {
+      // The planner is going to ask for these.
+      if (deletionVectorsReadable(snapshot.snapshotToScan))
+        RememberingIndex.allFiles(snapshot.snapshotToScan)
+      super.filesForScan(snapshot, limit, filters, table)
+    }
 
   override protected def getPreparedIndex(
       chosen: Chosen,

@@ -74,7 +74,8 @@ object SparkInternals {
     if (sizes.length < blocks.length || sizes.sum > mostBytes) None
     else {
       val rows = blocks.flatMap(store.getLocalValues).map(_.data.toVector)
-      Option.when(rows.length == blocks.length)(rows.flatten.asInstanceOf[Vector[InternalRow]])
+      if (rows.length < blocks.length) None
+      else Some(rows.flatten.asInstanceOf[Vector[InternalRow]])
     }
   }
 
