@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable
 
-from checks import NO_BROADCAST, Checker, assert_same, stage_totals
+from checks import AQE_ON_AND_OFF, NO_BROADCAST, Checker, assert_same, stage_totals
 from examples import lakehouse
 from lake_tables import MERGE_ON_READ, ROWS, create, execute, read_by_pyiceberg
 from testkit import outcome, session
@@ -100,6 +100,16 @@ def check_delta(spark):
     small = {"spark.sql.files.maxPartitionBytes": "1000"}
     check.in_ferro(f"SELECT id, n, _metadata.row_index, _metadata.row_id FROM {table}", small)
     check.in_ferro(f"SELECT * FROM {table} VERSION AS OF 1 WHERE part = 1")
+    for settings in AQE_ON_AND_OFF:
+        plan = check.in_ferro(f"SELECT part, nest FROM {table} WHERE n > 2", settings)
+        assert "is_row_deleted" in str(plan) and "file_block_start" not in str(plan)
+    check.in_ferro(
+        f"SELECT id FROM {table} WHERE _metadata.file_size > 0 AND _metadata.row_index > 3"
+    )
+    check.in_ferro(f"SELECT id, _metadata FROM {table} WHERE n = 2")
+    # Delta's reader gets the same scan.
+    by_rows = {"spark.sql.parquet.enableVectorizedReader": "false"}
+    assert not check.mixed(f"SELECT id FROM {table} WHERE n > 2", by_rows).find("GpuScan")
     check.mixed(f"SELECT id, _change_type FROM table_changes('{table}', 4)")
     counting = {"spark.databricks.delta.deletionVectors.useMetadataRowIndex": "false"}
     assert not check.mixed(f"SELECT id FROM {table}", counting).find("GpuScan")

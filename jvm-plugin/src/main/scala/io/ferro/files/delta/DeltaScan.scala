@@ -98,6 +98,8 @@ final class DeltaModule extends FerroModule {
     case _ => false
   }
 
-  override def inject(extensions: SparkSessionExtensions): Unit =
+  override def inject(extensions: SparkSessionExtensions): Unit = {
     extensions.injectOptimizerRule(_ => CachedState)
+    extensions.injectColumnar(_ => UnusedMetadata)
+  }
 }
