@@ -103,6 +103,23 @@ def test_changes_and_their_metrics_are_deltas(lake, name, properties):
     lake.call(check_changes, name, properties)
 
 
+def check_merges_tasks(spark):
+    rows = "SELECT id, xxhash64(id, {}) AS n FROM range({})"
+    on_twins(spark, "large", "CREATE TABLE {} USING delta AS " + rows.format(1, 600_000))
+    merge = f"""MERGE INTO {{}} t USING ({rows.format(2, "0, 700000, 7")}) s ON t.id = s.id
+      WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
+    execute(spark, merge.format("large_spark"))
+    execute(spark, merge.format("large_ferro"), outcome.DEFAULTS)
+    tables = ["large_spark", "large_ferro"]
+    assert_same(*(execute(spark, f"SELECT count(*), bit_xor(n) FROM {it}") for it in tables))
+    theirs, ours = (added_files(spark, it) for it in tables)
+    assert all(map(is_ferros, ours)) and len(ours) < len(theirs)
+
+
+def test_a_merges_counters_do_not_keep_its_tasks_small(lake):
+    lake.call(check_merges_tasks)
+
+
 def check_constraints(spark):
     table = "constrained"
     java = session.jvm(spark).io.delta.tables.DeltaTable

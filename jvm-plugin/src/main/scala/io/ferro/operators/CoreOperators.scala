@@ -1,6 +1,6 @@
 package io.ferro.operators
 
-import org.apache.spark.sql.catalyst.expressions.SortOrder
+import org.apache.spark.sql.catalyst.expressions.{Expression, SortOrder}
 import org.apache.spark.sql.execution.{FilterExec, SortExec, SparkPlan}
 
 import io.ferro.lower.{GpuOperator, Operator}
@@ -19,6 +19,9 @@ object CoreOperators {
 
   /** Whether it matters to the values that a filter draws which rows a scan below it skips. */
   def drawsFirst(filter: FilterExec): Boolean = Projections.drawsFirst(filter)
+
+  /** Whether it only counts rows for a table format's metrics, which an operator does for it. */
+  def isCounter(e: Expression): Boolean = Counter.unapply(e).isDefined
 
   /** Puts the rows of `child` in this order. */
   def sort(order: Seq[SortOrder], child: SparkPlan): GpuOperator =

@@ -28,6 +28,7 @@ import io.ferro.conf.Settings
 import io.ferro.expr.Translator
 import io.ferro.lower.GpuExec
 import io.ferro.modules.Modules
+import io.ferro.operators.CoreOperators
 import io.ferro.runtime.Capacity
 
 /**
@@ -141,7 +142,7 @@ private object MergeReducers {
   private def isLeftToSpark(e: Expression) = e match {
     case _: Attribute | _: PlanExpression[_] => false
     case _: JsonToStructs => true // If the documents do not fit the schema.
-    case _ => !Translator.hasRule(e)
+    case _ => !Translator.hasRule(e) && !CoreOperators.isCounter(e)
   }
 
   /** The sets of reads whose partitions are zipped, and so must be merged alike. */
