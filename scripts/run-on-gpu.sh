@@ -18,7 +18,8 @@ shopt -s nullglob
 cd "$(dirname "$0")" || exit
 
 export FERRO_TEST_DEVICE=${FERRO_TEST_DEVICE:-cuda}
-export PYTHONPATH=.:python:integration-tests${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
+pyspark=$(printf ':%s' "${SPARK_HOME:-}"/python/lib/*.zip)
+export PYTHONPATH=.:python:integration-tests$pyspark${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
 logs=${LOG_DIR:-logs}
 jobs_started=()
 
