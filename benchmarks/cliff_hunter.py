@@ -11,9 +11,6 @@ from itertools import islice, takewhile
 from pathlib import Path
 from random import Random
 
-import testkit  # noqa: F401  # It finds PySpark.
-
-# isort: split
 from benchmarks.skewed_tables import SIZES, skewed_tables
 from benchmarks.timed_engine import TimedEngine
 from differential.queries import Queries, Select

@@ -5,12 +5,10 @@ import os
 import time
 from pathlib import Path
 
-from testkit import outcome, session  # isort: skip
-
 from pyspark.sql import SparkSession
 
-from benchmarks.answers import require_same
-from testkit import ROOT
+from benchmarks.answers import Answers, require_same
+from testkit import ROOT, session
 from tpcds import data, engine, queries
 
 PASSES = {
@@ -46,7 +44,7 @@ def main() -> None:
     spark = session.start({**settings, **session.plugin(), **dict(args.conf)})
     engine.register(spark, data.tables(args.data))
     print(f"Ferro runs on: {session.device(spark)}")
-    first: dict[str, outcome.Outcome] = {}
+    first: Answers = {}
     for title, caches in PASSES.items():
         spark.conf.set("spark.ferro.fileCache", caches)
         started, before = time.perf_counter(), task_seconds(spark)

@@ -8,12 +8,10 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from testkit import outcome, session  # isort: skip
-
 from pyspark.sql import SparkSession
 
 from benchmarks.answers import Answers, require_same
-from testkit import ROOT, lake
+from testkit import ROOT, lake, outcome, session
 from testkit.process import SparkProcess, spark_process
 from tpcds import data, engine, queries
 
@@ -96,6 +94,7 @@ def time_tpcds(
             return running.enter_context(spark_process(settings))
 
         spark = fresh()
+        print(f"Ferro runs on: {spark.call(session.device)}", flush=True)
         files = {name: f"parquet.`{path}`" for name, path in tables.items()}
         whole = spark.call(time_queries, "Parquet", files, {})
         for kind in kinds:
@@ -134,6 +133,7 @@ def main() -> None:
             time_tpcds(settings, args.formats, data.tables(args.tpcds.resolve()), folder)
         else:
             with spark_process(settings) as spark:
+                print(f"Ferro runs on: {spark.call(session.device)}", flush=True)
                 for kind in args.formats:
                     spark.call(time_merge, kind, args.rows, folder)
 

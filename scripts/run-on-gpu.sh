@@ -18,8 +18,7 @@ shopt -s nullglob
 cd "$(dirname "$0")" || exit
 
 export FERRO_TEST_DEVICE=${FERRO_TEST_DEVICE:-cuda}
-pyspark=$(printf ':%s' "${SPARK_HOME:-}"/python/lib/*.zip)
-export PYTHONPATH=.:python:integration-tests$pyspark${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
+export PYTHONPATH=.:python:integration-tests${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
 logs=${LOG_DIR:-logs}
 jobs_started=()
 
