@@ -32,8 +32,8 @@ def with_sample_tables(spark, folder):
     return Checker(spark)
 
 
-def stage_totals(spark, action, *names):
-    """What the action gives, and then the sum over its stages of each field of their status."""
+def with_stages(spark, action):
+    """What the action gives, and what Spark recorded of each of its stages."""
     context, group = spark.sparkContext, str(uuid.uuid4())
     context.setJobGroup(group, "")
     try:
@@ -43,7 +43,13 @@ def stage_totals(spark, action, *names):
     spark._jsc.sc().listenerBus().waitUntilEmpty()
     tracker, status = context.statusTracker(), spark._jsc.sc().statusStore()
     jobs = map(tracker.getJobInfo, tracker.getJobIdsForGroup(group))
-    stages = [status.lastStageAttempt(stage) for job in jobs for stage in job.stageIds]
+    ids = sorted({stage for job in jobs for stage in job.stageIds})
+    return result, [status.lastStageAttempt(stage) for stage in ids]
+
+
+def stage_totals(spark, action, *names):
+    """What the action gives, and then the sum over its stages of each of those fields."""
+    result, stages = with_stages(spark, action)
     return result, *(sum(getattr(stage, name)() for stage in stages) for name in names)
 
 

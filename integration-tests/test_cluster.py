@@ -12,7 +12,7 @@ from random import Random
 import pytest
 from pyspark import TaskContext
 
-from checks import NO_BROADCAST, assert_same, settings, wait_until
+from checks import NO_BROADCAST, assert_same, settings, wait_until, with_stages
 from test_cache import check_cache_on_a_cluster
 from test_gpu_group import check_all_reduce, check_failed_member
 from test_startup import check_shuffles
@@ -113,15 +113,9 @@ def check_large_blocks(spark):
 
 def stages_of(spark, sql):
     """Runs it in Ferro, checks the answer, and gives what Spark recorded of each stage that ran."""
-    expected, context = outcome.run(spark, sql, outcome.SPARK), spark._jsc.sc()
-    context.listenerBus().waitUntilEmpty()
-    before = set(spark.sparkContext.statusTracker().getJobIdsForGroup())
-    assert_same(expected, outcome.run(spark, sql, outcome.STRICT))
-    context.listenerBus().waitUntilEmpty()
-    tracker = spark.sparkContext.statusTracker()
-    jobs = set(tracker.getJobIdsForGroup()) - before
-    ids = sorted({stage for job in jobs for stage in tracker.getJobInfo(job).stageIds})
-    stages = map(context.statusStore().lastStageAttempt, ids)
+    expected = outcome.run(spark, sql, outcome.SPARK)
+    got, stages = with_stages(spark, lambda: outcome.run(spark, sql, outcome.STRICT))
+    assert_same(expected, got)
     return [stage for stage in stages if stage.numCompleteTasks()]
 
 

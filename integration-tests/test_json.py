@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 import versions
+from checks import with_stages
 from testkit import outcome, session
 from testkit.plan import odd_rows
 
@@ -93,16 +94,12 @@ def test_few_documents_get_every_core_as_all_may_be_odd(spark, tmp_path):
     own = session.fork(spark)
     rows = "SELECT to_json(named_struct('a', id / 7, 'b', md5(string(id)))) AS j FROM range(60000)"
     session.create_table(own, "misfits", rows, tmp_path)
-    tracker = own.sparkContext.statusTracker()
 
     def most_tasks(column):
-        own.sparkContext.setJobGroup(column, "")
         sql = f"SELECT max({column}) FROM misfits"
-        got = outcome.run(own, sql, outcome.STRICT)
-        jobs = map(tracker.getJobInfo, tracker.getJobIdsForGroup(column))
-        most = max(tracker.getStageInfo(it).numTasks for job in jobs for it in job.stageIds)
+        got, stages = with_stages(own, lambda: outcome.run(own, sql, outcome.STRICT))
         assert got.rows == outcome.run(own, sql, outcome.SPARK).rows
-        return most
+        return max(stage.numTasks() for stage in stages)
 
     assert most_tasks("length(j)") == 1
     assert most_tasks("from_json(j, 'b string').b") == 2
