@@ -2,7 +2,7 @@
 
 from checks import assert_same, stage_totals
 from lake_tables import ENGINES, execute
-from testkit import outcome, plan, session
+from testkit import outcome, plan
 from testkit.outcome import Failure
 
 PARTITIONS = "spark.databricks.delta.snapshotPartitions"
@@ -63,6 +63,7 @@ def check_many_scans(spark):
     for change in ["INSERT INTO many VALUES (101)", "DELETE FROM many WHERE id % 3 = 0"]:
         execute(spark, change)
         theirs = execute(spark, sql)
+        forget_logs(spark)
         for _ in range(2):  # before Delta has cached the statistics, and after
             ours = execute(spark, sql, outcome.STRICT)
             assert_same(theirs, ours)
@@ -81,8 +82,7 @@ def check_damaged_log(spark, folder):
     failures = []
     for engine in ENGINES.values():
         forget_logs(spark)
-        with session.configured(spark, {PARTITIONS: "2"}):
-            failures.append(outcome.run(spark, f"SELECT * FROM {table} WHERE id > 0", engine))
+        failures.append(outcome.run(spark, f"SELECT * FROM {table} WHERE id > 0", engine))
     assert isinstance(failures[0], Failure) and failures[0] == failures[1]
 
 
