@@ -129,8 +129,12 @@ impl StoredJoinTable {
             let mut flags = stream.download::<u8>(valid)?.into_iter();
             keys.retain(|_| flags.next() != Some(0));
         }
-        keys.sort_unstable();
-        Ok(Some(Arc::clone(self.listed.get_or_init(|| keys.into()))))
+        // All of a stage's tasks ask at once, and one of them sorts.
+        let sorted = self.listed.get_or_init(|| {
+            keys.sort_unstable();
+            keys.into()
+        });
+        Ok(Some(Arc::clone(sorted)))
     }
 
     pub fn load(&self, stream: &Stream) -> Result<JoinTable> {
