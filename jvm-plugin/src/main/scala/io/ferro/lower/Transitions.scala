@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.ferro.shim.CollectRows
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.runtime.{BatchesToRowsRDD, Relation, RowsToBatchesRDD}
+import io.ferro.runtime.{CheckpointRDD, FromCheckpointRDD, Relation, ResultRDD, RowsToBatchesRDD}
 
 /** A node that changes only the form of its child's rows. */
 sealed trait GpuTransition extends UnaryExecNode with GpuExec {
@@ -28,7 +28,7 @@ final case class GpuColumnarToRow(child: SparkPlan)
     child.metrics.filter(_._1 == "numOutputRows")
 
   override protected def doExecute(): RDD[InternalRow] =
-    new BatchesToRowsRDD(child.executeColumnar())
+    new ResultRDD(child.executeColumnar(), Table.types(output))
 
   override def executeCollect(): Array[InternalRow] = Some(child)
     .collect { case gpu: GpuOperator => gpu.operator.collect(gpu.original) }
@@ -47,7 +47,17 @@ final case class GpuRowToColumnar(child: SparkPlan)
   override protected def doExecute(): RDD[InternalRow] = child.execute()
 
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
-    new RowsToBatchesRDD(child.execute(), Table.types(output))
+    checkpointed(child).getOrElse(new RowsToBatchesRDD(child.execute(), Table.types(output)))
+
+  private def checkpointed(plan: SparkPlan): Option[RDD[ColumnarBatch]] = plan match {
+    case WholeStageCodegenExec(only) => checkpointed(only)
+    case scan: RDDScanExec =>
+      Some(scan.rdd).collect {
+        case stored: CheckpointRDD if stored.storesBytes =>
+          new FromCheckpointRDD(stored, scan.longMetric("numOutputRows"))
+      }
+    case _ => None
+  }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
 }

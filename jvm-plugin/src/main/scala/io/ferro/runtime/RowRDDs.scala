@@ -13,7 +13,7 @@ import io.ferro.batch.{ArrowBatches, PackedBatch, RowPacker, RowReader}
 
 // These are classes because `mapPartitions` has Spark inspect the bytecode of every closure.
 
-final class BatchesToRowsRDD(val batches: RDD[ColumnarBatch]) extends ArrowAwareRDD(batches) {
+class BatchesToRowsRDD(val batches: RDD[ColumnarBatch]) extends ArrowAwareRDD(batches) {
   override protected def getPartitions: Array[Partition] = batches.partitions
 
   override def compute(partition: Partition, context: TaskContext): Iterator[InternalRow] =

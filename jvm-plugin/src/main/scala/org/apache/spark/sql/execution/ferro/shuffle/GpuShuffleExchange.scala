@@ -16,8 +16,8 @@ import org.apache.spark.sql.execution.exchange.{
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.ferro.lower.{Fusion, GpuExec, Observed}
-import io.ferro.runtime.BatchesToRowsRDD
+import io.ferro.lower.{Fusion, GpuExec, Observed, Table}
+import io.ferro.runtime.ResultRDD
 import io.ferro.wire.Unsupported
 
 /** A shuffle whose map side is part of the native plan below it. */
@@ -59,7 +59,8 @@ final case class GpuShuffleExchange(
 
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] = shuffle.readAll
 
-  override protected def doExecute(): RDD[InternalRow] = new BatchesToRowsRDD(shuffle.readAll)
+  override protected def doExecute(): RDD[InternalRow] =
+    new ResultRDD(shuffle.readAll, Table.types(output))
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)
