@@ -197,6 +197,31 @@ def test_icebergs_row_groups_are_skipped(lake):
     lake.call(check_row_groups_are_skipped)
 
 
+def check_scans_are_planned_once(spark):
+    table, context = create(spark, "once", "iceberg", "'format-version' = 2"), spark.sparkContext
+    sums = f"(SELECT label, sum(id) AS total FROM {table} GROUP BY label)"
+    twice = f"SELECT * FROM {sums} a JOIN {sums} b USING (label)"
+    assert Checker(spark).in_ferro(twice, NO_BROADCAST).find("ReusedExchange")
+
+    pruned = f"SELECT t.id FROM {table} t JOIN range(9) d ON t.part = int(d.id) WHERE d.id % 5 = 1"
+    answer, read = stage_totals(
+        spark, partial(execute, spark, pruned, outcome.STRICT), "inputRecords"
+    )
+    assert len(answer.rows) == 134 and read < 200
+
+    def broadcasts_to_plan(engine):
+        first = context._jsc.broadcast(0).id()
+        with session.configured(spark, engine):
+            spark.sql(twice)._jdf.queryExecution().executedPlan()
+        return context._jsc.broadcast(0).id() - first
+
+    assert broadcasts_to_plan(outcome.DEFAULTS) < broadcasts_to_plan(outcome.SPARK)
+
+
+def test_an_iceberg_scan_is_planned_once_and_still_pruned_and_reused(lake):
+    lake.call(check_scans_are_planned_once)
+
+
 def check_file_io(spark):
     catalog = {
         "": "org.apache.iceberg.spark.SparkCatalog",

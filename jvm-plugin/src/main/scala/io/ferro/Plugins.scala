@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory
 import io.ferro.conf.{IgnoredSettings, Settings}
 import io.ferro.dryrun.DryRun
 import io.ferro.jni.Native
-import io.ferro.modules.Modules
+import io.ferro.modules.{LastRules, Modules}
 import io.ferro.optimizer.JoinPlanning
 import io.ferro.plan.{FerroRules, MarkObserved, MergeReducers}
 import io.ferro.runtime.{Capacity, Device, Execution, Neighbours, OnDriver, WarmUp}
@@ -43,7 +43,7 @@ final class FerroExtensions extends (SparkSessionExtensions => Unit) {
   }
 
   private def takeOver(extensions: SparkSessionExtensions): Unit = {
-    extensions.injectOptimizerRule(JoinPlanning.install)
+    LastRules.inject(extensions, JoinPlanning)
     extensions.injectQueryStageOptimizerRule(new MergeReducers(_))
     Modules.all.foreach(_.inject(extensions))
     extensions.injectColumnar(new FerroRules(_))

@@ -1,6 +1,5 @@
 package io.ferro.optimizer
 
-import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.optimizer.{CollapseProject, ColumnPruning, RemoveNoopOperators}
 import org.apache.spark.sql.catalyst.plans.logical._
@@ -19,17 +18,6 @@ import io.ferro.runtime.Capacity
  */
 object JoinPlanning extends Rule[LogicalPlan] with PredicateHelper {
   private val Done = TreeNodeTag[Unit]("ferro.joinsPlanned")
-
-  /** Extensions have no hook that late, so this joins the session's own rules, which do run there. */
-  def install(session: SparkSession): Rule[LogicalPlan] = {
-    val methods = session.experimental
-    if (!methods.extraOptimizations.contains(this)) methods.extraOptimizations :+= this
-    NoChange
-  }
-
-  private object NoChange extends Rule[LogicalPlan] {
-    override def apply(plan: LogicalPlan): LogicalPlan = plan
-  }
 
   override def apply(plan: LogicalPlan): LogicalPlan =
     if (!applies(plan)) plan

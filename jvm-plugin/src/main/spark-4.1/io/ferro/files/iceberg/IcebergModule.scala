@@ -2,24 +2,28 @@ package io.ferro.files.iceberg
 
 import scala.util.Try
 
+import org.apache.spark.sql.SparkSessionExtensions
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, V2ExistingTableWriteExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.ferro.lower.{Fusion, InputOrder, Operator, OwnReplacement, Table}
-import io.ferro.modules.FerroModule
+import io.ferro.modules.{FerroModule, LastRules}
 import io.ferro.wire.Unsupported
 
 /** Nothing in this file names a class of Iceberg's, which may be absent. */
 final class IcebergModule extends FerroModule {
   override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(IcebergScan)
   override def replacements: Seq[OwnReplacement] = Seq(IcebergWrites, GpuMergeRows)
+  override def inject(extensions: SparkSessionExtensions): Unit =
+    LastRules.inject(extensions, PlannedOnce)
 }
 
 private object IcebergScan extends Operator[BatchScanExec](
       "[Iceberg](tables.md) tables of Parquet files, with every kind of deletes.") {
 
-  override def claims(node: BatchScanExec): Boolean = IcebergJar.owns(node.scan)
+  override def claims(node: BatchScanExec): Boolean =
+    IcebergJar.owns(PlannedOnce.unwrapped(node.scan))
 
   override def height(node: BatchScanExec): Int = 4
 
@@ -27,7 +31,7 @@ private object IcebergScan extends Operator[BatchScanExec](
     node.metrics - "numOutputRows"
 
   override def lower(node: BatchScanExec, fusion: Fusion): Table = {
-    IcebergJar.check(node.scan)
+    IcebergJar.check(PlannedOnce.unwrapped(node.scan))
     new IcebergTable(node).lower(fusion)
   }
 }
@@ -50,6 +54,9 @@ private object IcebergJar {
   private val Version = "1.12"
 
   def owns(it: AnyRef): Boolean = it.getClass.getName.startsWith("org.apache.iceberg.spark.source.")
+
+  def isQueryScan(scan: AnyRef): Boolean =
+    owns(scan) && scan.getClass.getSimpleName == "SparkBatchQueryScan" && Try(check(scan)).isSuccess
 
   def check(theirs: AnyRef): Unit = {
     if (!Try(Class.forName(theirs.getClass.getName)).toOption.contains(theirs.getClass))

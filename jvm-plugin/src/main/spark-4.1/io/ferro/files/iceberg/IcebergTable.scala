@@ -36,8 +36,9 @@ import io.ferro.wire.Message.variant
 private final class IcebergTable(node: BatchScanExec) extends PredicateHelper {
   import IcebergTable._
 
-  private val table = call[Iceberg](node.scan, "table")
-  private val projection = call[Schema](node.scan, "projection")
+  private val scan = PlannedOnce.unwrapped(node.scan)
+  private val table = call[Iceberg](scan, "table")
+  private val projection = call[Schema](scan, "projection")
   private val fields = node.output.map(column => column -> projection.asStruct.field(column.name))
   private val tasks = node.inputPartitions.flatMap(IcebergSlot.tasksOf)
 
