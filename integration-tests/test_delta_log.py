@@ -1,5 +1,9 @@
 """Delta's queries of its own log, which Ferro makes cheaper without changing what they give."""
 
+from random import Random
+
+import pytest
+
 from checks import assert_same, stage_totals
 from lake_tables import ENGINES, execute
 from testkit import outcome, plan
@@ -88,3 +92,44 @@ def check_damaged_log(spark, folder):
 
 def test_a_damaged_log_gives_deltas_error(lake, tmp_path):
     lake.call(check_damaged_log, tmp_path)
+
+
+ASSORTED = """SELECT id, nullif(int(id % 4), 3) AS part, IF(id BETWEEN 40 AND 79, NULL, id % 50) AS n,
+  concat(repeat('é', 35), id) AS text, timestamp_micros(id * 1000001) AS time,
+  named_struct('x', id / 2) AS nest FROM range({}, {}, 1, 3)"""
+CONDITIONS = [
+    *("id < {}", "id IN ({}, 7)", "id % 9 = {}", "n = {}", "n IS NULL", "n IS NOT NULL"),
+    *("part = {} % 4", "part IS NULL", "nest.x > {}", "time > timestamp_seconds({})"),
+    *("text >= concat(repeat('é', 35), {})", "text LIKE 'z%'", "id > (SELECT {})"),
+]
+
+
+def check_skipping(spark, mapping):
+    table, random = f"assorted_{mapping}", Random(mapping)
+    properties = f"'delta.columnMapping.mode' = '{mapping}', 'delta.enableDeletionVectors' = true"
+    spec = f"USING delta PARTITIONED BY (part) TBLPROPERTIES ({properties})"
+    execute(spark, f"CREATE TABLE {table} {spec} AS {ASSORTED.format(0, 120)}")
+    without_statistics = {**outcome.SPARK, "spark.databricks.delta.stats.collect": "false"}
+    execute(spark, f"INSERT INTO {table} {ASSORTED.format(120, 123)}", without_statistics)
+    execute(spark, f"DELETE FROM {table} WHERE id % 11 = 0")
+    counts = set()
+    for _ in range(25):
+        parts = [it.format(random.randrange(130)) for it in random.sample(CONDITIONS, 2)]
+        sql = f"SELECT * FROM {table} WHERE {random.choice([' AND ', ' OR ']).join(parts)}"
+        theirs, ours = (execute(spark, sql, engine) for engine in ENGINES.values())
+        assert_same(theirs, ours)
+        assert ours.plan().find("Gpu.*") and chosen(ours) == chosen(theirs), sql
+        counts.add(plan.files_read(spark, ours.plan()))
+    assert len(counts) > 3
+
+
+def chosen(answer):
+    """The files that Delta has prepared, and the sizes that it tells the planner."""
+    leaf = answer.frame._jdf.queryExecution().optimizedPlan().collectLeaves().head()
+    scan = leaf.relation().location().preparedScan()
+    return [it.toString() for it in (scan.files().toList(), scan.total(), scan.scanned())]
+
+
+@pytest.mark.parametrize("mapping", ["none", "name"])
+def test_a_short_list_skips_the_files_that_delta_does(lake, mapping):
+    lake.call(check_skipping, mapping)

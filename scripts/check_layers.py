@@ -19,6 +19,7 @@ LAYERS = [
     *(f"{IN_SPARK}.cache", f"{IN_SPARK}.files", "org.apache.spark.sql.execution.python"),
     *("io.ferro.operators", "io.ferro.files", "io.ferro.modules"),
     *("io.ferro.files.parquet", "io.ferro.files.csv", "io.ferro.files.json", "io.ferro.files.orc"),
+    "org.apache.spark.sql.delta.ferro",
     *("io.ferro.files.delta", "io.ferro.files.iceberg", "io.ferro.cache", "io.ferro.python"),
     *("io.ferro.optimizer", "io.ferro.plan", "io.ferro.dryrun", "io.ferro", "io.ferro.report"),
 ]

@@ -6,7 +6,6 @@ import org.apache.spark.sql.catalyst.plans.logical.{Filter, LocalRelation, Logic
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.LogicalRDD
 import org.apache.spark.sql.execution.ferro.shim.SparkInternals
-import org.apache.spark.sql.internal.SQLConf
 
 import io.ferro.conf.Settings
 
@@ -26,14 +25,9 @@ private object CachedState extends Rule[LogicalPlan] {
       SparkInternals.cachedHere(state.rdd, MostBytes).map(LocalRelation(state.output, _))
     case _: Project | _: Filter =>
       evaluated(plan.children.head)
-        .map(rows => interpreted(ConvertToLocalRelation(plan.withNewChildren(Seq(rows)))))
+        .map(rows =>
+          SparkInternals.interpreted(ConvertToLocalRelation(plan.withNewChildren(Seq(rows)))))
         .collect { case rows: LocalRelation => rows }
     case _ => None
-  }
-
-  private def interpreted[T](evaluate: => T): T = {
-    val settings = conf.clone
-    settings.setConfString(SQLConf.CODEGEN_FACTORY_MODE.key, "NO_CODEGEN")
-    SQLConf.withExistingConf(settings)(evaluate)
   }
 }

@@ -8,7 +8,7 @@ import org.apache.spark.sql.SparkSessionExtensions
 import org.apache.spark.sql.catalyst.expressions.{Expression, SubqueryExpression}
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.classic.SparkSession
-import org.apache.spark.sql.delta.OptimisticTransaction
+import org.apache.spark.sql.delta.{OptimisticTransaction, Snapshot}
 import org.apache.spark.sql.delta.commands.DeletionVectorUtils.deletionVectorsReadable
 import org.apache.spark.sql.delta.files.TahoeLogFileIndex
 import org.apache.spark.sql.delta.stats.{
@@ -47,7 +47,7 @@ private final class ConcurrentSkipping(session: SparkSession) extends PrepareDel
         node.foreach(_.subqueries.foreach(start))
         // Delta rewrites a subquery before it looks at the filter.
         if (!filters.exists(SubqueryExpression.hasSubquery)) {
-          val snapshot = getDeltaScanGenerator(index)
+          val snapshot = getDeltaScanGenerator(index).snapshotToScan
           started((table, filters, limit)) =
             byForm.getOrElseUpdate(form.canonicalized, choose(snapshot, limit, filters, table))
         }
@@ -59,15 +59,14 @@ private final class ConcurrentSkipping(session: SparkSession) extends PrepareDel
   }
 
   private def choose(
-      snapshot: DeltaScanGenerator,
+      snapshot: Snapshot,
       limit: Option[Int],
       filters: Seq[Expression],
       table: LogicalRelation): Future[Chosen] =
     SQLExecution.withThreadLocalCaptured(session, ConcurrentSkipping.threads) {
       // The planner is going to ask for these.
-      if (deletionVectorsReadable(snapshot.snapshotToScan))
-        RememberingIndex.allFiles(snapshot.snapshotToScan)
-      super.filesForScan(snapshot, limit, filters, table)
+      if (deletionVectorsReadable(snapshot)) RememberingIndex.allFiles(snapshot)
+      super.filesForScan(RememberingIndex.reader(snapshot), limit, filters, table)
     }
 
   override protected def getPreparedIndex(
@@ -83,7 +82,8 @@ private final class ConcurrentSkipping(session: SparkSession) extends PrepareDel
     case Some(chosen) =>
       try chosen.get()
       catch { case failed: ExecutionException => throw failed.getCause }
-    case None => super.filesForScan(snapshot, limit, filters, table)
+    case None =>
+      super.filesForScan(RememberingIndex.reader(snapshot.snapshotToScan), limit, filters, table)
   }
 }
 

@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.delta.DeltaLogFileIndex
+import org.apache.spark.sql.delta.ferro.ShortList
 import org.apache.spark.sql.delta.sources.DeltaSQLConf.DELTA_SNAPSHOT_PARTITIONS
 import org.apache.spark.sql.execution.datasources.{HadoopFsRelation, LogicalRelation}
 
@@ -17,7 +18,6 @@ import io.ferro.conf.Settings
  * those 50 would have left them.
  */
 private object ShortReplay extends Rule[LogicalPlan] {
-  private val MostBytes = 2L << 20
 
   override def apply(plan: LogicalPlan): LogicalPlan = plan match {
     case SerializeFromObject(_, replay: MapPartitions)
@@ -47,6 +47,6 @@ private object ShortReplay extends Rule[LogicalPlan] {
         Some(log.sizeInBytes)
       case _ => None
     }
-    !sizes.contains(None) && sizes.flatten.sum <= MostBytes
+    !sizes.contains(None) && sizes.flatten.sum <= ShortList.MostLogBytes
   }
 }

@@ -9,6 +9,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.FetchFailedException
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.FileSourceScanExec
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.storage.{BlockManagerId, RDDBlockId}
 import org.apache.spark.util.{ThreadUtils, Utils}
@@ -98,5 +99,12 @@ object SparkInternals {
       message: String): Nothing = {
     val address = holder.getOrElse(SparkEnv.get.blockManager.blockManagerId)
     throw new FetchFailedException(address, shuffle, map, -1, -1, message)
+  }
+
+  /** For so few rows that generating code would take longer than they do. */
+  def interpreted[T](evaluate: => T): T = {
+    val settings = SQLConf.get.clone
+    settings.setConfString(SQLConf.CODEGEN_FACTORY_MODE.key, "NO_CODEGEN")
+    SQLConf.withExistingConf(settings)(evaluate)
   }
 }
