@@ -11,7 +11,7 @@ import pytest
 from deltalake import DeltaTable
 from pyspark.sql import functions as F
 
-from checks import assert_same, wait_until
+from checks import assert_same, on_spark, wait_until
 from lake_tables import ENGINES, MANY_TYPES, execute, on_twins
 from testkit import outcome, session
 from written import is_ferros
@@ -101,6 +101,31 @@ def check_changes(spark, name, properties):
 )
 def test_changes_and_their_metrics_are_deltas(lake, name, properties):
     lake.call(check_changes, name, properties)
+
+
+def check_commands_in_strict_mode(spark, vectors, folder):
+    source = f"parquet.`{folder}`"  # which Delta stores before it merges
+    spark.sql("SELECT id * 3 AS id, -id AS n FROM range(500)").write.parquet(str(folder))
+    properties = f"TBLPROPERTIES ('delta.enableDeletionVectors' = {vectors})"
+    theirs, ours = f"quiet_{vectors}_spark", f"quiet_{vectors}_ferro"
+    for sql in [
+        f"CREATE TABLE {{}} USING delta {properties} AS SELECT id, id AS n FROM range(1000)",
+        f"""MERGE INTO {{}} t USING {source} s ON t.id = s.id
+            WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *""",
+        "UPDATE {} SET n = 2 WHERE id % 7 = 0",
+        "DELETE FROM {} WHERE id % 5 = 0",
+    ]:
+        assert_same(
+            execute(spark, sql.format(theirs)), execute(spark, sql.format(ours), outcome.STRICT)
+        )
+    assert_same(*(execute(spark, f"SELECT * FROM {table}") for table in (theirs, ours)))
+    users = f"UPDATE {ours} SET n = {on_spark('id')}"
+    assert outcome.run(spark, users, outcome.STRICT).is_refusal
+
+
+@pytest.mark.parametrize("vectors", ["false", "true"])
+def test_deltas_own_functions_are_no_fallback(lake, vectors, tmp_path):
+    lake.call(check_commands_in_strict_mode, vectors, tmp_path / "source")
 
 
 def check_merges_tasks(spark):

@@ -26,6 +26,9 @@ trait FerroModule {
   /** Whether a leaf reads a table format's own records. Spark runs such small queries, and no log says so. */
   def isBookkeeping(leaf: SparkPlan): Boolean = false
 
+  /** Whether a node makes such records of a command's rows. No log says that it, or what is above it, is Spark's. */
+  def takesNotes(node: SparkPlan): Boolean = false
+
   /** Whether the module writes a command's files, in a query of its own, or says why not. */
   def writesWithin(command: SparkPlan): Boolean = false
 

@@ -23,16 +23,19 @@ abstract class Fallbacks {
     case cache: TableCacheQueryStageExec => report(cache.plan, reason)
     case _ if Modules.replacementFor(node).isDefined => left(node, reason)
     case _ if Fallbacks.isSparksWrite(node) => left(node, "only Spark writes to this target")
-    case _ => if (!Fallbacks.computesNothing(node)) left(node, reason)
+    case _ => if (!Fallbacks.computesNothing(node) && !Fallbacks.isOfNotes(node)) left(node, reason)
   }
 }
 
-object Fallbacks {
+object Fallbacks extends AdaptiveSparkPlanHelper {
 
   def loud(session: SparkSession): Fallbacks = new Fallbacks {
     override protected def left(node: SparkPlan, reason: String): Unit =
       FallbackLog.say(session, s"Ferro leaves ${node.nodeName.trim} to Spark: $reason")
   }
+
+  private def isOfNotes(node: SparkPlan): Boolean =
+    find(node)(below => Modules.all.exists(_.takesNotes(below))).isDefined
 
   /** A write that has no `WriteFiles` to speak for it. The `noop` format writes nothing. */
   private def isSparksWrite(node: SparkPlan): Boolean = node match {

@@ -2,16 +2,13 @@ package io.ferro.files.delta
 
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.Path
-import org.apache.spark.sql.SparkSessionExtensions
-import org.apache.spark.sql.execution.{FileSourceScanExec, RDDScanExec, SparkPlan}
+import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.types.{StructField, StructType}
 
 import io.ferro.files.{FileSourceTable, RowMarks, TableSource}
 import io.ferro.files.Library.{call, module}
 import io.ferro.files.parquet.ParquetScans
-import io.ferro.lower.Operator
-import io.ferro.modules.FerroModule
 import io.ferro.wire.{Message, Unsupported}
 
 /** Delta has chosen the files, and filters by the column that says which rows are deleted. */
@@ -85,21 +82,5 @@ private final class DeletionVectors(table: String) extends RowMarks {
       call[AnyRef](delta("deletionvectors.StoredBitmap"), "create", descriptor, new Path(table))
     val store = call[AnyRef](delta("storage.dv.DeletionVectorStore"), "createInstance", conf)
     call[Array[Long]](call[AnyRef](stored, "load", store), "toArray")
-  }
-}
-
-final class DeltaModule extends FerroModule {
-  override def operators: Seq[Operator[_ <: SparkPlan]] = Seq(DeltaScan)
-
-  override def isBookkeeping(leaf: SparkPlan): Boolean = leaf match {
-    case log: FileSourceScanExec =>
-      log.relation.location.getClass.getName == s"${DeltaScan.Package}.DeltaLogFileIndex"
-    case state: RDDScanExec => CachedState.is(state.rdd)
-    case _ => false
-  }
-
-  override def inject(extensions: SparkSessionExtensions): Unit = {
-    extensions.injectOptimizerRule(_ => CachedState)
-    extensions.injectColumnar(_ => UnusedMetadata)
   }
 }
