@@ -115,7 +115,7 @@ test-wheel: jar
 	FERRO_JAR='$(CURDIR)/dist' $(BIN)/pip wheel --quiet --no-deps --wheel-dir target/wheel .
 	$(BIN)/python scripts/check_wheel.py target/wheel/*.whl pyspark==$(SPARK_VERSION)
 
-MATRIX := cases differential json line_files orc parquet_tables parquet_write variants versions
+MATRIX := cases checkpoints differential json line_files orc parquet_tables parquet_write variants versions
 MATRIX_TESTS := $(foreach name,$(MATRIX),integration-tests/test_$(name).py)
 on-spark = PYTHONPATH="$(CURDIR)/.tools/spark-$(1)" SPARK_HOME="$(CURDIR)/.tools/spark-$(1)/pyspark"
 

@@ -3,9 +3,10 @@
 import pytest
 from pyspark import StorageLevel
 
-from checks import assert_same, stage_totals
+from checks import assert_same, settings, stage_totals
 from testkit import outcome, session
 from testkit.plan import total
+from testkit.process import spark_process
 
 # Each task's batch is many pieces of a block.
 WIDE = """SELECT id, nullif(id % 7, 0) AS k, repeat('é', id % 40) AS text, array(id, NULL) AS list,
@@ -13,8 +14,8 @@ WIDE = """SELECT id, nullif(id % 7, 0) AS k, repeat('é', id % 40) AS text, arra
 READ = "SELECT k, count(*), max(text), sum(list[0]), sum(parts.a + parts.m['k']) FROM stored GROUP BY k"
 
 
-def store(spark, sql, settings=outcome.STRICT, **how):
-    with session.configured(spark, settings):
+def store(spark, sql, engine=outcome.STRICT, **how):
+    with session.configured(spark, engine):
         frame = spark.sql(sql).localCheckpoint(**how)
     frame.createOrReplaceTempView("stored")
     return frame._jdf.queryExecution().analyzed().rdd()
@@ -33,7 +34,10 @@ def assert_reads_as_on_spark(spark, sql, read, **how):
 @pytest.mark.parametrize("eager", [True, False])
 @pytest.mark.parametrize("level", [None, StorageLevel.DISK_ONLY, StorageLevel.MEMORY_AND_DISK])
 def test_either_engine_reads_what_ferro_stored(check, level, eager, read):
-    assert_reads_as_on_spark(check.spark, WIDE, read, eager=eager, storageLevel=level)
+    if level and session.SPARK == "3.5":
+        pytest.skip("its checkpoints have one level")
+    how = {"storageLevel": level} if level else {}
+    assert_reads_as_on_spark(check.spark, WIDE, read, eager=eager, **how)
 
 
 @pytest.mark.parametrize(
@@ -71,11 +75,14 @@ def test_it_is_computed_once_and_its_lineage_is_cut(check, tmp_path):
 
 
 def test_a_lost_block_is_sparks_error_with_the_id_that_delta_looks_for(check):
-    stored = store(check.spark, WIDE)
-    stored.unpersist(True)
-    lost = outcome.run(check.spark, READ, outcome.STRICT)
-    assert lost.condition == "CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND"
-    assert f"rdd_{stored.id()}_" in lost.message
+    errors = []
+    for engine in (outcome.SPARK, outcome.STRICT):
+        stored = store(check.spark, WIDE, engine)
+        stored.unpersist(True)
+        lost = outcome.run(check.spark, READ, engine)
+        assert f"rdd_{stored.id()}_" in lost.message
+        errors.append((lost.exception, lost.condition))
+    assert errors[0] == errors[1]
 
 
 def test_a_reliable_checkpoint_has_rows(strict, tmp_path):
@@ -84,3 +91,20 @@ def test_a_reliable_checkpoint_has_rows(strict, tmp_path):
     strict.sql(WIDE).checkpoint().createOrReplaceTempView("stored")
     for reader in (outcome.STRICT, outcome.SPARK):
         assert_same(expected, outcome.run(strict, "SELECT * FROM stored", reader))
+
+
+def check_odd_sizes(spark):
+    on_disk = {} if session.SPARK == "3.5" else {"storageLevel": StorageLevel.DISK_ONLY}
+    for rows in (1, 7, 70001):
+        sql = f"SELECT tinyint(id % 9) AS k FROM range({rows})"
+        assert_reads_as_on_spark(spark, sql, "SELECT k, count(*) FROM stored GROUP BY k", **on_disk)
+    assert spark.table("stored").select().localCheckpoint().count() == rows
+
+
+def test_with_kryo_and_sparks_assertions():
+    options = {
+        "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
+        "spark.driver.extraJavaOptions": "-ea",
+    }
+    with spark_process(settings(**options)) as process:
+        process.call(check_odd_sizes)

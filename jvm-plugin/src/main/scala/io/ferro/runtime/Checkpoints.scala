@@ -47,6 +47,9 @@ final class FromCheckpointRDD(stored: CheckpointRDD, rows: SQLMetric)
     val packed =
       if (stored.storesBytes) stored.storedBytes(partition, context)
       else RowPacker.batches(stored.types, stored.iterator(partition, context))
-    packed.map(PackedBatch(stored.types, _)).tapEach(rows += _.numRows.toLong)
+    packed.map { bytes =>
+      rows += PackedBatch.rowsIn(bytes).toLong
+      PackedBatch(stored.types, bytes)
+    }
   }
 }

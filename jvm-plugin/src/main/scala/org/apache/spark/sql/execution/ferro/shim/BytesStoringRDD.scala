@@ -1,12 +1,14 @@
 package org.apache.spark.sql.execution.ferro.shim
 
 import java.nio.ByteBuffer
+import java.util.Arrays
 
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow
 import org.apache.spark.storage.StorageLevel
+import org.apache.spark.unsafe.array.ByteArrayMethods.roundNumberOfBytesToNearestWord
 
 /**
  * Rows that a local checkpoint stores in bulk, as arrays of bytes. The blocks are this RDD's own, so Spark
@@ -50,7 +52,11 @@ private object BytesStoringRDD {
   /** The length, and then the pieces. Each poses as a row, which any of Spark's serializers takes. */
   private def cut(bytes: Array[Byte]): Iterator[InternalRow] = {
     val length = ByteBuffer.allocate(8).putInt(bytes.length).array
-    (Iterator.single(length) ++ bytes.grouped(PieceBytes)).map { piece =>
+    val padded = roundNumberOfBytesToNearestWord(bytes.length)
+    val pieces = Iterator.range(0, padded, PieceBytes).map { start =>
+      Arrays.copyOfRange(bytes, start, padded.min(start + PieceBytes))
+    }
+    (Iterator.single(length) ++ pieces).map { piece =>
       val row = new UnsafeRow(0)
       row.pointTo(piece, piece.length)
       row
@@ -61,7 +67,7 @@ private object BytesStoringRDD {
     val pieces = rows.map(_.asInstanceOf[UnsafeRow].getBytes)
     pieces.map { length =>
       val whole = ByteBuffer.allocate(ByteBuffer.wrap(length).getInt)
-      while (whole.hasRemaining) whole.put(pieces.next())
+      while (whole.hasRemaining) whole.put(pieces.next(), 0, whole.remaining.min(PieceBytes))
       whole.array
     }
   }
