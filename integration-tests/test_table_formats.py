@@ -203,11 +203,13 @@ def check_scans_are_planned_once(spark):
     twice = f"SELECT * FROM {sums} a JOIN {sums} b USING (label)"
     assert Checker(spark).in_ferro(twice, NO_BROADCAST).find("ReusedExchange")
 
-    pruned = f"SELECT t.id FROM {table} t JOIN range(9) d ON t.part = int(d.id) WHERE d.id % 5 = 1"
+    execute(spark, "CREATE TABLE ice.db.parts USING iceberg AS SELECT int(id) AS k FROM range(9)")
+    pruned = f"SELECT id FROM {table} JOIN ice.db.parts ON part = k WHERE k % 5 = 1"
     answer, read = stage_totals(
         spark, partial(execute, spark, pruned, outcome.STRICT), "inputRecords"
     )
     assert len(answer.rows) == 134 and read < 200
+    assert answer.plan().find("GpuSubqueryBroadcast")
 
     def broadcasts_to_plan(engine):
         first = context._jsc.broadcast(0).id()
