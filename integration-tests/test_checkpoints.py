@@ -10,8 +10,10 @@ from testkit.process import spark_process
 
 # Each task's batch is many pieces of a block.
 WIDE = """SELECT id, nullif(id % 7, 0) AS k, repeat('é', id % 40) AS text, array(id, NULL) AS list,
-  named_struct('a', CAST(id AS DECIMAL(30, 2)), 'm', map('k', id)) AS parts FROM range(0, 9000, 1, 3)"""
-READ = "SELECT k, count(*), max(text), sum(list[0]), sum(parts.a + parts.m['k']) FROM stored GROUP BY k"
+  named_struct('a', CAST(id AS DECIMAL(30, 2)), 'm', map('k', id)) AS parts
+  FROM range(0, 9000, 1, 3)"""
+READ = """SELECT k, count(*), max(text), sum(list[0]), sum(parts.a + parts.m['k'])
+  FROM stored GROUP BY k"""
 
 
 def store(spark, sql, engine=outcome.STRICT, **how):

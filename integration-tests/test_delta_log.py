@@ -94,9 +94,10 @@ def test_a_damaged_log_gives_deltas_error(lake, tmp_path):
     lake.call(check_damaged_log, tmp_path)
 
 
-ASSORTED = """SELECT id, nullif(int(id % 4), 3) AS part, IF(id BETWEEN 40 AND 79, NULL, id % 50) AS n,
-  concat(repeat('é', 35), id) AS text, timestamp_micros(id * 1000001) AS time,
-  named_struct('x', id / 2) AS nest FROM range({}, {}, 1, 3)"""
+ASSORTED = """SELECT id, nullif(int(id % 4), 3) AS part,
+  IF(id BETWEEN 40 AND 79, NULL, id % 50) AS n, concat(repeat('é', 35), id) AS text,
+  timestamp_micros(id * 1000001) AS time, named_struct('x', id / 2) AS nest
+  FROM range({}, {}, 1, 3)"""
 CONDITIONS = [
     *("id < {}", "id IN ({}, 7)", "id % 9 = {}", "n = {}", "n IS NULL", "n IS NOT NULL"),
     *("part = {} % 4", "part IS NULL", "nest.x > {}", "time > timestamp_seconds({})"),
