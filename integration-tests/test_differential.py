@@ -11,7 +11,6 @@ from differential.queries import Select
 from differential.syntax import text
 from differential.trial import Bench, Trial
 from testkit import cases, outcome, session
-from testkit.outcome import Failure
 
 
 def test_random_queries_agree(spark):
@@ -24,12 +23,6 @@ def test_random_queries_agree(spark):
     assert campaign.in_ferro >= 0.8 * campaign.agreed, campaign.fallbacks.most_common(5)
 
 
-def stops_sooner(sql, verdict):
-    """Spark's generated join also tests the pairs that its last row has beyond a limit."""
-    only_spark_fails = verdict.error and not isinstance(verdict.ferro, Failure)
-    return only_spark_fails and " JOIN " in sql and " LIMIT " in sql
-
-
 def test_failing_values_count_only_where_spark_looks(spark, tmp_path):
     bench, random = Bench(spark, tmp_path), Random(0)
     queries = [
@@ -39,7 +32,7 @@ def test_failing_values_count_only_where_spark_looks(spark, tmp_path):
     wrong = [
         f"{sql}\n{it.difference}"
         for sql, it in zip(queries, verdicts, strict=True)
-        if it.difference and not stops_sooner(sql, it)
+        if it.difference
     ]
     assert not wrong, "\n\n".join(wrong)
     hidden = [it for it in verdicts if it.error is None and it.fallback is None]

@@ -174,6 +174,9 @@ pub struct Join {
     /// Whether a row meets the build rows of its key from the last to the first, as in Spark's hash
     /// tables. That decides which pairs a limit keeps, and which a semi join never reaches.
     pub last_first: bool,
+    /// Whether a row gives none of its pairs if the condition fails on any. Spark's generated code
+    /// tests them all before it hands on the first, so a limit does not hide such a failure.
+    pub finishes_rows: bool,
     /// For a join without keys whose condition cannot fail unless one of these values does.
     pub band: Option<Box<Band>>,
 }

@@ -120,6 +120,18 @@ impl Pairs {
         matches!(&self.source, Source::Listed { probe, .. } if probe.len() == probe.source_rows())
     }
 
+    /// The first place at or after `pair` that lies between two probe rows' pairs.
+    pub fn next_boundary(&self, stream: &Stream, pair: usize) -> Result<usize> {
+        let Source::Counted { groups, starts, .. } = &self.source else { return Ok(pair) };
+        let start = |row| stream.read::<i64>(starts, row).map(|start| start as usize);
+        let (mut low, mut high) = (0, groups.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if start(middle)? < pair { (middle + 1, high) } else { (low, middle) };
+        }
+        start(low)
+    }
+
     /// The probe rows and the build rows of a run of pairs, which is not empty.
     ///
     /// # Safety

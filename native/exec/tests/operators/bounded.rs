@@ -25,14 +25,14 @@ fn measured(input: Operator) -> Operator {
 }
 
 /// Of rows of a key and a number. The condition divides 1 by the sum of the numbers, and wants it positive.
-fn join(task: &mut Task, sides: [&[Row]; 2], kind: JoinKind, last_first: bool) -> Operator {
+fn join(task: &mut Task, sides: [&[Row]; 2], kind: JoinKind) -> Join {
     let sum = call(Function::Add, Int32, [column(1, Int32), column(3, Int32)]);
     let quotient = call(Function::Divide, Int32, [sum, int(100)]);
     let holds = call(Function::Compare(Comparison::Greater), Boolean, [quotient, int(0)]);
     let [left, right] = sides.map(|rows| task.input(&[Int32; 2], rows));
     let (left_keys, right_keys) = (columns(&[Int32]), columns(&[Int32]));
     let (condition, build) = (Some(list([holds])), Some(Side::Right));
-    Operator::Join(Join {
+    Join {
         left,
         right,
         left_keys,
@@ -40,9 +40,10 @@ fn join(task: &mut Task, sides: [&[Row]; 2], kind: JoinKind, last_first: bool) -
         condition,
         kind,
         build,
-        last_first,
+        last_first: true,
+        finishes_rows: true,
         band: None,
-    })
+    }
 }
 
 #[test]
@@ -51,7 +52,7 @@ fn a_limit_bounds_the_work_below_it() {
     let input = ints((0..50_000).map(|row| [row % 2, row % 7 + 1]));
     let plans: [&dyn Fn(&mut Task) -> Operator; 3] = [
         &|task| measured(*task.input(&[Int32; 2], &input)),
-        &|task| measured(join(task, [&input, &input], JoinKind::Inner, true)),
+        &|task| measured(Operator::Join(join(task, [&input, &input], JoinKind::Inner))),
         &|task| {
             let input = task.input(&[Int32; 2], &input);
             let input = Box::new(Operator::Project { input, columns: list([int(i32::MAX)]) });
@@ -132,12 +133,18 @@ fn a_cancelled_task_stops_inside_a_kernel() {
 }
 
 /// The rows that Spark's nested loops give before a pair fails, and whether one does.
-fn until_failure(left: &[[i32; 2]], right: &[[i32; 2]], kind: JoinKind) -> (Vec<Row>, bool) {
+fn until_failure(
+    left: &[[i32; 2]],
+    right: &[[i32; 2]],
+    kind: JoinKind,
+    finishes_rows: bool,
+) -> (Vec<Row>, bool) {
     let mut output = Vec::new();
     for &[key, a] in left {
-        let mut has_match = false;
+        let (mut has_match, before) = (false, output.len());
         for &[_, b] in right.iter().filter(|other| other[0] == key) {
             if a + b == 0 {
+                output.truncate(if finishes_rows { before } else { output.len() });
                 return (output, true);
             }
             has_match |= a + b > 0;
@@ -164,7 +171,7 @@ fn a_join_fails_only_on_a_pair_that_spark_reaches() {
     for round in (0..120).step_by(step) {
         let kind = [JoinKind::Inner, JoinKind::LeftSemi, JoinKind::LeftAnti, JoinKind::Existence]
             [round % 4];
-        let (least, last_first) = (-rng.i32(5..90), rng.bool());
+        let (least, last_first, finishes_rows) = (-rng.i32(5..90), rng.bool(), round % 8 < 4);
         let mut draw =
             |count| Vec::from_iter((0..count).map(|_| [rng.i32(0..4), rng.i32(least..40)]));
         let (left, mut right) = (draw(round + 1), draw([6, 40, 300][round % 3]));
@@ -172,11 +179,12 @@ fn a_join_fails_only_on_a_pair_that_spark_reaches() {
         if last_first {
             right.reverse();
         }
-        let (expected, fails) = until_failure(&left, &right, kind);
+        let (expected, fails) = until_failure(&left, &right, kind, finishes_rows);
         failures += usize::from(fails);
         for limit in [expected.len(), expected.len() + 1] {
             let mut task = Task::new(&engine);
-            let plan = join(&mut task, [&sides[0], &sides[1]], kind, last_first);
+            let plan = join(&mut task, [&sides[0], &sides[1]], kind);
+            let plan = Operator::Join(Join { last_first, finishes_rows, ..plan });
             match task.run(limited(plan, limit)) {
                 Err(Error::Row { .. }) => assert!(fails && limit > expected.len(), "round {round}"),
                 rows => assert!(
@@ -187,4 +195,20 @@ fn a_join_fails_only_on_a_pair_that_spark_reaches() {
         }
     }
     assert!((20..100).contains(&(failures * step)), "{failures}");
+}
+
+/// The pair that fails is several steps beyond those that meet the limit.
+#[test]
+fn a_limit_does_not_hide_a_failure_among_its_last_rows_pairs() {
+    let (engine, partners) = (engine(256 << 20), if is_sanitized() { 300 } else { 30_000 });
+    let right = ints((0..partners).map(|row| [0, if row == 0 { 1 } else { 5 }]));
+    let left = ints([[0, 1], [0, -1]]);
+    for (limit, fails) in [(1, false), (partners, false), (partners + 1, true)] {
+        let mut task = Task::new(&engine);
+        let plan = Operator::Join(join(&mut task, [&left, &right], JoinKind::Inner));
+        match task.run(limited(plan, limit as usize)) {
+            Err(Error::Row { .. }) => assert!(fails, "{limit}"),
+            rows => assert!(rows.unwrap().len() == limit as usize && !fails, "{limit}"),
+        }
+    }
 }

@@ -74,6 +74,7 @@ impl Case {
             kind: self.kind,
             build,
             last_first: false,
+            finishes_rows: false,
             band: None,
         })
     }
@@ -153,6 +154,7 @@ fn a_band_has_all_the_pairs_that_match() {
                 kind,
                 build,
                 last_first: false,
+                finishes_rows: false,
                 band,
             };
             unordered(&task.run(Operator::Join(join)).unwrap())

@@ -60,8 +60,10 @@ pub fn open(
     let condition = plan.condition.map(compile).transpose()?;
     let band =
         plan.band.map(|band| Band::new(context, *band, left.types(), right.types())).transpose()?;
-    let spec =
-        Rc::new(Spec { kind, keys: Both([left_keys, right_keys]), condition, band, last_first });
+    let finishes_rows =
+        plan.finishes_rows && condition.as_ref().is_some_and(|it| it.strict.0.raises());
+    let keys = Both([left_keys, right_keys]);
+    let spec = Rc::new(Spec { kind, keys, condition, band, last_first, finishes_rows });
     let mut output = if kind.gives_pairs() { both } else { left_columns };
     output
         .0

@@ -48,8 +48,15 @@ struct Current {
     keys: Batch,
     marks: Option<Marks>,
     piece: usize,
-    /// The pairs with that piece, once they have been counted, and how many are done.
-    pairs: Option<(Pairs, usize)>,
+    /// The pairs with that piece, once they have been counted.
+    pairs: Option<Progress>,
+}
+
+struct Progress {
+    pairs: Pairs,
+    done: usize,
+    /// How many are known not to fail. Beyond those that are done, they are the rest of one row's.
+    cleared: usize,
 }
 
 /// What became of a run of pairs.
@@ -60,8 +67,21 @@ struct Step {
     probe_rows: Indices,
     build_rows: Indices,
     output: Option<Batch>,
-    /// The error of the next pair, and its probe row.
-    failure: Option<(Error, usize)>,
+    /// Of a later pair.
+    failure: Option<Failure>,
+}
+
+/// A pair's error, and its probe row.
+type Failure = (Error, usize);
+
+impl Step {
+    fn withhold_failed_row(&mut self, stream: &Stream) -> Result<()> {
+        if let (Some((_, failed)), Some(output)) = (&self.failure, &mut self.output) {
+            let rows = stream.download::<i32>(self.probe_rows.buffer())?;
+            *output = output.slice(0..rows.partition_point(|&row| (row as usize) < *failed));
+        }
+        Ok(())
+    }
 }
 
 impl Probe {
@@ -147,10 +167,11 @@ impl Probe {
         };
         let loaded = Loaded::new(stream, &piece.built)?;
         if current.pairs.is_none() {
-            current.pairs = self.look_up(stream, &loaded, &mut current)?.map(|pairs| (pairs, 0));
+            let pairs = self.look_up(stream, &loaded, &mut current)?;
+            current.pairs = pairs.map(|pairs| Progress { pairs, done: 0, cleared: 0 });
         }
         let output = self.next_pairs(stream, &loaded, &mut current, demand)?;
-        if current.pairs.as_ref().is_none_or(|(pairs, done)| *done == pairs.total()) {
+        if current.pairs.as_ref().is_none_or(|it| it.done == it.pairs.total()) {
             (current.piece, current.pairs) = (current.piece + 1, None);
         }
         if current.piece < self.pieces.len() || current.marks.is_some() {
@@ -190,13 +211,18 @@ impl Probe {
         current: &mut Current,
         demand: Demand,
     ) -> Result<Option<Batch>> {
-        let Some((pairs, done)) = &mut current.pairs else { return Ok(None) };
-        let most = self.pace.widen(demand).rows().saturating_mul(2).min(self.chunk_rows);
-        let step = self.pace.fit(stream, most.min(pairs.total() - *done), |count| {
-            self.test(stream, loaded, &current.rows, pairs, *done..*done + count)
-        })?;
-        *done += step.count;
+        let Some(progress) = &mut current.pairs else { return Ok(None) };
+        let most = self.pace.widen(demand).rows().saturating_mul(2);
+        let run = progress.done..progress.pairs.total().min(progress.done.saturating_add(most));
+        let mut step = self.step(stream, loaded, &current.rows, &progress.pairs, run)?;
+        progress.done += step.count;
         self.pace.count(step.count);
+        if self.spec.finishes_rows && demand != Demand::ALL {
+            if step.failure.is_none() {
+                step.failure = self.finish_row(stream, loaded, &current.rows, progress)?;
+            }
+            step.withhold_failed_row(stream)?;
+        }
         if self.spec.condition.is_some() {
             let build_marks = &mut self.pieces[current.piece].marks;
             for (marks, rows) in
@@ -213,6 +239,40 @@ impl Probe {
             self.input.end_with(failure);
         }
         Ok(step.output)
+    }
+
+    /// Tests the pairs that are left of a row that has given some, and gives their first failure.
+    fn finish_row(
+        &self,
+        stream: &Stream,
+        loaded: &Loaded,
+        rows: &Batch,
+        Progress { pairs, done, cleared }: &mut Progress,
+    ) -> Result<Option<Failure>> {
+        *cleared = (*cleared).max(*done);
+        let end = pairs.next_boundary(stream, *cleared)?;
+        while *cleared < end {
+            let step = self.step(stream, loaded, rows, pairs, *cleared..end)?;
+            if step.failure.is_some() {
+                return Ok(step.failure);
+            }
+            *cleared += step.count;
+        }
+        Ok(None)
+    }
+
+    /// Tests as many first pairs of a run as there is memory for.
+    fn step(
+        &self,
+        stream: &Stream,
+        loaded: &Loaded,
+        rows: &Batch,
+        pairs: &Pairs,
+        run: Range<usize>,
+    ) -> Result<Step> {
+        self.pace.fit(stream, run.len().min(self.chunk_rows), |count| {
+            self.test(stream, loaded, rows, pairs, run.start..run.start + count)
+        })
     }
 
     /// Tests some first pairs of a run, which were found in `loaded`.

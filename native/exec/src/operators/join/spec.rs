@@ -21,6 +21,8 @@ pub struct Spec {
     pub band: Option<Band>,
     /// As in the plan.
     pub last_first: bool,
+    /// As in the plan, if the condition can fail.
+    pub finishes_rows: bool,
 }
 
 /// Each form comes with the columns that it reads.

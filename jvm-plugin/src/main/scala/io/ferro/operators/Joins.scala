@@ -10,7 +10,16 @@ import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.types.{DoubleType, FloatType}
 
 import io.ferro.expr.Failures
-import io.ferro.lower.{Fusion, GpuExec, InputOrder, Observed, Operator, Postponed, Table}
+import io.ferro.lower.{
+  Fusion,
+  GpuExec,
+  InputOrder,
+  LazyColumns,
+  Observed,
+  Operator,
+  Postponed,
+  Table
+}
 import io.ferro.runtime.{NativeRDD, RegroupedRDD}
 import io.ferro.wire.Unsupported
 import io.ferro.wire.Message.{fromString, record}
@@ -68,6 +77,7 @@ private object Joins {
           fusion.expressions(Seq(condition), both, wholly = stopsAtFirstMatch)),
         "band" -> node.condition.filter(_ => mayHaveBand).flatMap(Bands.of(_, left, right, fusion)),
         "last_first" -> lastFirst,
+        "finishes_rows" -> (buildSide(node).isDefined && LazyColumns.isInStage(node)),
         "kind" -> kind(node),
         "build" -> buildSide(node).map(s => fromString(if (s == BuildLeft) "left" else "right"))
       )
