@@ -44,8 +44,7 @@ def with_stages(spark, action):
     tracker, status = context.statusTracker(), spark._jsc.sc().statusStore()
     jobs = map(tracker.getJobInfo, tracker.getJobIdsForGroup(group))
     ids = sorted({stage for job in jobs for stage in job.stageIds})
-    # A full store forgets skipped stages first.
-    return result, [status.lastStageAttempt(stage) for stage in ids if tracker.getStageInfo(stage)]
+    return result, [status.lastStageAttempt(stage) for stage in ids]
 
 
 def stage_totals(spark, action, *names):

@@ -29,7 +29,7 @@ def start(warehouse):
         **lake.settings(warehouse),
         "spark.databricks.delta.snapshotPartitions": "1",  # or plain Spark takes seconds for each
         "spark.ui.retainedJobs": "100",
-        "spark.ui.retainedStages": "100",
+        "spark.ui.retainedStages": "100000",  # a full store forgets even new stages, if skipped
     }
     return spark_process(settings(**options))
 
