@@ -5,7 +5,7 @@ import scala.reflect.{ClassTag, classTag}
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.execution.ferro.shim.BytesStoringRDD
+import org.apache.spark.sql.execution.ferro.shim.{BytesStoringRDD, SparkInternals}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -17,7 +17,7 @@ final class ResultRDD(batches: RDD[ColumnarBatch], types: Array[DataType])
     extends BatchesToRowsRDD(batches) {
 
   override def map[U: ClassTag](f: InternalRow => U): RDD[U] =
-    if (classTag[U] == classTag[InternalRow] && f.getClass.getNestHost.getSimpleName == "Dataset")
+    if (classTag[U] == classTag[InternalRow] && SparkInternals.isDatasets(f))
       new CheckpointRDD(firstParent[ColumnarBatch], types).asInstanceOf[RDD[U]]
     else super.map(f)
 }

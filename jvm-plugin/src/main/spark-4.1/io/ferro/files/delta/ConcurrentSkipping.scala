@@ -1,7 +1,5 @@
 package io.ferro.files.delta
 
-import java.util.concurrent.{ExecutionException, Future}
-
 import scala.collection.mutable
 
 import org.apache.spark.sql.SparkSessionExtensions
@@ -17,11 +15,10 @@ import org.apache.spark.sql.delta.stats.{
   PrepareDeltaScan,
   PreparedDeltaFileIndex
 }
-import org.apache.spark.sql.execution.SQLExecution
 import org.apache.spark.sql.execution.datasources.LogicalRelation
-import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 
 import io.ferro.conf.Settings
+import io.ferro.files.BesidePlanner
 
 /** It must come before Delta's extension, whose rule then finds nothing left to do. */
 final class BeforeDelta extends (SparkSessionExtensions => Unit) {
@@ -33,7 +30,7 @@ final class BeforeDelta extends (SparkSessionExtensions => Unit) {
 /** Delta's own rule, which runs a query to choose each scan's files. Here those all run at once. */
 private final class ConcurrentSkipping(session: SparkSession) extends PrepareDeltaScan(session) {
   private val started =
-    mutable.Map.empty[(LogicalRelation, Seq[Expression], Option[Int]), Future[Chosen]]
+    mutable.Map.empty[(LogicalRelation, Seq[Expression], Option[Int]), BesidePlanner[Chosen]]
 
   /** A transaction belongs to its thread, and must learn of all that is read. */
   override def apply(plan: LogicalPlan): LogicalPlan =
@@ -41,7 +38,7 @@ private final class ConcurrentSkipping(session: SparkSession) extends PrepareDel
     else plan
 
   override protected def prepareDeltaScan(plan: LogicalPlan): LogicalPlan = {
-    val byForm = mutable.Map.empty[LogicalPlan, Future[Chosen]]
+    val byForm = mutable.Map.empty[LogicalPlan, BesidePlanner[Chosen]]
     def start(node: LogicalPlan): Unit = node match {
       case DeltaTableScan(form, filters, index, limit, table) =>
         node.foreach(_.subqueries.foreach(start))
@@ -62,12 +59,12 @@ private final class ConcurrentSkipping(session: SparkSession) extends PrepareDel
       snapshot: Snapshot,
       limit: Option[Int],
       filters: Seq[Expression],
-      table: LogicalRelation): Future[Chosen] =
-    SQLExecution.withThreadLocalCaptured(session, ConcurrentSkipping.threads) {
+      table: LogicalRelation): BesidePlanner[Chosen] =
+    new BesidePlanner(session)({
       // The planner is going to ask for these.
       if (deletionVectorsReadable(snapshot)) RememberingIndex.allFiles(snapshot)
       super.filesForScan(RememberingIndex.reader(snapshot), limit, filters, table)
-    }
+    })
 
   override protected def getPreparedIndex(
       chosen: Chosen,
@@ -79,14 +76,8 @@ private final class ConcurrentSkipping(session: SparkSession) extends PrepareDel
       limit: Option[Int],
       filters: Seq[Expression],
       table: LogicalRelation): Chosen = started.get((table, filters, limit)) match {
-    case Some(chosen) =>
-      try chosen.get()
-      catch { case failed: ExecutionException => throw failed.getCause }
+    case Some(chosen) => chosen.result
     case None =>
       super.filesForScan(RememberingIndex.reader(snapshot.snapshotToScan), limit, filters, table)
   }
-}
-
-private object ConcurrentSkipping {
-  private val threads = SparkInternals.threads("ferro-delta-files", most = 16)
 }

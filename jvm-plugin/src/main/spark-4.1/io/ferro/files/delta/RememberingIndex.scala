@@ -30,7 +30,8 @@ private final class RememberingIndex(own: PreparedDeltaFileIndex)
     val (filters, snapshot) = (partitionFilters ++ dataFilters, preparedScan.scannedSnapshot)
     val prepared = Seq(preparedScan.allFilters, preparedScan.filtersUsedForSkipping)
     if (filters.distinct == Seq(TrueLiteral)) RememberingIndex.allFiles(snapshot)
-    else if (prepared.contains(ExpressionSet(filters))) preparedScan.files.distinct
+    else if (prepared.contains(ExpressionSet(filters)))
+      super.matchingFiles(partitionFilters, dataFilters)
     else RememberingIndex.reader(snapshot).filesForScan(filters).files
   }
 }

@@ -1,7 +1,5 @@
 package io.ferro.files.iceberg
 
-import java.util.concurrent.{ExecutionException, Future}
-
 import org.apache.spark.sql.catalyst.plans.logical.{Command, LogicalPlan, Subquery}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.classic.SparkSession
@@ -10,12 +8,11 @@ import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.metric.{CustomMetric, CustomTaskMetric}
 import org.apache.spark.sql.connector.read._
 import org.apache.spark.sql.connector.read.partitioning.Partitioning
-import org.apache.spark.sql.execution.SQLExecution
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation
-import org.apache.spark.sql.execution.ferro.shim.SparkInternals
 import org.apache.spark.sql.types.StructType
 
 import io.ferro.conf.Settings
+import io.ferro.files.BesidePlanner
 
 /**
  * Spark asks a scan for its partitions whenever it copies or replans the scan's node, and each time Iceberg
@@ -27,13 +24,13 @@ private final class PlannedOnce(val own: PlannedOnce.QueryScan)
     with SupportsRuntimeV2Filtering {
 
   private val session = SparkSession.active
-  private var batch = new PlannedBatch(own.toBatch, session)
+  private var batch = PlannedBatch(own.toBatch)(session)
 
   override def toBatch: Batch = synchronized(batch)
 
   override def filter(predicates: Array[Predicate]): Unit = synchronized {
     own.filter(predicates)
-    batch = new PlannedBatch(own.toBatch, session)
+    batch = PlannedBatch(own.toBatch)(session)
   }
 
   override def filterAttributes: Array[NamedReference] = own.filterAttributes
@@ -76,20 +73,9 @@ private object PlannedOnce extends Rule[LogicalPlan] {
 }
 
 /** Spark reuses an exchange whose scans have equal batches. */
-private final case class PlannedBatch(own: Batch)(partitions: Future[Array[InputPartition]])
-    extends Batch {
+private final case class PlannedBatch(own: Batch)(session: SparkSession) extends Batch {
+  private val partitions = new BesidePlanner(session)(own.planInputPartitions)
 
-  def this(own: Batch, session: SparkSession) =
-    this(own)(
-      SQLExecution.withThreadLocalCaptured(session, PlannedBatch.threads)(own.planInputPartitions))
-
-  override def planInputPartitions: Array[InputPartition] =
-    try partitions.get
-    catch { case failed: ExecutionException => throw failed.getCause }
-
+  override def planInputPartitions: Array[InputPartition] = partitions.result
   override def createReaderFactory: PartitionReaderFactory = own.createReaderFactory
-}
-
-private object PlannedBatch {
-  private val threads = SparkInternals.threads("ferro-iceberg-tasks", most = 16)
 }

@@ -50,6 +50,9 @@ object ShortList {
     }
 }
 
+/** The test of its partition comes first, and then that of its statistics. */
+private final case class TestedFile(file: AddFile, testsPassed: Int, rows: Option[Long])
+
 /** Delta still turns a scan's filters into tests of partitions and statistics. This only evaluates those. */
 private final class LocalReader(override val snapshotToScan: Snapshot, list: ShortList)
     extends DataSkippingReader {
@@ -80,18 +83,19 @@ private final class LocalReader(override val snapshotToScan: Snapshot, list: Sho
       val rows = rowsOf(withStats.select(
         testsPassed,
         getStatsColumnOrNullLiteral(DeltaStatistics.NUM_RECORDS)))
-      val passing = (0 to 2).map(tests => list.files.zip(rows).filter(_._2.getInt(0) >= tests))
-      val sizes = passing.map { files =>
-        val stored = Option.unless(files.exists(_._2.isNullAt(1)))(files.map(_._2.getLong(1)).sum)
-        val deleted = files.flatMap(it => Option(it._1.deletionVector)).map(_.cardinality).sum
-        DataSize(
-          Some(files.map(_._1.size).sum),
-          stored,
-          Some(files.length.toLong),
-          stored.map(_ - deleted))
+      val tested = list.files.lazyZip(rows).map { (file, row) =>
+        TestedFile(file, row.getInt(0), Option.unless(row.isNullAt(1))(row.getLong(1)))
       }
-      (passing.last.map(_._1.copy(stats = null)), sizes)
+      val passing = (0 to 2).map(tests => tested.filter(_.testsPassed >= tests))
+      (passing.last.map(_.file.copy(stats = null)), passing.map(sizeOf))
     }
+
+  private def sizeOf(files: Seq[TestedFile]): DataSize = {
+    val stored = Option.when(files.forall(_.rows.isDefined))(files.flatMap(_.rows).sum)
+    val deleted = files.flatMap(it => Option(it.file.deletionVector)).map(_.cardinality).sum
+    val bytes = files.map(_.file.size).sum
+    DataSize(Some(bytes), stored, Some(files.length.toLong), stored.map(_ - deleted))
+  }
 
   private def rowsOf(frame: DataFrame): Seq[InternalRow] =
     interpreted(frame.queryExecution.executedPlan.executeCollect().toVector)

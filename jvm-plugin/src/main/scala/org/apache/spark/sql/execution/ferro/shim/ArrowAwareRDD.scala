@@ -22,8 +22,7 @@ abstract class ArrowAwareRDD(parent: RDD[_]) extends RDD[InternalRow](parent) {
   override private[spark] def mapPartitionsInternal[U: ClassTag](
       f: Iterator[InternalRow] => Iterator[U],
       preservesPartitioning: Boolean): RDD[U] = {
-    val collectsArrow =
-      classTag[U] == classTag[Array[Byte]] && f.getClass.getNestHost.getSimpleName == "Dataset"
+    val collectsArrow = classTag[U] == classTag[Array[Byte]] && SparkInternals.isDatasets(f)
     if (collectsArrow && !ArrowAwareRDD.OtherForms.exists(SQLConf.get.contains))
       asArrow(SQLConf.get.arrowMaxRecordsPerBatch).asInstanceOf[RDD[U]]
     else super.mapPartitionsInternal(f, preservesPartitioning)

@@ -80,6 +80,10 @@ object SparkInternals {
     }
   }
 
+  /** Whether a function is written in Spark's `Dataset`, and not in a user's code. */
+  def isDatasets(function: AnyRef): Boolean =
+    function.getClass.getNestHost.getSimpleName == "Dataset"
+
   /** Daemons, which end when they are idle. */
   def threads(name: String, most: Int): ExecutorService =
     ThreadUtils.newDaemonCachedThreadPool(name, most)
